@@ -56,8 +56,10 @@ class Edges:
         first[1:] = (np.diff(self._keys[rows]) != 0) | (np.diff(self.end[rows]) != 0)
         return self[rows[first]]
 
-    def leaving(self, nodes: Ints, steps: Ints) -> "Edges":
-        """The edges that start at one of `nodes` and take one of `steps`."""
+    def leaving(self, nodes: Ints, steps: Ints | None = None) -> "Edges":
+        """The edges that start at one of `nodes` and take one of `steps`, or any step."""
+        if steps is None:
+            return self[spans(self.start.searchsorted(nodes), self.start.searchsorted(nodes, "right"))]
         wanted = (nodes[:, None] << _STEP_BITS | steps).ravel()
         return self[spans(self._keys.searchsorted(wanted), self._keys.searchsorted(wanted, "right"))]
 

@@ -6,6 +6,9 @@ from pathlib import Path
 
 from kgqa.errors import KgqaError
 from kgqa.graph.graph import Entity, Graph, Triple
+from kgqa.paths import ASSETS
+
+BUILT_IN = {"atlas": ASSETS / "atlas"}
 
 
 def read_graph(folder: Path) -> Graph:

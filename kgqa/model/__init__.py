@@ -1,0 +1,1 @@
+"""The networks, the equations of both papers and their checkpoint."""

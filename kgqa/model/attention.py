@@ -1,0 +1,21 @@
+"""The graph's half of stage 5: weight moves along edges, and nothing else happens to it."""
+
+from torch import Tensor
+from torch_geometric.nn import MessagePassing
+
+
+class HopConv(MessagePassing):
+    """One hop: x'ᵢ = Σⱼ aⱼᵢ xⱼ, where an edge's attention a is its step's fit times its confidence.
+
+    The layer is linear in x, so a node's weight after any number of hops is the sum over its paths.
+    """
+
+    def __init__(self) -> None:
+        super().__init__(aggr="sum", node_dim=0)
+
+    def forward(self, x: Tensor, edge_index: Tensor, attention: Tensor, num_reached: int) -> Tensor:
+        """x [frontier], edge_index [2, edges] from the frontier to the nodes reached, attention [edges]."""
+        return self.propagate(edge_index, x=x, attention=attention, size=(len(x), num_reached))
+
+    def message(self, x_j: Tensor, attention: Tensor) -> Tensor:
+        return attention * x_j

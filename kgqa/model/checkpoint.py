@@ -1,0 +1,106 @@
+"""A checkpoint: `workspace.json` beside safetensors files. Nothing in it is ever run."""
+
+import hashlib
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import Field, TypeAdapter
+from safetensors.torch import load, save_file
+from torch import Tensor
+
+from kgqa.errors import KgqaError
+from kgqa.model.variants import VARIANTS
+from kgqa.paths import MANIFEST
+
+FORMAT_VERSION = 1
+GRAPH_FOLDER = "graph"
+TABLES = "tables"  # the weights that all variants share: entities, relations and learned edges
+
+Share = Annotated[float, Field(ge=0, le=1)]
+
+
+@dataclass(frozen=True)
+class Settings:
+    """A variant's defaults at inference, chosen on dev."""
+
+    alpha: Share = 0.5
+    top_k: Annotated[int, Field(ge=1)] = 100
+    learned: bool = False
+    predicted: bool = False
+    embedding_weight: Share = 0.1  # the most that the embedding score adds where paths are missing
+    graph_answer_share: Share = 0.5  # an answer has at least this share of the best score: with the graph stage,
+    embedding_answer_share: Share = 0.5  # and without it
+    min_confidence: Share = 0.5
+
+
+@dataclass(frozen=True)
+class Example:
+    question: str
+    note: str = ""  # what to try with it
+    graph: bool = True  # whether it is shown with the graph stage on
+
+
+@dataclass(frozen=True)
+class Manifest:
+    name: str
+    description: str
+    graph: str  # a built-in graph's name, or GRAPH_FOLDER
+    half: bool
+    fingerprint: str
+    encoder: str
+    encoder_revision: str
+    parser: str
+    seed: int
+    recipe: dict[str, Any]
+    relations: tuple[str, ...]
+    question_words: str  # separated by spaces, most frequent first
+    variants: dict[str, Settings]
+    sha256: dict[str, str]  # of each weights file
+    examples: tuple[Example, ...] = ()
+    format_version: int = field(default=FORMAT_VERSION)
+
+
+def read_manifest(folder: Path) -> Manifest:
+    try:
+        stored = json.loads((folder / MANIFEST).read_bytes())
+        version = stored["format_version"]
+        if version > FORMAT_VERSION:
+            raise KgqaError(f"{folder} has format {version}, and this kgqa reads up to {FORMAT_VERSION}. Upgrade kgqa.")
+        manifest = TypeAdapter(Manifest).validate_python(stored)
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise damaged(folder / MANIFEST, " ".join(str(error).split()[:30])) from error
+    if "full" not in manifest.variants or not manifest.variants.keys() <= VARIANTS.keys():
+        raise damaged(folder / MANIFEST, "its variants are not those that kgqa trains")
+    return manifest
+
+
+def write_manifest(folder: Path, manifest: Manifest) -> None:
+    (folder / MANIFEST).write_text(json.dumps(asdict(manifest), indent=1, ensure_ascii=False) + "\n", encoding="utf-8")
+
+
+def read_weights(folder: Path, manifest: Manifest, name: str) -> dict[str, Tensor]:
+    path = folder / f"{name}.safetensors"
+    try:
+        content = path.read_bytes()
+    except OSError as error:
+        raise damaged(path, str(error.strerror)) from error
+    if hashlib.sha256(content).hexdigest() != manifest.sha256.get(name):
+        raise damaged(path, f"its checksum is not the one in {MANIFEST}")
+    return {key: tensor.float() if tensor.is_floating_point() else tensor for key, tensor in load(content).items()}
+
+
+def write_weights(folder: Path, name: str, tensors: dict[str, Tensor]) -> str:
+    """Store at half precision, and return the checksum."""
+    path = folder / f"{name}.safetensors"
+    save_file({key: (t.half() if t.is_floating_point() else t).contiguous() for key, t in tensors.items()}, path)
+    path.chmod(0o644)
+    return hashlib.sha256(path.read_bytes()).hexdigest()
+
+
+def damaged(path: Path, cause: str) -> KgqaError:
+    return KgqaError(
+        f"The checkpoint file {path} is damaged or missing ({cause}). Restore it by reinstalling kgqa or from "
+        "your copy, or make it again with `kgqa train`."
+    )

@@ -1,0 +1,31 @@
+"""ComplEx scores. A vector of d complex numbers is stored as 2d reals: the real parts, then the imaginary parts."""
+
+import torch
+from torch import Tensor
+
+
+def multiply(a: Tensor, b: Tensor) -> Tensor:
+    """The elementwise complex product. [..., 2d] × [..., 2d] → [..., 2d]."""
+    (a_re, a_im), (b_re, b_im) = a.chunk(2, -1), b.chunk(2, -1)
+    return torch.cat([a_re * b_re - a_im * b_im, a_re * b_im + a_im * b_re], -1)
+
+
+def conjugate(a: Tensor) -> Tensor:
+    real, imaginary = a.chunk(2, -1)
+    return torch.cat([real, -imaginary], -1)
+
+
+def forward_probe(head: Tensor, relation: Tensor) -> Tensor:
+    """The vector whose dot product with a tail t is Re⟨h, r, t̄⟩ (BSEM Eq. 3 and 5, DSSAGN Eq. 1)."""
+    return multiply(head, relation)
+
+
+def backward_probe(topic: Tensor, query: Tensor) -> Tensor:
+    """The vector whose dot product with a candidate a is Re⟨a, q⁻, h̄⟩, by the symmetry of BSEM Eq. 7."""
+    return multiply(topic, conjugate(query))
+
+
+def n3(vectors: Tensor) -> Tensor:
+    """The mean over rows of the sum of cubed moduli, a regulariser made for ComplEx. [n, 2d] → []."""
+    real, imaginary = vectors.chunk(2, -1)
+    return (real.square() + imaginary.square()).pow(1.5).sum(-1).mean()

@@ -1,0 +1,96 @@
+"""The question's half of stage 5: which step fits each hop, where to stop, and whether to come back to the topic."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from kgqa.graph.graph import MAX_HOPS
+from kgqa.model.inputs import Schema
+from kgqa.model.losses import HIDDEN
+
+_WIDTH = 64
+_SCALE = 0.25
+_REREADING = 5.0  # the penalty, in logits, on a word that earlier hops read in full
+_TINY = 1e-30
+
+
+class Hops(NamedTuple):
+    """A distribution over chains: a linear-chain CRF whose transitions are those that the graph allows."""
+
+    words: Tensor  # [batch, hops, words], each hop's attention
+    steps: Tensor  # [batch, hops, steps], log potentials
+    lengths: Tensor  # [batch, hops], log potentials
+    gate: Tensor  # [batch], the logit of coming back to the topic
+    first: Tensor  # [batch, steps], 1 where the topic's kind can take the step
+    follows: Tensor  # [steps, steps]
+
+    def _prefixes(self) -> Tensor:
+        """[batch, hops, steps]: the log of the total potential of the chains that end with this step at this hop."""
+        prefixes: list[Tensor] = []
+        for potential in self.steps.unbind(1):
+            prefixes.append(potential + (_spread(prefixes[-1], self.follows) if prefixes else HIDDEN * (1 - self.first)))
+        return torch.stack(prefixes, 1)
+
+    def log_probability(self, chains: Tensor, returns: Tensor) -> Tensor:
+        """Of `chains` [batch, n, hops], padded with -1, with the gate open where `returns` [batch, n]. → [batch, n]."""
+        taken = chains >= 0
+        potential = (self.steps.gather(2, chains.mT.clamp(min=0)).mT * taken).sum(2)
+        potential = potential + self.lengths.gather(1, (taken.sum(2) - 1).clamp(min=0))
+        total = (self._prefixes() + self.lengths[..., None]).logsumexp((1, 2))
+        gate = nn.functional.logsigmoid(torch.where(returns, self.gate[:, None], -self.gate[:, None]))
+        return potential - total[:, None] + gate
+
+    def marginals(self) -> tuple[Tensor, Tensor]:
+        """How well each step fits each hop, if that is taken [batch, hops, steps]; and where to stop [batch, hops]."""
+        prefixes, lengths = self._prefixes(), self.lengths[..., None]
+        suffixes = [lengths[:, -1].expand_as(self.first)]
+        for hop in range(MAX_HOPS - 1, 0, -1):
+            onward = _spread(self.steps[:, hop] + suffixes[0], self.follows.T)
+            suffixes.insert(0, torch.logaddexp(lengths[:, hop - 1], onward))
+        return (prefixes + torch.stack(suffixes, 1)).softmax(2), (prefixes + lengths).logsumexp(2).softmax(1)
+
+
+def _spread(log_potentials: Tensor, allowed: Tensor) -> Tensor:
+    """log(exp(x) @ allowed), without overflow."""
+    peak = log_potentials.detach().amax(1, keepdim=True)
+    return ((log_potentials - peak).exp() @ allowed + _TINY).log() + peak
+
+
+class HopHead(nn.Module):
+    """Each hop attends to words that the hops before it left unread, and matches them to the relations' labels.
+
+    The reader's features decide only where to look. What is read there is the word's own vector, so that the
+    weights shown on the page are those of the words that chose the relation.
+    """
+
+    def __init__(self, width: int, word_width: int) -> None:
+        super().__init__()
+        self.keys = nn.Linear(width, _WIDTH)
+        self.values = nn.Linear(word_width, _WIDTH)
+        self.queries = nn.Parameter(torch.randn(MAX_HOPS, _WIDTH) * 0.1)
+        self.carry = nn.Linear(_WIDTH, _WIDTH, bias=False)
+        self.labels = nn.Linear(word_width, 2 * _WIDTH)
+        self.ending = nn.Linear(_WIDTH * MAX_HOPS + width, MAX_HOPS + 1)
+
+    def forward(self, features: Tensor, words: Tensor, labels: Tensor, kind: Tensor, schema: Schema) -> Hops:
+        """features [batch, words, width], words [batch, words, word width], labels [relations, word width]."""
+        keys, values = self.keys(features).tanh(), self.values(words)
+        read, used = values.mean(1), keys.new_zeros(keys.shape[:2])
+        attention, reads = [], []
+        for query in self.queries:
+            match = (keys * (query + self.carry(read).tanh())[:, None]).sum(2)
+            weights = (_SCALE * match - _REREADING * used).softmax(1)
+            read, used = (weights[..., None] * values).sum(1), used + weights
+            attention.append(weights)
+            reads.append(read)
+        steps = _SCALE * torch.stack(reads, 1) @ self.labels(labels).view(-1, _WIDTH).T
+        ending = self.ending(torch.cat([*reads, features.amax(1)], 1)).float()
+        return Hops(
+            torch.stack(attention, 1),
+            steps.float().log_softmax(2),
+            ending[:, :-1].log_softmax(1),
+            ending[:, -1],
+            schema.leaves[kind],
+            schema.follows,
+        )

@@ -1,0 +1,32 @@
+"""What a network is given: prompts, and the labels of the graph."""
+
+from typing import NamedTuple
+
+from torch import Tensor
+
+ARC_LABELS = (
+    *("dep", "ROOT", "acl", "acomp", "advcl", "advmod", "agent", "amod", "appos", "attr", "aux", "auxpass", "case"),
+    *("cc", "ccomp", "compound", "conj", "csubj", "dative", "det", "dobj", "expl", "intj", "mark", "neg", "nmod"),
+    *("npadvmod", "nsubj", "nsubjpass", "nummod", "oprd", "pcomp", "pobj", "poss", "preconj", "predet", "prep", "prt"),
+    *("punct", "quantmod", "relcl", "xcomp"),
+)
+ARC_IDS = {label: i for i, label in enumerate(ARC_LABELS)}  # any other label counts as the first, "dep"
+
+
+class Prompts(NamedTuple):
+    """Masked texts of one length, each with the kind of its topic. Equal lengths spare all padding."""
+
+    vectors: Tensor  # [batch, words, encoder width]
+    heads: Tensor  # [batch, words]
+    arcs: Tensor  # [batch, words], indices into ARC_LABELS
+    topic_at: Tensor  # [batch], the place of the masked topic
+    kind: Tensor  # [batch]
+
+
+class Schema(NamedTuple):
+    """A graph as a network sees it. No weight belongs to one relation or kind: they are known by their text."""
+
+    relations: Tensor  # [relations, encoder width]
+    kinds: Tensor  # [kinds, encoder width]
+    leaves: Tensor  # [kinds, steps], 1 where that kind can take that step
+    follows: Tensor  # [steps, steps], 1 where the second step can come after the first

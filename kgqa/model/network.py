@@ -1,0 +1,62 @@
+"""One variant's own weights: the reader, a head for each direction, the hop head, and the judge of answerability."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from kgqa.model.complex import backward_probe, forward_probe
+from kgqa.model.hops import HopHead, Hops
+from kgqa.model.inputs import Prompts, Schema
+from kgqa.model.reader import WIDTH, Reader
+from kgqa.model.variants import Variant
+
+
+class Output(NamedTuple):
+    answerable: Tensor  # [batch], a logit
+    words: Tensor  # [batch, words], the forward head's attention
+    forward: Tensor  # [batch, 2d], the query of BSEM Eq. 5
+    backward: Tensor | None  # [batch, 2d], the query of BSEM Eq. 7
+    hops: Hops | None
+
+
+class PooledHead(nn.Module):
+    """Attention pooling, then the two fully connected layers of BSEM 3.3."""
+
+    def __init__(self, width: int, hidden: int, out: int) -> None:
+        super().__init__()
+        self.attend = nn.Linear(width, 1, bias=False)
+        self.layers = nn.Sequential(nn.Linear(width, hidden), nn.ReLU(), nn.Linear(hidden, out))
+
+    def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:
+        """[batch, words, width] → [batch, out], and the attention [batch, words]."""
+        weights = self.attend(features).softmax(1)
+        return self.layers((weights * features).sum(1)), weights[..., 0]
+
+
+class Network(nn.Module):
+    def __init__(self, variant: Variant, encoder_width: int, entity_width: int, dropout: float = 0.0) -> None:
+        super().__init__()
+        self.variant = variant
+        self.reader = Reader(encoder_width, variant.syntax, variant.gcn, dropout)
+        width = self.reader.width
+        self.judge = PooledHead(width, 48, 1)
+        self.forward_head = PooledHead(width, 80, entity_width)
+        self.backward_head = PooledHead(width, 80, entity_width) if variant.backward else None
+        self.hop_head = HopHead(width, WIDTH) if variant.graph else None
+        self.linear = None if variant.complex_scorer else nn.Linear(entity_width, entity_width, bias=False)
+
+    def forward(self, prompts: Prompts, schema: Schema) -> Output:
+        features, words = self.reader(prompts, schema.kinds)
+        query, attention = self.forward_head(features)
+        hops = None
+        if self.hop_head:
+            hops = self.hop_head(features, words, self.reader.embed(schema.relations), prompts.kind, schema)
+        backward = self.backward_head(features)[0] if self.backward_head else None
+        return Output(self.judge(features)[0][:, 0], attention, query, backward, hops)
+
+    def probe(self, topics: Tensor, query: Tensor, backward: bool = False) -> Tensor:
+        """[n, 2d]: the vector whose dot product with an entity is that entity's score."""
+        if self.linear:
+            return self.linear(topics) + query
+        return backward_probe(topics, query) if backward else forward_probe(topics, query)

@@ -1,0 +1,47 @@
+"""Edges that the graph lacks and ComplEx expects."""
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from kgqa.graph.edges import PREDICTED, Edges
+from kgqa.graph.graph import Graph
+from kgqa.model.complex import backward_probe, forward_probe
+from kgqa.model.losses import HIDDEN
+
+PER_ENTITY = 3
+MIN_CONFIDENCE = 0.05
+MAX_CONFIDENCE = 0.9  # a guess never weighs as much as a fact
+_CHUNK = 1024
+
+
+@torch.no_grad()
+def predict_edges(graph: Graph, entities: Tensor, relations: Tensor) -> Edges:
+    """For each relation, and each entity at the end that has fewer partners, its likeliest missing partners.
+
+    Confidence is the softmax of the ComplEx score over the entities of the right kinds, stated partners included,
+    times the number of partners among which that probability is shared.
+    """
+    stated = graph.edges
+    triples, confidences = [np.zeros((0, 4), np.int64)], [np.zeros(0, np.float32)]
+    for relation, vector in enumerate(relations):
+        steps = (2 * relation, graph.opposite(2 * relation))
+        step = max(steps, key=lambda step: len(np.unique(stated.start[stated.step == step])))
+        starts = np.flatnonzero(graph.leaves[graph.kind_of, step])
+        ends = np.flatnonzero(graph.arrives[step, graph.kind_of])
+        probe = backward_probe if step % 2 else forward_probe
+        for chunk in np.split(starts, range(_CHUNK, len(starts), _CHUNK)):
+            known = stated.leaving(chunk, np.array([step]))
+            rows, columns = chunk.searchsorted(known.start), ends.searchsorted(known.end)
+            scores = probe(entities[chunk], vector) @ entities[ends].T
+            shares = scores.masked_fill(torch.from_numpy(chunk[:, None] == ends), HIDDEN).softmax(1)
+            shares *= torch.from_numpy(np.bincount(rows, minlength=len(chunk)).clip(min=1))[:, None]
+            shares[rows, columns] = 0
+            best, places = (part.numpy() for part in shares.topk(min(PER_ENTITY, len(ends))))
+            row, place = np.nonzero(best >= MIN_CONFIDENCE)
+            head, tail = (chunk[row], ends[places[row, place]])[:: -1 if step % 2 else 1]
+            triples.append(np.stack([head, np.full_like(head, relation), tail, np.zeros_like(head)], 1))
+            confidences.append(MAX_CONFIDENCE * best[row, place].clip(max=1))
+    confidence = np.concatenate(confidences)
+    surest_first = np.argsort(-confidence, kind="stable")
+    return graph.both_ways(np.concatenate(triples)[surest_first], confidence[surest_first], PREDICTED)

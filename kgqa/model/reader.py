@@ -1,0 +1,78 @@
+"""Stage 3 (DSSAGN 2.2, Figure 1): a BiLSTM with the dependency module, beside the word GCN."""
+
+import torch
+from torch import Tensor, nn
+from torch_geometric.nn import GCNConv
+
+from kgqa.model.inputs import ARC_LABELS, Prompts
+
+WIDTH = 128
+GCN_WIDTH = 64
+WORD_DROPOUT = 0.02
+
+
+class DependencyMixer(nn.Module):
+    """DSSAGN 2.2.2: each word is mixed with its head and with the sum of its children, gated by arc label."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.gates = nn.Parameter(torch.zeros(len(ARC_LABELS), 2 * width))
+        self.mix = nn.Linear(2 * width, width)
+
+    def forward(self, words: Tensor, heads: Tensor, arcs: Tensor) -> Tensor:
+        """[batch, words, width] → the same shape."""
+        length = words.shape[1]
+        attached = nn.functional.one_hot(heads, length) * (1 - torch.eye(length, device=words.device))
+        down, up = nn.functional.embedding(arcs, self.gates).sigmoid().chunk(2, -1)
+        return words + self.mix(torch.cat([down * (attached @ words), attached.mT @ (up * words)], -1)).tanh()
+
+
+class WordGCN(nn.Module):
+    """DSSAGN Eq. 5, σ(D̃^-½ Ã D̃^-½ H W), over the words and the concept linked to the topic's word."""
+
+    def __init__(self, width: int, out: int) -> None:
+        super().__init__()
+        self.convolution = GCNConv(width, out, bias=False)
+
+    def forward(self, words: Tensor, heads: Tensor, concept: Tensor, topic_at: Tensor) -> Tensor:
+        """[batch, words, width] and a concept [batch, width] → [batch, words, out]."""
+        batch, length, _ = words.shape
+        nodes = torch.cat([words, concept[:, None]], 1).flatten(0, 1)
+        own = torch.arange(len(nodes), device=words.device)
+        parent = (torch.cat([heads, topic_at[:, None]], 1) + own[:: length + 1, None]).flatten()
+        edge_index = torch.stack([torch.cat([own, parent]), torch.cat([parent, own])])
+        return self.convolution(nodes, edge_index).relu().view(batch, length + 1, -1)[:, :-1]
+
+
+class Reader(nn.Module):
+    def __init__(self, encoder_width: int, syntax: bool, gcn: bool, dropout: float) -> None:
+        super().__init__()
+        self.project = nn.Linear(encoder_width, WIDTH)
+        self.lstm = nn.LSTM(WIDTH, WIDTH // 2, batch_first=True, bidirectional=True)
+        self.syntax = DependencyMixer(WIDTH) if syntax else None
+        self.gcn = WordGCN(WIDTH, GCN_WIDTH) if gcn else None
+        self.dropout = dropout
+        self.width = WIDTH + GCN_WIDTH * gcn
+
+    def embed(self, vectors: Tensor) -> Tensor:
+        """Encoder vectors, of words or of labels, in the reader's own space."""
+        return self.project(nn.functional.layer_norm(vectors, vectors.shape[-1:]))
+
+    def forward(self, prompts: Prompts, kinds: Tensor) -> tuple[Tensor, Tensor]:
+        """→ features [batch, words, self.width], and the words' own vectors [batch, words, WIDTH].
+
+        The topic stays masked: only its kind is added to its word.
+        """
+        words, concept = self.embed(prompts.vectors), self.embed(kinds)[prompts.kind]
+        places = torch.arange(words.shape[1], device=words.device)
+        if self.training:
+            kept = (torch.rand_like(words) > self.dropout) & (torch.rand_like(words[..., :1]) > WORD_DROPOUT)
+            words = words * kept / (1 - self.dropout)
+        words = words + (places == prompts.topic_at[:, None])[..., None] * concept[:, None]
+        features, _ = self.lstm(words)
+        if self.syntax:
+            features = self.syntax(features, prompts.heads, prompts.arcs)
+        if self.gcn:
+            heads = prompts.heads if self.syntax else (places - 1).clamp(min=0).expand_as(prompts.heads)
+            features = torch.cat([features, self.gcn(words, heads, concept, prompts.topic_at)], -1)
+        return features, words

@@ -1,0 +1,78 @@
+"""Looking up entities by name: exactly, within a typo, or merely near."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from rapidfuzz import fuzz, process
+from rapidfuzz.distance import OSA
+
+from kgqa.errors import KgqaError
+from kgqa.graph.graph import Graph
+from kgqa.text.words import fold, split
+
+
+class Match(NamedTuple):
+    entity: int
+    exact: bool  # by its own name, not by an alias
+    proper: bool  # spelled as a name: not a code like "ALL", a noun like "won" or a bare number
+
+
+def name_key(name: str) -> str:
+    return " ".join(filter(None, (fold(word.text) for word in split(name.replace("[", " ")))))
+
+
+def typos_allowed(text: str) -> int:
+    return (len(text) >= 4) + (len(text) >= 8)
+
+
+class NameIndex:
+    def __init__(self, graph: Graph) -> None:
+        self._graph = graph
+        found: dict[str, dict[int, Match]] = defaultdict(dict)
+        for i, entity in enumerate(graph.entities):
+            found[name_key(entity.name)][i] = Match(i, exact=True, proper=True)
+            for alias in entity.aliases:
+                found[name_key(alias)].setdefault(i, Match(i, exact=False, proper=alias not in (alias.lower(), alias.upper())))
+            if entity.name.startswith("+"):
+                found[name_key(entity.name[1:])].setdefault(i, Match(i, exact=False, proper=False))
+        found.pop("", None)
+        self.matches = {
+            key: tuple(sorted(matches.values(), key=lambda m: (not m.exact, -graph.entities[m.entity].prominence)))
+            for key, matches in found.items()
+        }
+        self.prefixes = {key.rsplit(" ", cut)[0] for key in self.matches for cut in range(key.count(" ") + 1)}
+        self._keys = sorted(self.matches, key=lambda key: -graph.entities[self.matches[key][0].entity].prominence)
+        self._by_initial = defaultdict(list)
+        for key in self._keys:
+            if key[0].isalpha() and self.matches[key][0].proper:
+                self._by_initial[key[0]].append(key)
+
+    def misspelled(self, key: str) -> tuple[str, int] | None:
+        """The closest name with the same initial and how many edits away it is. The more prominent wins a tie."""
+        keys = self._by_initial.get(key[:1], [])
+        found = process.extractOne(key, keys, scorer=OSA.distance, score_cutoff=typos_allowed(key))
+        return found and (found[0], int(found[1]))
+
+    def near(self, texts: list[str], limit: int = 5) -> tuple[str, ...]:
+        """Names to suggest for words that matched nothing."""
+        found = [
+            hit
+            for text in texts
+            for hit in process.extract(name_key(text), self._keys, scorer=fuzz.ratio, limit=limit, score_cutoff=60)
+        ]
+        found.sort(key=lambda hit: (-hit[1], hit[2]))
+        return tuple(dict.fromkeys(self._graph.names[self.matches[key][0].entity] for key, _, _ in found))[:limit]
+
+    def named(self, name: str) -> tuple[Match, ...]:
+        """What a name given on its own means: that very entity, or else those that it spells or nearly spells."""
+        if name in self._graph.ids:
+            return (Match(self._graph.ids[name], exact=True, proper=True),)
+        key = name_key(name)
+        typo = None if key in self.matches else self.misspelled(key)
+        return self.matches.get(typo[0] if typo else key, ())
+
+    def required(self, name: str) -> tuple[Match, ...]:
+        if matches := self.named(name):
+            return matches
+        near = self.near([name])
+        raise KgqaError(f"'{name}' is not in this graph." + (f" Near names: {'; '.join(near)}." if near else ""))

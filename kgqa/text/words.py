@@ -1,0 +1,68 @@
+"""Cutting a question into words, and masking its topics."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from anyascii import anyascii
+
+TOPIC, OTHER = "<topic>", "<other>"
+"""The masks: for the topic being read, and for any other topic. No typed word can equal either."""
+
+Masked = tuple[str, ...]
+
+BRACKETED = re.compile(r"\[\s*(?P<forced>[^\[\]\s][^\[\]]*)\]")
+_WORD = re.compile(
+    BRACKETED.pattern + r"|[^\W_]+(?=n['’]t\b)|n['’]t\b|(?<=[\w\]])['’](?:s|m|d|re|ve|ll)\b|(?<![\w.])[+.][^\W_]+|[^\W_]+|[^\s_]",
+    re.IGNORECASE,
+)
+
+
+class Word(NamedTuple):
+    text: str
+    start: int
+    end: int
+    forced: bool  # it was in [brackets], and `text` is all that they held
+
+
+def tidy(question: str) -> str:
+    """One line in one Unicode form, without invisible characters."""
+    spaced = " ".join(unicodedata.normalize("NFKC", question).split())
+    return "".join(char for char in spaced if unicodedata.category(char) not in ("Cc", "Cf", "Cs"))
+
+
+def split(question: str) -> list[Word]:
+    """The words of a tidy question, without the punctuation that ends it."""
+    words = [
+        Word((match["forced"] or match[0]).strip(), match.start(), match.end(), bool(match["forced"]))
+        for match in _WORD.finditer(question)
+    ]
+    while words and words[-1].text in ("?", ".", "!"):
+        words.pop()
+    return words
+
+
+def fold(text: str) -> str:
+    """What is left of a name without case, accents, spaces or punctuation; `.de` and `+44` keep their sign."""
+    letters = "".join(char for char in text if char.isalnum())
+    key = re.sub(r"[^a-z0-9]", "", anyascii(letters).lower())
+    return text[0] + key if key and text[0] in "+." else key
+
+
+def plain(word: str) -> str:
+    """A word as the parser and the encoder get it."""
+    return word.lower().replace("’", "'")
+
+
+def mask(words: Sequence[str], topics: Sequence[int]) -> list[Masked]:
+    """One text for each topic, given the topics' places among `words`."""
+    return [
+        tuple(TOPIC if i == place else OTHER if i in topics else word for i, word in enumerate(words))
+        for place in topics
+    ]
+
+
+def label_words(label: str) -> str:
+    """`plays_in_club` and `hasManager` as words."""
+    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", label))).lower()
