@@ -119,7 +119,9 @@ class Graph:
     @cached_property
     def arrives(self) -> NDArray[np.bool_]:
         """[steps, kinds]: whether that step ever ends at an entity of that kind."""
-        return self.leaves.T[[self.opposite(step) for step in range(self.num_steps)]] & self.leaves.any(0)[:, None]
+        table = np.zeros((self.num_steps, len(self.kinds)), bool)
+        table[self.edges.step, self.kind_of[self.edges.end]] = True
+        return table
 
     @cached_property
     def fingerprint(self) -> str:

@@ -29,7 +29,9 @@ class Hops(NamedTuple):
         """[batch, hops, steps]: the log of the total potential of the chains that end with this step at this hop."""
         prefixes: list[Tensor] = []
         for potential in self.steps.unbind(1):
-            prefixes.append(potential + (_spread(prefixes[-1], self.follows) if prefixes else HIDDEN * (1 - self.first)))
+            prefixes.append(
+                potential + (_spread(prefixes[-1], self.follows) if prefixes else HIDDEN * (1 - self.first))
+            )
         return torch.stack(prefixes, 1)
 
     def log_probability(self, chains: Tensor, returns: Tensor) -> Tensor:

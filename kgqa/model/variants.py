@@ -27,16 +27,16 @@ _FORWARD_ONLY = {"backward": False, "graph": False, "joint": False, "contrast": 
 VARIANTS = {
     variant.name: variant
     for variant in (
-        Variant("full", "Everything: both papers and the graph stage."),
-        Variant("bsem", "BSEM alone: no syntax, word GCN or graph stage.", syntax=False, gcn=False, graph=False),
-        Variant("dssagn", "DSSAGN alone: no backward score or graph stage.", **_FORWARD_ONLY),
-        Variant("embedkgqa", "The papers' baseline: the forward score only.", syntax=False, gcn=False, **_FORWARD_ONLY),
-        Variant("no-joint", "Removes joint learning: each direction learns apart.", joint=False),
-        Variant("no-contrast", "Removes contrast learning of the backward score.", contrast=False, weights=False),
-        Variant("no-weights", "Removes γ: contrast learning weighs answers equally.", weights=False),
-        Variant("no-syntax", "Removes the dependency tree from the reader.", syntax=False),
-        Variant("no-gcn", "Removes the word GCN from the reader.", gcn=False),
-        Variant("linear-scorer", "Replaces the ComplEx product with a linear layer.", complex_scorer=False),
+        Variant("full", "Both papers, and the graph stage."),
+        Variant("bsem", "No syntax, word GCN or graph stage.", syntax=False, gcn=False, graph=False),
+        Variant("dssagn", "No backward score or graph stage.", **_FORWARD_ONLY),
+        Variant("embedkgqa", "The baseline: the forward score only.", syntax=False, gcn=False, **_FORWARD_ONLY),
+        Variant("no-joint", "The two directions learn apart.", joint=False),
+        Variant("no-contrast", "No contrast learning for the backward score.", contrast=False, weights=False),
+        Variant("no-weights", "Contrast learning without the weights γ.", weights=False),
+        Variant("no-syntax", "No dependency tree in the reader.", syntax=False),
+        Variant("no-gcn", "No word GCN in the reader.", gcn=False),
+        Variant("linear-scorer", "A linear layer in place of ComplEx.", complex_scorer=False),
     )
 }
 BASELINE = "embedkgqa"  # the variant that tunes the entity table

@@ -108,7 +108,11 @@ class Linker:
         found = []
         for start in range(max(place - _TYPO_SPAN + 1, 0), place + 1):
             for end in range(place + 1, min(start + _TYPO_SPAN, len(keys)) + 1):
-                if keys[start] and keys[end - 1] and (typo := self.names.misspelled(" ".join(filter(None, keys[start:end])))):
+                if (
+                    keys[start]
+                    and keys[end - 1]
+                    and (typo := self.names.misspelled(" ".join(filter(None, keys[start:end]))))
+                ):
                     found.append((typo[1], start - end, start, typo[0]))
         if not found:
             return None
@@ -125,14 +129,16 @@ class Linker:
         joined: list[Mention] = []
         for mention in mentions:
             last = joined[-1] if joined else None
-            if last and not mention.everyday and all(word.text in ",(" for word in words[last.end : mention.start]):
-                if fitting := self._within(last, mention) or (() if last.everyday else self._within(mention, last)):
-                    joined[-1] = Mention(last.start, mention.end, fitting)
-                    continue
-            joined.append(mention)
+            beside = last and all(word.text in ",(" for word in words[last.end : mention.start])
+            if last and beside and (fitting := self._within(last, mention) or self._within(mention, last)):
+                joined[-1] = Mention(last.start, mention.end, fitting)
+            else:
+                joined.append(mention)
         return joined
 
     def _within(self, name: Mention, qualifier: Mention) -> tuple[Match, ...]:
+        if qualifier.everyday or name.everyday:
+            return ()
         one_way = 2 * np.flatnonzero(~self._graph.symmetric)
         edges = self._graph.edges.leaving(np.array([match.entity for match in name.matches]), one_way)
         pointing = edges.start[np.isin(edges.end, [match.entity for match in qualifier.matches])]
@@ -154,7 +160,11 @@ class Linker:
     def _likest(self, words: list[Word], taken: set[int], entity: int) -> Mention:
         """Where no word could be the name, the name is added to `words`."""
         name = self._graph.names[entity]
-        odd = [i for i, word in enumerate(words) if i not in taken and fold(word.text) and plain(word.text) not in self._everyday]
+        odd = [
+            i
+            for i, word in enumerate(words)
+            if i not in taken and fold(word.text) and plain(word.text) not in self._everyday
+        ]
         if not odd:
             odd = [len(words)]
             words.append(Word(name, 0, 0, forced=True))
@@ -165,7 +175,8 @@ class Linker:
         mentions = sorted(mentions, key=lambda mention: mention.start)
         starts = {mention.start: mention for mention in mentions}
         inside = {i for mention in mentions for i in range(mention.start, mention.end)}
-        texts, places, strange = [], [], []
+        texts: list[str] = []
+        places, strange = [], []
         for i, word in enumerate(words):
             if mention := starts.get(i):
                 places.append(len(texts))

@@ -32,7 +32,9 @@ class NameIndex:
         for i, entity in enumerate(graph.entities):
             found[name_key(entity.name)][i] = Match(i, exact=True, proper=True)
             for alias in entity.aliases:
-                found[name_key(alias)].setdefault(i, Match(i, exact=False, proper=alias not in (alias.lower(), alias.upper())))
+                found[name_key(alias)].setdefault(
+                    i, Match(i, exact=False, proper=alias not in (alias.lower(), alias.upper()))
+                )
             if entity.name.startswith("+"):
                 found[name_key(entity.name[1:])].setdefault(i, Match(i, exact=False, proper=False))
         found.pop("", None)

@@ -14,7 +14,8 @@ Masked = tuple[str, ...]
 
 BRACKETED = re.compile(r"\[\s*(?P<forced>[^\[\]\s][^\[\]]*)\]")
 _WORD = re.compile(
-    BRACKETED.pattern + r"|[^\W_]+(?=n['’]t\b)|n['’]t\b|(?<=[\w\]])['’](?:s|m|d|re|ve|ll)\b|(?<![\w.])[+.][^\W_]+|[^\W_]+|[^\s_]",
+    BRACKETED.pattern
+    + r"|[^\W_]+(?=n['’]t\b)|n['’]t\b|(?<=[\w\]])['’](?:s|m|d|re|ve|ll)\b|(?<![\w.])[+.][^\W_]+|[^\W_]+|[^\s_]",
     re.IGNORECASE,
 )
 

@@ -82,7 +82,9 @@ def add_country(atlas: Atlas, code: str, row: Row) -> Node:
     digits = re.findall(r"\d[\d-]*", NAMES["calling_codes"].get(code, row["phone"]))
     atlas.state(country, "calling code", [atlas.node("calling code", f"+{number}") for number in digits])
     atlas.state(country, "internet domain", [atlas.node("internet domain", row["tld"])] if row["tld"] else [])
-    atlas.state(country, "continent", [atlas.node("continent", GEONAMES.get_continents()[row["continentcode"]]["name"])])
+    atlas.state(
+        country, "continent", [atlas.node("continent", GEONAMES.get_continents()[row["continentcode"]]["name"])]
+    )
     spoken = filter(None, (language_name(tag.split("-")[0]) for tag in row["languages"].split(",") if tag))
     atlas.state(country, "language", [atlas.node("language", name) for name in spoken])
     money = sorted(get_territory_currencies(code, CURRENCIES_AS_OF), key=lambda unit: unit != row["currencycode"])
@@ -114,7 +116,11 @@ def add_city(atlas: Atlas, row: Row, country: Node, is_capital: bool) -> Node:
         region = GEONAMES.get_us_states()[row["admin1code"]]["name"]
         city.aliases |= {f"{name}, {region}", f"{name}, {row['admin1code']}"}
     plain = f"{name} (city)" if name == region else f"{name}, {region}"
-    city.fallbacks = [plain, f"{plain} ({row['latitude']:.1f}°, {row['longitude']:.1f}°)", f"{plain} ({row['geonameid']})"]
+    city.fallbacks = [
+        plain,
+        f"{plain} ({row['latitude']:.1f}°, {row['longitude']:.1f}°)",
+        f"{plain} ({row['geonameid']})",
+    ]
     atlas.state(city, "located in", [country])
     atlas.state(city, "time zone", [atlas.node("time zone", row["timezone"])])
     return city

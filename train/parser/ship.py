@@ -25,7 +25,7 @@ def main() -> None:
     shutil.rmtree(out, ignore_errors=True)
     nlp.to_disk(out)
     # The hashed embeddings need no word list, and the training words are other people's data.
-    (out / "vocab" / "strings.json").write_text(json.dumps(sorted(nlp.get_pipe("parser").labels)))
+    (out / "vocab" / "strings.json").write_text(json.dumps(sorted(nlp.pipe_labels["parser"])))
     print(nlp.meta["performance"])
 
 

@@ -1,0 +1,141 @@
+"""The one result that the page, the CLI, Python and HTTP all give. `docs/api.md` describes each field."""
+
+import json
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from kgqa.answer.switches import Switches
+from kgqa.graph.edges import Source
+
+Status = Literal["answered", "unsure", "no_entity"]
+
+
+@dataclass(frozen=True)
+class Edge:
+    """In the graph's own direction; `reversed` says that the path went from tail to head."""
+
+    head: str
+    relation: str
+    tail: str
+    source: Source
+    reversed: bool
+    confidence: float
+    attention: float | None
+
+    @property
+    def start(self) -> str:
+        return self.tail if self.reversed else self.head
+
+    @property
+    def end(self) -> str:
+        return self.head if self.reversed else self.tail
+
+
+@dataclass(frozen=True)
+class Path:
+    weight: float | None  # None when the graph stage was not used
+    edges: tuple[Edge, ...]
+
+    @property
+    def topic(self) -> str:
+        return self.edges[0].start
+
+    def __str__(self) -> str:
+        def step(edge: Edge) -> str:
+            label = edge.relation if edge.source == "stated" else f"{edge.relation} ({edge.source})"
+            return f" ← {label} ← {edge.end}" if edge.reversed else f" → {label} → {edge.end}"
+
+        return self.topic + "".join(map(step, self.edges))
+
+
+@dataclass(frozen=True)
+class Ranks:
+    """After each stage, counted from 1. None where the stage is off."""
+
+    forward: int | None  # also None for a topic, which the embedding never proposes
+    backward: int | None
+    graph: int | None
+
+
+@dataclass(frozen=True)
+class Candidate:
+    name: str
+    score: float
+    forward: float
+    backward: float | None
+    graph: float | None
+    ranks: Ranks
+    topic_rank: int | None  # going back from the candidate with the backward query
+    paths: tuple[Path, ...]
+    remainder: float | None  # the weight of the paths not listed
+
+
+@dataclass(frozen=True)
+class Token:
+    text: str
+    head: int
+    dep: str
+    weight: float
+    hops: tuple[float, ...]  # its weight at each hop of the likeliest chain
+
+
+@dataclass(frozen=True)
+class Hop:
+    relation: str
+    reversed: bool
+    fit: float
+
+
+@dataclass(frozen=True)
+class Fact:
+    relation: str
+    reversed: bool
+    names: tuple[str, ...]  # the first few
+    count: int
+
+
+@dataclass(frozen=True)
+class Alternative:
+    name: str
+    kind: str
+
+
+@dataclass(frozen=True)
+class Topic:
+    name: str
+    kind: str
+    token: int
+    alternatives: tuple[Alternative, ...]
+    chain: tuple[Hop, ...]
+    facts: tuple[Fact, ...]  # given when the status is unsure
+
+
+@dataclass(frozen=True)
+class Leaders:
+    """The best candidate after each stage."""
+
+    forward: str
+    backward: str | None
+    graph: str | None
+
+
+@dataclass(frozen=True)
+class Explanation:
+    question: str
+    status: Status
+    message: str
+    switches: Switches
+    confidence: float = 0.0
+    topics: tuple[Topic, ...] = ()
+    answers: tuple[str, ...] = ()
+    candidates: tuple[Candidate, ...] = ()
+    leaders: Leaders | None = None
+    tokens: tuple[Token, ...] = ()
+    total_weight: float | None = None  # of all paths, to every entity
+    suggestions: tuple[str, ...] = ()
+
+    def to_json(self) -> str:
+        return json.dumps(self, default=vars, allow_nan=False)
+
+    def to_dict(self) -> dict[str, Any]:
+        return json.loads(self.to_json())

@@ -1,0 +1,110 @@
+"""What a variant makes of a masked text, with bounded caches so that a toggle repeats no work."""
+
+import threading
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+import torch
+from cachetools import LRUCache
+from torch import Tensor
+
+from kgqa.answer.prompts import Encoded, by_length, encode_texts
+from kgqa.graph.edges import Floats
+from kgqa.graph.graph import Chain
+from kgqa.model.inputs import Prompts, Schema
+from kgqa.model.network import Network, Output
+from kgqa.text.encoder import Encoder
+from kgqa.text.parser import Parser, Tree
+from kgqa.text.words import Masked
+
+MIN_FIT = 0.01  # a step, a stop or a gate below this counts as 0, which keeps the frontier small
+
+Prompt = tuple[Masked, int]
+"""A masked text and the kind of its topic."""
+
+
+@dataclass(frozen=True)
+class Route:
+    """The hop head's verdict."""
+
+    words: Floats  # [hops, words]
+    fit: Floats  # [hops, steps]
+    stop: Floats  # [hops]
+    gate: float
+    chain: Chain  # the likeliest one,
+    weight: float  # and what one stated path along it carries
+
+    @classmethod
+    def of(cls, words: Floats, fit: Floats, stop: Floats, gate: float) -> "Route":
+        fit, stop = fit * (fit >= MIN_FIT), stop * (stop >= MIN_FIT)
+        weights = fit.max(1).cumprod() * stop
+        length = int(weights.argmax()) + 1
+        chain = tuple(fit.argmax(1)[:length].tolist())
+        return cls(words, fit, stop, gate * (gate >= MIN_FIT), chain, float(weights.max()))
+
+
+@dataclass(frozen=True)
+class Reading:
+    tree: Tree
+    answerable: float
+    words: Floats  # [words], the forward head's attention
+    forward: Tensor
+    backward: Tensor | None
+    route: Route | None
+
+    @property
+    def certainty(self) -> float:
+        """That the graph can answer such a question, and that this is how."""
+        return self.answerable * (self.route.weight if self.route else 1.0)
+
+
+class Readings:
+    def __init__(
+        self, parser: Parser, encoder: Encoder, schema: Schema, network: Callable[[str], Network], size: int
+    ) -> None:
+        self._parser, self._encoder, self._schema, self._network = parser, encoder, schema, network
+        self._encoded: LRUCache[Masked, Encoded] = LRUCache(size)
+        self._read: LRUCache[tuple[Prompt, str], Reading] = LRUCache(4 * size)
+
+    _lock = threading.Lock()  # shared, as the parser and the encoder are
+
+    def get(self, prompts: Iterable[Prompt], variant: str) -> dict[Prompt, Reading]:
+        with self._lock, torch.inference_mode():
+            wanted = dict.fromkeys(prompts)
+            readings = {prompt: self._read[prompt, variant] for prompt in wanted if (prompt, variant) in self._read}
+            missing = [prompt for prompt in wanted if prompt not in readings]
+            encoded = self._encode([text for text, _ in missing])
+            for places in by_length([text for text, _ in missing]):
+                batch = [missing[place] for place in places]
+                trees, vectors, heads, arcs, topic_at = zip(*(encoded[text] for text, _ in batch), strict=True)
+                kinds = torch.tensor([kind for _, kind in batch])
+                inputs = Prompts(
+                    torch.stack(vectors), torch.stack(heads), torch.stack(arcs), torch.tensor(topic_at), kinds
+                )
+                for prompt, reading in zip(
+                    batch, _unbatch(self._network(variant)(inputs, self._schema), trees), strict=True
+                ):
+                    readings[prompt] = self._read[prompt, variant] = reading
+            return readings
+
+    def clear(self) -> None:
+        with self._lock:
+            self._encoded.clear()
+            self._read.clear()
+
+    def _encode(self, texts: list[Masked]) -> dict[Masked, Encoded]:
+        encoded = {text: self._encoded[text] for text in texts if text in self._encoded}
+        new = [text for text in dict.fromkeys(texts) if text not in encoded]
+        encoded.update(encode_texts(new, self._parser, self._encoder))
+        self._encoded.update(encoded)
+        return encoded
+
+
+def _unbatch(output: Output, trees: tuple[Tree, ...]) -> list[Reading]:
+    routes: list[Route | None] = [None] * len(trees)
+    if hops := output.hops:
+        parts = (part.numpy() for part in (hops.words, *hops.marginals()))
+        routes = list(map(Route.of, *parts, hops.gate.sigmoid().tolist()))
+    backward = [None] * len(trees) if output.backward is None else output.backward
+    answerable = output.answerable.sigmoid().tolist()
+    return list(map(Reading, trees, answerable, output.words.numpy(), output.forward, backward, routes))

@@ -1,0 +1,64 @@
+"""The edges that one question may walk: the workspace's own, less those cut, with those added."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from kgqa.answer.switches import MAX_EDITS, EdgeSpec, Switches
+from kgqa.errors import KgqaError
+from kgqa.graph.edges import ADDED, Edges, Ints
+from kgqa.graph.graph import Graph
+from kgqa.text.names import NameIndex
+
+
+class Terrain:
+    def __init__(self, graph: Graph, edges: Edges, switches: Switches) -> None:
+        def walkable(triples: Sequence[tuple[str, str, str]]) -> Edges | None:
+            rows = [
+                (graph.ids[head], graph.relations.index(label), graph.ids[tail], 0) for head, label, tail in triples
+            ]
+            return graph.both_ways(np.array(rows), 1.0, ADDED) if rows else None
+
+        self._graph, self._edges = graph, edges
+        self._cut, self._added = walkable(switches.cut), walkable(switches.added)
+
+    def leaving(self, nodes: Ints, steps: Ints | None = None) -> Edges:
+        edges = self._edges.leaving(nodes, steps)
+        if self._added:
+            sure = edges.confidence == 1  # an added edge replaces a predicted one, but not a fact
+            edges = Edges.join([edges[sure], self._added.leaving(nodes, steps), edges[~sure]])
+        if self._cut:
+            edges = edges[~np.isin(self._codes(edges), self._codes(self._cut))]
+        return edges
+
+    def has(self, head: str, relation: str, tail: str) -> bool:
+        graph = self._graph
+        step = 2 * graph.relations.index(relation)
+        return graph.ids[tail] in self.leaving(np.array([graph.ids[head]]), np.array([step])).end
+
+    def _codes(self, edges: Edges) -> Ints:
+        return (edges.start * self._graph.num_steps + edges.step) * len(self._graph.entities) + edges.end
+
+
+def resolve_edges(graph: Graph, names: NameIndex, specs: Sequence[EdgeSpec]) -> tuple[tuple[str, str, str], ...]:
+    """Edges as a user gave them, with the graph's own names."""
+    if isinstance(specs, str):
+        specs = [specs]
+    if len(specs) > MAX_EDITS:
+        raise KgqaError(f"At most {MAX_EDITS} edges can be cut, and as many added.")
+    labels = {label.casefold(): label for label in graph.relations}
+    resolved = []
+    for spec in specs:
+        parts = [part.strip() for part in (spec.split("|") if isinstance(spec, str) else spec)]
+        if len(parts) != 3:
+            raise KgqaError(f"An edge is written HEAD|RELATION|TAIL, which '{spec}' is not.")
+        if parts[1].casefold() not in labels:
+            raise KgqaError(f"'{parts[1]}' is not a relation of this graph. It has: {', '.join(graph.relations[:30])}.")
+        label = labels[parts[1].casefold()]
+        step = 2 * graph.relations.index(label)
+        ends = []
+        for name, leaving in ((parts[0], step), (parts[2], graph.opposite(step))):
+            entities = [match.entity for match in names.required(name)]
+            ends.append(graph.names[max(entities, key=lambda i: bool(graph.leaves[graph.kind_of[i], leaving]))])
+        resolved.append((ends[0], label, ends[1]))
+    return tuple(dict.fromkeys(resolved))

@@ -1,0 +1,203 @@
+"""A workspace: a graph with its trained variants, ready to be asked."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cache, lru_cache
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from kgqa.answer.doubt import doubt
+from kgqa.answer.explain import Explainer
+from kgqa.answer.explanation import Explanation
+from kgqa.answer.prompts import describe_graph
+from kgqa.answer.ranking import rank
+from kgqa.answer.reading import Readings
+from kgqa.answer.scoring import Scored, score, topic_ranks
+from kgqa.answer.switches import EdgeSpec, Switches
+from kgqa.answer.terrain import Terrain, resolve_edges
+from kgqa.answer.topics import Subject, TopicChooser, is_open
+from kgqa.errors import KgqaError
+from kgqa.graph.edges import LEARNED, Edges
+from kgqa.graph.files import BUILT_IN, read_graph
+from kgqa.model.checkpoint import GRAPH_FOLDER, TABLES, damaged, read_manifest, read_weights
+from kgqa.model.network import Network
+from kgqa.model.prediction import predict_edges
+from kgqa.model.variants import VARIANTS
+from kgqa.text.encoder import load_encoder
+from kgqa.text.linker import MAX_TOPICS, Linker, Linking
+from kgqa.text.parser import load_parser
+from kgqa.text.words import tidy
+
+MAX_QUESTION = 1_000  # characters
+MAX_TOP = 1_000  # candidates explained
+CHUNK = 512  # questions read at once
+
+
+class Workspace:
+    def __init__(self, folder: Path, parser: str | None = None, cached: int = 512) -> None:
+        """`cached` is how many recent questions keep their parse and encoding."""
+        self.folder = folder
+        self.manifest = manifest = read_manifest(folder)
+        self._tables = read_weights(folder, manifest, TABLES)
+        whole = read_graph(BUILT_IN.get(manifest.graph, folder / GRAPH_FOLDER))
+        self.graph = graph = whole.half() if manifest.half else whole
+        if graph.fingerprint != manifest.fingerprint:
+            raise KgqaError(
+                f"The checkpoint in {folder} was trained on another graph than the one that it now finds. "
+                "Restore the graph's files, or train again with `kgqa train`."
+            )
+        self._encoder = encoder = load_encoder(manifest.encoder, manifest.encoder_revision)
+        self.network, self.edges = cache(self._load_network), cache(self._join_edges)
+        self.linker = Linker(graph, manifest.question_words.split(), encoder.vocabulary)
+        self.readings = Readings(
+            load_parser(parser or manifest.parser), encoder, describe_graph(graph, encoder), self.network, cached
+        )
+        self._chooser = TopicChooser(graph)
+        self._link = lru_cache(cached)(self._link_afresh)
+
+    @property
+    def name(self) -> str:
+        return self.manifest.name
+
+    @property
+    def num_learned(self) -> int:
+        return len(self._tables["learned"])
+
+    def ask(
+        self, question: str, *, topic: str | Sequence[str] | None = None, top: int = 10, **switches: Any
+    ) -> Explanation:
+        """Answer and explain. `topic` overrides the linked entity; the other keywords are those of `switches`."""
+        return next(self.ask_many([question], topic=topic, top=top, **switches))
+
+    def ask_many(
+        self, questions: Iterable[str], *, topic: str | Sequence[str] | None = None, top: int = 10, **switches: Any
+    ) -> Iterator[Explanation]:
+        """As `ask`, in order, with the questions read in batches."""
+        if not 1 <= top <= MAX_TOP:
+            raise KgqaError(f"top must be between 1 and {MAX_TOP:,}, not {top}.")
+        chosen = self.switches(**switches)
+        topics = (topic,) if isinstance(topic, str) else tuple(topic or ())
+        for question, scored in self.score(questions, chosen, topics):
+            yield self._explain(question, scored, chosen, top) if scored else self._no_entity(question, chosen)
+
+    def switches(
+        self,
+        variant: str = "full",
+        alpha: float | None = None,
+        top_k: int | None = None,
+        backward: bool = True,
+        graph: bool = True,
+        learned: bool | None = None,
+        predicted: bool | None = None,
+        cut: Sequence[EdgeSpec] = (),
+        add: Sequence[EdgeSpec] = (),
+    ) -> Switches:
+        """The switches in force; None stands for the value chosen on dev."""
+        if variant not in self.manifest.variants:
+            raise KgqaError(f"{self.name} has no variant '{variant}'. It has: {', '.join(self.manifest.variants)}.")
+        settings, parts = self.manifest.variants[variant], VARIANTS[variant]
+        chosen = Switches(
+            variant,
+            settings.alpha if alpha is None else alpha,
+            settings.top_k if top_k is None else top_k,
+            backward and parts.backward,
+            graph and parts.graph,
+            settings.learned if learned is None else learned,
+            settings.predicted if predicted is None else predicted,
+            added=resolve_edges(self.graph, self.linker.names, add),
+        )
+        if not cut:
+            return chosen
+        chosen = replace(chosen, cut=resolve_edges(self.graph, self.linker.names, cut))
+        everything = Terrain(self.graph, self.edges(True, True), replace(chosen, cut=()))
+        for edge in chosen.cut:
+            if not everything.has(*edge):
+                raise KgqaError(f"There is no edge {'|'.join(edge)} to cut. Edges run as HEAD|RELATION|TAIL.")
+        return chosen
+
+    def score(
+        self, questions: Iterable[str], switches: Switches, topics: tuple[str, ...] = ()
+    ) -> Iterator[tuple[str, Scored | None]]:
+        """Stages 1 to 5 for each question; None for one that has no topic."""
+        network, terrain, remaining = self.network(switches.variant), self._terrain(switches), iter(questions)
+        while chunk := list(islice(remaining, CHUNK)):
+            subjects = self.subjects(chunk, topics)
+            readings = self.readings.get((p for s in subjects if s for p in s.prompts), switches.variant)
+            for question, subject in zip(chunk, subjects, strict=True):
+                if subject is None:
+                    yield question, None
+                    continue
+                read = [readings[prompt] for prompt in subject.prompts]
+                yield question, score(subject, read, switches, network, self._tables["entities"], self.graph, terrain)
+
+    def subjects(self, questions: Sequence[str], topics: tuple[str, ...] = ()) -> list[Subject | None]:
+        """Stage 1. `full` settles an ambiguous name for every variant, so that a toggle never changes the topic."""
+        options = [self._link(question, topics) if len(question) <= MAX_QUESTION else [] for question in questions]
+        prompts = (prompt for linkings in options if is_open(linkings) for prompt in self._chooser.prompts(linkings))
+        readings = self.readings.get(prompts, "full")
+        return [self._chooser.choose(linkings, readings) if linkings else None for linkings in options]
+
+    def forget(self) -> None:
+        """Empty the caches of recent questions."""
+        self._link.cache_clear()
+        self.readings.clear()
+
+    def _link_afresh(self, question: str, topics: tuple[str, ...]) -> list[Linking]:
+        if len(topics) > MAX_TOPICS:
+            raise KgqaError(f"A question can have at most {MAX_TOPICS} topics.")
+        text = tidy(question)
+        linkings = self.linker.link(text, [self.linker.names.required(name) for name in topics]) if text else []
+        return [linking for linking in linkings if len(linking.mentions) <= MAX_TOPICS]
+
+    def _explain(self, question: str, scored: Scored, switches: Switches, top: int) -> Explanation:
+        settings = self.manifest.variants[switches.variant]
+        ranking = rank(scored.evidence, switches, settings)
+        reason = doubt(self.graph, scored, ranking, settings)
+        mentions = scored.subject.linking.mentions
+        if scored.evidence.certainty < settings.min_confidence and all(mention.everyday for mention in mentions):
+            return self._no_entity(question, switches)
+        top = min(top, len(ranking.order) if switches.graph else int(scored.evidence.shortlisted.sum()))
+        query = scored.readings[0].backward
+        ranks: Sequence[int | None] = [None] * top
+        if switches.backward and query is not None and VARIANTS[switches.variant].complex_scorer:
+            shown = scored.evidence.entities[ranking.order[:top]]
+            ranks = topic_ranks(self._tables["entities"], shown, query, scored.subject.topics[0])
+        return Explainer(self.graph, self._terrain(switches), switches).explain(
+            question, scored, ranking, reason, top, ranks
+        )
+
+    def _no_entity(self, question: str, switches: Switches) -> Explanation:
+        if len(question) > MAX_QUESTION:
+            message = f"The question has {len(question):,} characters, and the limit is {MAX_QUESTION:,}."
+            return Explanation(question[:MAX_QUESTION], "no_entity", message, switches)
+        text = tidy(question)
+        if not text:
+            return Explanation(question, "no_entity", "The question is empty. Type one first.", switches)
+        if any(len(linking.mentions) > MAX_TOPICS for linking in self.linker.link(text)):
+            message = (
+                f"The question names more than {MAX_TOPICS} entities. Put [brackets] around those that it is about."
+            )
+            return Explanation(question, "no_entity", message, switches)
+        message = "Nothing in the question names an entity of this graph."
+        return Explanation(question, "no_entity", message, switches, suggestions=self.linker.suggest(text))
+
+    def _terrain(self, switches: Switches) -> Terrain:
+        return Terrain(self.graph, self.edges(switches.learned, switches.predicted), switches)
+
+    def _join_edges(self, learned: bool, predicted: bool) -> Edges:
+        if learned:
+            restored = self.graph.both_ways(self._tables["learned"].numpy().astype("int64"), 1.0, LEARNED)
+            return Edges.join([self.graph.edges, restored, self.edges(False, predicted)])
+        if predicted:
+            guessed = predict_edges(self.graph, self._tables["entities"], self._tables["relations"])
+            return Edges.join([self.graph.edges, guessed])
+        return self.graph.edges
+
+    def _load_network(self, variant: str) -> Network:
+        network = Network(VARIANTS[variant], self._encoder.width, self._tables["entities"].shape[1])
+        try:
+            network.load_state_dict(read_weights(self.folder, self.manifest, variant))
+        except RuntimeError as error:
+            raise damaged(self.folder / f"{variant}.safetensors", "its weights do not fit this variant") from error
+        return network.eval().requires_grad_(False)

@@ -1,0 +1,95 @@
+"""Hits@1, F1 and MRR by hop count, and how often the model knows that it doesn't know."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from kgqa.answer.doubt import doubt
+from kgqa.answer.ranking import embedding_scores, rank
+from kgqa.answer.workspace import Workspace
+from kgqa.text.names import name_key
+from kgqa.training.questions import Question, f1
+
+
+@dataclass(frozen=True)
+class Outcome:
+    question: Question
+    answered: bool
+    best: str | None  # the first candidate, whatever the status
+    gold_rank: int | None  # of the first gold answer among the candidates
+    f1: float
+    forward_right: bool = False  # the best candidate by the forward score alone,
+    embedding_right: bool = False  # and by Eq. 11
+
+
+def grade(
+    workspace: Workspace, questions: Sequence[Question], link: bool = False, **switches: Any
+) -> Iterator[Outcome]:
+    """With `link`, topics are unmarked. A question whose topic is not found counts as wrong."""
+    chosen, graph = workspace.switches(**switches), workspace.graph
+    settings = workspace.manifest.variants[chosen.variant]
+    texts = (question.unmarked if link else question.text for question in questions)
+    for question, (_, scored) in zip(questions, workspace.score(texts, chosen), strict=True):
+        if scored is None:
+            yield Outcome(question, False, None, None, 0.0)
+            continue
+        ranking = rank(scored.evidence, chosen, settings)
+        ranked = scored.evidence.entities[ranking.order].tolist()
+        gold = {graph.ids.get(name, name) for name in question.answers}
+        answered = not doubt(graph, scored, ranking, settings)
+        gold_rank = next((place for place, entity in enumerate(ranked, 1) if entity in gold), None)
+        overlap = f1(ranked[: ranking.num_answers] if answered else [], gold)
+        places = [scored.evidence.forward.argmax(), embedding_scores(scored.evidence, chosen).argmax()]
+        leaders = (entity in gold for entity in scored.evidence.entities[places].tolist())
+        yield Outcome(question, answered, graph.names[ranked[0]], gold_rank, overlap, *leaders)
+
+
+def with_graph_names(workspace: Workspace, questions: Sequence[Question]) -> tuple[list[Question], list[str]]:
+    """Gold answers typed in another case or by an alias, under the graph's own names; and those that it lacks."""
+    graph, matches = workspace.graph, workspace.linker.names.matches
+    typed = {name for question in questions for name in question.answers if name not in graph.ids}
+    own = {name: graph.names[found[0].entity] for name in typed if (found := matches.get(name_key(name)))}
+    renamed = [
+        replace(question, answers=tuple(own.get(name, name) for name in question.answers)) for question in questions
+    ]
+    return renamed, sorted(typed - own.keys())
+
+
+def summarise(outcomes: Sequence[Outcome]) -> dict[str, Any]:
+    answerable = [outcome for outcome in outcomes if outcome.question.answers]
+    refused = [not outcome.answered for outcome in outcomes if not outcome.question.answers]
+    hop_counts = sorted({outcome.question.hops for outcome in answerable if outcome.question.hops})
+    return {
+        **_figures(answerable),
+        "forward_hits@1": _mean([outcome.forward_right for outcome in answerable]),
+        "embedding_hits@1": _mean([outcome.embedding_right for outcome in answerable]),
+        "by_hops": {str(hops): _figures([o for o in answerable if o.question.hops == hops]) for hops in hop_counts},
+        "unanswerable": {"questions": len(refused), "refused": _mean(refused)},
+    }
+
+
+def wilson(share: float, count: int, z: float = 1.96) -> tuple[float, float]:
+    """The 95% interval of a proportion."""
+    centre = share + z * z / (2 * count)
+    spread = z * math.sqrt(share * (1 - share) / count + z * z / (4 * count * count))
+    return (centre - spread) / (1 + z * z / count), (centre + spread) / (1 + z * z / count)
+
+
+def _figures(outcomes: Sequence[Outcome]) -> dict[str, Any]:
+    hits = _mean([outcome.gold_rank == 1 for outcome in outcomes])
+    return {
+        "questions": len(outcomes),
+        "hits@1": hits,
+        "interval": None if hits is None else [round(end, 4) for end in wilson(hits, len(outcomes))],
+        "f1": _mean([outcome.f1 for outcome in outcomes]),
+        "mrr": _mean([1 / outcome.gold_rank if outcome.gold_rank else 0 for outcome in outcomes]),
+        "answered": _mean([outcome.answered for outcome in outcomes]),
+        "answered_right": _mean([outcome.answered and outcome.gold_rank == 1 for outcome in outcomes]),
+    }
+
+
+def _mean(values: Sequence[float]) -> float | None:
+    return round(float(np.mean(values)), 4) if values else None

@@ -1,0 +1,132 @@
+"""Users' question files: a question a line, `question<TAB>answer|answer`, CSV or JSON Lines."""
+
+import csv
+import io
+import json
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from kgqa.errors import KgqaError
+from kgqa.training.questions import Question
+
+MAX_BYTES = 200_000_000
+_QUESTION_HEADERS = {"question", "questions", "query", "text"}
+_ANSWER_HEADERS = {"answer", "answers", "gold"}
+
+
+def read_texts(path: str) -> list[str]:
+    """The questions of a file for `ask`. Blank lines are skipped, and so is whatever follows a tab."""
+    text = _read(path)
+    if _is_json(text):
+        return [row["question"] for _, row in _json_rows(path, text)]
+    return [line.strip().split("\t")[0] for line in text.split("\n") if line.strip()]
+
+
+def read_questions(path: str) -> list[Question]:
+    """Questions with their answers. An empty answer marks a question that the graph cannot answer."""
+    text = _read(path)
+    questions = list(_from_json(path, text) if _is_json(text) else _from_table(path, text))
+    if not questions:
+        raise KgqaError(f"{path} holds no questions.")
+    return questions
+
+
+def _read(path: str) -> str:
+    try:
+        with open(sys.stdin.fileno() if path == "-" else Path(path), encoding="utf-8-sig", closefd=path != "-") as file:
+            text = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise KgqaError(f"{path} cannot be read: {error.strerror}.") from error
+    except UnicodeDecodeError as error:
+        raise KgqaError(f"{path} is not UTF-8 text. Save it as UTF-8 (in a spreadsheet: CSV UTF-8).") from error
+    if len(text) > MAX_BYTES:
+        raise KgqaError(f"{path} is larger than {MAX_BYTES // 10**6} MB. Split it.")
+    if "\0" in text:
+        raise KgqaError(f"{path} is not UTF-8 text. Save it as UTF-8 (in a spreadsheet: CSV UTF-8).")
+    return text
+
+
+def _is_json(text: str) -> bool:
+    return text.lstrip().removeprefix("[").lstrip().startswith("{")
+
+
+def _json_rows(path: str, text: str) -> Iterator[tuple[int, dict[str, Any]]]:
+    for number, line in enumerate(text.split("\n"), 1):
+        if not line.strip():
+            continue
+        try:
+            row = {key.strip().lower(): value for key, value in json.loads(line).items()}
+        except (ValueError, AttributeError, RecursionError) as error:
+            raise KgqaError(f"{path}, line {number}: JSON Lines needs one whole object on each line.") from error
+        if not isinstance(row.get("question"), str):
+            raise KgqaError(f'{path}, line {number}: the object needs a "question" that is a string.')
+        if row.get("choices"):
+            raise KgqaError(f'{path}, line {number}: multiple choice is not supported. Remove "choices".')
+        yield number, row
+
+
+def _from_json(path: str, text: str) -> Iterator[Question]:
+    for number, row in _json_rows(path, text):
+        key = next((key for key in row if key in _ANSWER_HEADERS), None)
+        if key is None:
+            raise KgqaError(f'{path}, line {number}: the object needs "answers", which may be an empty list.')
+        given = [] if row[key] is None else row[key] if isinstance(row[key], list) else str(row[key]).split("|")
+        yield _question(row["question"], given, row.get("hops"))
+
+
+def _from_table(path: str, text: str) -> Iterator[Question]:
+    for delimiter in "\t,;":
+        rows = _table(path, text, delimiter)
+        for place, (_, header) in enumerate(rows[:10]):
+            titles = [cell.lower() for cell in header]
+            columns = [
+                next((i for i, t in enumerate(titles) if t in names), -1)
+                for names in (_QUESTION_HEADERS, _ANSWER_HEADERS)
+            ]
+            if min(columns) >= 0:
+                return _questions(path, rows[place + 1 :], titles, *columns)
+    return _questions(path, _table(path, text, "\t" if "\t" in text else ","), ["question", "answers"], 0, 1)
+
+
+def _table(path: str, text: str, delimiter: str) -> list[tuple[int, list[str]]]:
+    """Numbered rows. A tab-separated row is one line, so a stray quotation mark cannot swallow those after it."""
+    try:
+        if delimiter == "\t":
+            lines = enumerate(text.split("\n"), 1)
+            rows = [(number, [_unquoted(cell.strip()) for cell in line.split("\t")]) for number, line in lines]
+        else:
+            reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+            rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
+    except csv.Error as error:
+        raise KgqaError(f"{path} cannot be read as CSV: {error}. Check its quotation marks.") from error
+    return [(number, row) for number, row in rows if any(row)]
+
+
+def _unquoted(cell: str) -> str:
+    return cell[1:-1].replace('""', '"').strip() if len(cell) > 1 and cell[0] == cell[-1] == '"' else cell
+
+
+def _questions(
+    path: str, rows: list[tuple[int, list[str]]], titles: list[str], asked: int, given: int
+) -> Iterator[Question]:
+    for number, row in rows:
+        if (
+            len(row) <= max(asked, given)
+            or any(row[len(titles) :])
+            or not row[asked]
+            or "\n" in row[asked] + row[given]
+        ):
+            raise KgqaError(
+                f"{path}, line {number}: expected a question and its answers, as question<TAB>answer|answer or as CSV "
+                "under the header question,answers. Quote a cell that holds the separator, and keep it on one line."
+            )
+        cells = dict(zip(titles, row, strict=False))
+        if [cell.lower() for cell in row] != titles:  # files joined end to end repeat the header
+            yield _question(row[asked], row[given].split("|"), cells.get("hops"))
+
+
+def _question(text: str, answers: list[Any], hops: Any) -> Question:
+    names = tuple(dict.fromkeys(filter(None, (str(answer).strip() for answer in answers))))
+    return Question(text.strip(), names, int(hops) if str(hops).isdecimal() else None)

@@ -1,0 +1,24 @@
+"""Measured figures as text."""
+
+from typing import Any
+
+_COLUMNS = {"hits@1": "hits@1", "f1": "F1", "mrr": "MRR", "answered": "answered", "answered_right": "and right"}
+
+
+def format_summary(summary: dict[str, Any]) -> str:
+    rows = {f"{hops} hop{'s' * (hops != '1')}": figures for hops, figures in summary["by_hops"].items()} | {
+        "all": summary
+    }
+    lines = [f"{'':8}{'questions':>10}" + "".join(f"{title:>11}" for title in _COLUMNS.values()) + "   hits@1, 95%"]
+    for title, figures in rows.items():
+        if figures["questions"]:
+            cells = "".join(f"{100 * figures[key]:11.1f}" for key in _COLUMNS)
+            low, high = figures["interval"]
+            lines.append(f"{title:8}{figures['questions']:10,}{cells}   {100 * low:.1f} to {100 * high:.1f}")
+    if summary["questions"]:
+        forward, both = (100 * summary[key] for key in ("forward_hits@1", "embedding_hits@1"))
+        lines.append(f"hits@1 before the graph stage: {forward:.1f} by the forward score, {both:.1f} after re-scoring")
+    if count := summary["unanswerable"]["questions"]:
+        refused = 100 * summary["unanswerable"]["refused"]
+        lines.append(f"{refused:.1f}% of {count:,} unanswerable questions were not answered")
+    return "\n".join(lines)

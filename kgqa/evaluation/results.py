@@ -1,0 +1,74 @@
+"""What a workspace ships about itself: each variant's test results, and examples found on dev."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from tqdm import tqdm
+
+from kgqa.answer.workspace import Workspace
+from kgqa.evaluation.measure import Outcome, grade, summarise
+from kgqa.model.checkpoint import Example, write_manifest
+from kgqa.text.words import BRACKETED
+from kgqa.training.questions import read_split
+
+RESULTS = "results.json"
+EXAMPLES_OF_EACH = 2
+USUAL_WORDS = 200
+
+
+def record_results(workspace: Workspace) -> dict[str, Any]:
+    """What `kgqa eval --link --variant V` gives for each variant, with the dev examples added to the manifest."""
+    examples = (*workspace.manifest.examples, *repairs(workspace))
+    workspace.manifest = replace(workspace.manifest, examples=examples)
+    write_manifest(workspace.folder, workspace.manifest)
+    test = read_split(workspace.folder, "test")
+    variants = tqdm(workspace.manifest.variants, "measure on test", disable=None)
+    results = {name: summarise(list(grade(workspace, test, link=True, variant=name))) for name in variants}
+    (workspace.folder / RESULTS).write_text(json.dumps(results, indent=1) + "\n", encoding="utf-8")
+    return results
+
+
+def read_results(folder: Path) -> dict[str, Any]:
+    path = folder / RESULTS
+    return json.loads(path.read_bytes()) if path.exists() else {}
+
+
+def repairs(workspace: Workspace) -> Iterator[Example]:
+    """Dev questions whose wrong forward answer is put right by the backward score, or by a predicted edge."""
+    usual = {"x", *workspace.manifest.question_words.split()[:USUAL_WORDS]}
+    dev = [
+        replace(question, text=question.text[0].upper() + question.text[1:].replace("[", "").replace("]", "") + "?")
+        for question in sorted(read_split(workspace.folder, "dev"), key=lambda q: -_fame(workspace, q.text))
+        if question.hops in (1, 2) and _well_formed(question.text, usual)
+    ]
+    embedded = list(grade(workspace, dev, graph=False))
+    note = "The backward score repairs the forward answer. Switch it off to see."
+    yield from _first([o for o in embedded if _right(o) and not o.forward_right], note, graph=False)
+    if workspace.manifest.variants["full"].predicted:
+        pairs = zip(grade(workspace, dev), grade(workspace, dev, predicted=False), strict=True)
+        note = "A predicted edge repairs the forward answer. Switch predicted edges off to see."
+        yield from _first(
+            [on for on, off in pairs if _right(on) and not (on.forward_right or off.gold_rank == 1)], note
+        )
+
+
+def _first(outcomes: Sequence[Outcome], note: str, graph: bool = True) -> Iterator[Example]:
+    return (Example(outcome.question.text, note, graph) for outcome in outcomes[:EXAMPLES_OF_EACH])
+
+
+def _right(outcome: Outcome) -> bool:
+    return outcome.answered and outcome.gold_rank == 1
+
+
+def _well_formed(text: str, usual: set[str]) -> bool:
+    """A short, whole question in the commonest words, with no article before the topic."""
+    words = BRACKETED.sub("x", text).split()
+    opens_well = words[0] in ("what", "which", "where") and not {"is", "are", "does", "do"}.isdisjoint(words[1:4])
+    return opens_well and len(words) <= 10 and usual.issuperset(words) and "the [" not in text
+
+
+def _fame(workspace: Workspace, text: str) -> float:
+    return min(workspace.graph.prominence[workspace.graph.ids[name]] for name in BRACKETED.findall(text))

@@ -1,0 +1,1 @@
+"""Recipes, generated questions and fitting."""

@@ -1,0 +1,55 @@
+"""Fitting ComplEx to the graph (BSEM 3.2, DSSAGN 2.2.1)."""
+
+import torch
+from torch import Tensor, nn
+from tqdm import trange
+
+from kgqa.model.complex import backward_probe, forward_probe, n3
+from kgqa.training.prepared import Prepared
+from kgqa.training.recipe import Recipe
+
+BATCH = 512
+NEGATIVES = 512
+
+
+class GraphEmbedding(nn.Module):
+    """A batch holds edges of one step, scored against shared negatives that are mostly that step's own ends."""
+
+    def __init__(self, data: Prepared, recipe: Recipe) -> None:
+        super().__init__()
+        self.entities = nn.Embedding(len(data.entity_kinds), 2 * recipe.dimensions, sparse=True)
+        self.relations = nn.Embedding(len(data.relation_vectors), 2 * recipe.dimensions, sparse=True)
+        nn.init.normal_(self.entities.weight, std=0.05)
+        nn.init.normal_(self.relations.weight, std=0.5)
+        self.to(data.edges.device)
+        self._n3 = recipe.n3
+        counts = data.edges[1].bincount()
+        self._by_step = data.edges[:, data.edges[1].argsort(stable=True)].split(counts.tolist(), 1)
+        self._ends = [edges[2].unique() for edges in self._by_step]
+        self._chances = counts.float().sqrt()
+        self.optimizer = torch.optim.Adagrad(self.parameters(), lr=recipe.graph_learning_rate)
+
+    def loss(self) -> Tensor:
+        step = int(torch.multinomial(self._chances, 1))
+        edges, ends = self._by_step[step], self._ends[step]
+        start, _, end = edges[:, torch.randint(edges.shape[1], (min(BATCH, edges.shape[1]),))]
+        anywhere = torch.randint(self.entities.num_embeddings, (NEGATIVES // 4,), device=end.device)
+        columns, place = torch.cat([end, ends[torch.randint(len(ends), (NEGATIVES,))], anywhere]).unique(
+            return_inverse=True
+        )
+        starts, candidates, label = self.entities(start), self.entities(columns), place[: len(end)]
+        relation = self.relations(end.new_tensor([step // 2]))
+        scores = (backward_probe if step % 2 else forward_probe)(starts, relation) @ candidates.T
+        penalty = n3(starts) + n3(relation) + n3(candidates[label])
+        return nn.functional.cross_entropy(scores, label) + self._n3 * penalty
+
+    def update(self) -> None:
+        """Apply and clear the gradients gathered so far."""
+        with torch.sparse.check_sparse_tensor_invariants(False):
+            self.optimizer.step()
+        self.optimizer.zero_grad()
+
+    def fit(self, steps: int) -> None:
+        for _ in trange(steps, desc="embed the graph", disable=None):
+            self.loss().backward()
+            self.update()

@@ -1,0 +1,232 @@
+"""Questions for any graph: chains of steps put into words, with whole phrases and whole topics held out."""
+
+import random
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from kgqa.graph.graph import MAX_HOPS, Chain, Graph
+from kgqa.training.phrases import Phrase, Phrasebook, stable_hash
+from kgqa.training.questions import SPLITS, Question
+from kgqa.training.wording import Part, Writer
+
+MAX_ANSWERS = {1: 1000, 2: 400, 3: 150}  # nobody asks for longer lists
+POOL = 400  # topics tried for each chain
+MIN_TOPICS = 5  # a chain that works for fewer entities than this is a curiosity
+COMPOUND = 0.3  # how often a phrase for two steps is drawn, against one for a single step
+_ATTEMPTS = 200
+
+
+class Draft(NamedTuple):
+    """A text, and the topics that may fill it with their answers."""
+
+    text: str
+    fillings: list[tuple[tuple[int, ...], tuple[str, ...]]]
+    hops: int | None = None
+
+
+class Generator:
+    def __init__(self, graph: Graph, book: Phrasebook, other_words: Sequence[str], seed: int = 0) -> None:
+        """`other_words` are words that have nothing to do with the graph; they make unanswerable questions."""
+        self._graph, self._book, self._rng = graph, book, random.Random(seed)
+        self._writer = Writer(book, other_words, self._rng)
+        self._topics = _split_topics(graph)
+        self._fragments = {
+            kind: [chain for chain in book.steps if graph.leaves[kind, chain[0]]] for kind in range(len(graph.kinds))
+        }
+        self._starts = [(kind, chain) for kind, chains in self._fragments.items() for chain in chains]
+        self._pool = cache(self._find_pool)
+        self._several = cache(self._usually_several)
+        self._telling = cache(self._telling_words)
+        self._written: dict[str, str] = {}
+
+    def questions(self, split: str, texts: int, topics_per_text: int = 1) -> list[Question]:
+        """About `texts` wordings. No wording is used in two splits, so ask for train first."""
+        makers: list[tuple[Callable[[str], Draft | None], float]] = [
+            (lambda split: self._path(split, 1), 0.25),
+            (lambda split: self._path(split, 2), 0.25),
+            (lambda split: self._path(split, 3), 0.22),
+            (self._two_topics, 0.03),
+            (self._unanswerable, 0.23),
+            (self._mistaken, 0.02),
+        ]
+        questions = []
+        for make, share in makers:
+            for _ in range(round(texts * share)):
+                draft = self._fresh(make, split)
+                if draft is None:
+                    break
+                questions += self._fill(draft, topics_per_text, split)
+        return questions
+
+    def _fresh(self, make: Callable[[str], Draft | None], split: str) -> Draft | None:
+        for _ in range(_ATTEMPTS):
+            if draft := make(split):
+                text = self._writer.roughen(draft.text)
+                if self._written.setdefault(text, split) == split:
+                    return draft._replace(text=text)
+        return None
+
+    def _fill(self, draft: Draft, count: int, split: str) -> list[Question]:
+        """Training also sees a topic without an answer, which is all that tells "capital of" from "located in"."""
+        full, empty = ([filling for filling in draft.fillings if bool(filling[1]) is has] for has in (True, False))
+        chosen = self._rng.sample(full, min(count, len(full)))
+        chosen += self._rng.sample(empty, 1) if empty and (split == "train" or not full) else []
+        questions = []
+        for topics, answers in chosen:
+            names = [f"[{self._graph.names[topic]}]" for topic in topics]
+            text = re.sub(r"\{([xy])\}", lambda slot: names[slot[1] == "y"], draft.text)  # noqa: B023
+            questions.append(
+                Question(re.sub(r" ('s|n't|'m|'d|'re|'ve|[,.:?])(?!\w)", r"\1", text), answers, draft.hops)
+            )
+        return questions
+
+    def _path(self, split: str, hops: int) -> Draft | None:
+        kind, fragments = self._walk(hops)
+        chain = sum(fragments, ())
+        if len(chain) != hops or not (pool := self._pool(kind, chain, split)):
+            return None
+        parts = self._parts(fragments, split)
+        text = parts and self._writer.question(self._graph.kinds[kind], parts)
+        return Draft(text, pool, hops) if text else None
+
+    def _two_topics(self, split: str) -> Draft | None:
+        rng = self._rng
+        first = rng.choice(self._starts)
+        alike = rng.random() < 0.4
+        second = first if alike else rng.choice([s for s in self._starts if self._end(s[1]) == self._end(first[1])])
+        parts = self._parts([first[1], second[1]], split)
+        if len(first[1] + second[1]) != 2 or not parts:
+            return None
+        if alike:
+            subject = rng.choice(("both {x} and {y}", "{x} and {y}", "{x} as well as {y}"))
+            text = self._writer.question(
+                self._graph.kinds[first[0]], self._parts([first[1]], split) or parts[:1], subject
+            )
+        else:
+            text = self._writer.both(*parts)
+        left, right = self._pool(*first, split), self._pool(*second, split)
+        if not (text and left and right):
+            return None
+        fillings = []
+        for (x, ours), (y, theirs) in zip(rng.choices(left, k=300), rng.choices(right, k=300), strict=True):
+            if x != y and (shared := set(ours).intersection(theirs)):
+                fillings.append((x + y, tuple(sorted(shared))))
+        return Draft(text, fillings) if len(set(fillings)) > 1 else None
+
+    def _unanswerable(self, split: str) -> Draft | None:
+        rng, graph = self._rng, self._graph
+        kind, fragments = self._walk(rng.choice((1, 1, 1, 2)))
+        parts = self._parts(fragments, split)
+        unknown = self._pick([phrase for phrase in self._book.unknown if phrase.split == split])
+        if not parts or unknown is None:
+            return None
+        kinds, part, way = [kind], Part(unknown, "thing"), rng.random()
+        if unknown.form == "pair":
+            kinds.append(rng.choice(self._starts)[0])
+            text = self._writer.pair(unknown, parts[0]) if parts[0].phrase.form == "noun" else None
+        elif way < 0.2:
+            text = self._writer.beyond(graph.kinds[kind], parts)
+        elif way < 0.3:  # a sound question about the wrong kind of thing: "the capital of Lyon"
+            kinds = [rng.randrange(len(graph.kinds))]
+            telling = self._telling(fragments[0], kinds[0])
+            text = self._writer.question(graph.kinds[kinds[0]], parts[:1])
+            text = text if text and telling.intersection(text.split()) else None
+        elif way < 0.35:
+            text = self._writer.mislinked(graph.kinds[kind], parts)
+        elif way < 0.42 or unknown.form == "thing":  # "the capital of New X"
+            text = self._writer.question(graph.kinds[kind], [part, *parts[: rng.randrange(2)]])
+        else:
+            text = self._writer.question(graph.kinds[kind], [*parts[: way < 0.54], part])
+        topics = [self._topics[kind, split] for kind in kinds]
+        return Draft(text, [(tuple(map(rng.choice, topics)), ())]) if text and all(topics) else None
+
+    def _mistaken(self, split: str) -> Draft | None:
+        """A question about France, asked of the language French."""
+        if not self._book.mistaken or split != "train":  # unmarked, it would be a sound question
+            return None
+        meant, found = map(self._graph.kinds.index, self._rng.sample(self._rng.choice(self._book.mistaken), 2))
+        kind, fragments = self._walk(self._rng.choice((1, 1, 2)), meant)
+        parts, topics = self._parts(fragments, split), self._topics[found, split]
+        text = parts and self._writer.question(self._graph.kinds[kind], parts)
+        return Draft(text, [((self._rng.choice(topics),), ())]) if text and topics else None
+
+    def _walk(self, hops: int, kind: int | None = None) -> tuple[int, list[Chain]]:
+        """A kind of topic, and fragments that lead on from it for at least `hops` steps where they can."""
+        starts = [start for start in self._starts if kind in (None, start[0])]
+        kind, first = self._rng.choices(starts, [COMPOUND ** (len(chain) - 1) for _, chain in starts])[0]
+        fragments = [first]
+        while sum(map(len, fragments)) < hops and (onward := self._fragments[self._end(fragments[-1])]):
+            fragments += self._rng.choices(onward, [COMPOUND ** (len(chain) - 1) for chain in onward])
+        return kind, fragments
+
+    def _end(self, fragment: Chain) -> int:
+        return int(self._graph.arrives[fragment[-1]].argmax())
+
+    def _parts(self, fragments: list[Chain], split: str) -> list[Part] | None:
+        """A phrase for each fragment. Outside train, at least one of them is held out for that split."""
+        held_out = self._rng.randrange(len(fragments))
+        parts = []
+        for place, fragment in enumerate(fragments):
+            allowed = {split} if place == held_out else {split, "train"}
+            phrase = self._pick([phrase for phrase in self._book.steps[fragment] if phrase.split in allowed])
+            if phrase is None:
+                return None
+            parts.append(Part(phrase, self._graph.kinds[self._end(fragment)], self._several(fragment[-1])))
+        return parts
+
+    def _pick(self, phrases: list[Phrase]) -> Phrase | None:
+        weights = [3 if phrase.plain else 0.3 if phrase.form == "owner" else 1 for phrase in phrases]
+        return self._rng.choices(phrases, weights)[0] if phrases else None
+
+    def _usually_several(self, step: int) -> bool:
+        starts = self._graph.edges.start[self._graph.edges.step == step]
+        return len(starts) > 1.5 * len(np.unique(starts))
+
+    def _telling_words(self, fragment: Chain, kind: int) -> set[str]:
+        """Words that are typical of `fragment`, and that no question starting from `kind` uses."""
+
+        def words(chain: Chain) -> Counter[str]:
+            return Counter(word for p in self._book.steps[chain] for word in set(re.findall(r"[a-z]{4,}", p.text)))
+
+        usual = {word for chain in self._fragments[kind] for word in words(chain)}
+        return {word for word, count in words(fragment).items() if count >= 3} - usual
+
+    def _find_pool(self, kind: int, chain: Chain, split: str) -> list[tuple[tuple[int, ...], tuple[str, ...]]]:
+        """Topics of `split` with their answers along `chain`; empty when the chain makes no sensible question."""
+        graph, topics = self._graph, self._topics[kind, split]
+        if self._idle(chain, topics[:40]) if split == "train" else not self._pool(kind, chain, "train"):
+            return []
+        pool = []
+        for topic in self._rng.sample(topics, min(POOL * MAX_HOPS // len(chain) ** 2, len(topics))):
+            answers = graph.follow(topic, chain).tolist()
+            if len(answers) <= MAX_ANSWERS[len(chain)] and answers != [topic]:
+                pool.append(((topic,), tuple(graph.names[answer] for answer in answers)))
+        answered = sum(bool(answers) for _, answers in pool)
+        enough = min(MIN_TOPICS, len(topics) // 2) if split == "train" and len(chain) > 1 else 1
+        return list(pool) if answered >= max(enough, 1) else []
+
+    def _idle(self, chain: Chain, topics: list[int]) -> bool:
+        """Whether `chain` mostly goes out and back for nothing, as in "the country of the calling code of"."""
+        graph = self._graph
+        for at in (i for i in range(len(chain) - 1) if graph.opposite(chain[i]) == chain[i + 1]):
+            pairs = [(graph.follow(t, chain), graph.follow(t, chain[:at] + chain[at + 2 :])) for t in topics]
+            same = [np.array_equal(long, short) for long, short in pairs if len(long)]
+            if sum(same) > 0.7 * len(same):
+                return True
+        return False
+
+
+def _split_topics(graph: Graph) -> dict[tuple[int, str], list[int]]:
+    """A tenth of each kind's entities for dev, and a tenth for test."""
+    topics: dict[tuple[int, str], list[int]] = {}
+    for kind in range(len(graph.kinds)):
+        members = sorted(np.flatnonzero(graph.kind_of == kind).tolist(), key=lambda i: stable_hash(graph.names[i]))
+        held = max(len(members) // 10, len(members) >= 5)
+        for split, share in zip(SPLITS, (members[2 * held :], members[:held], members[held : 2 * held]), strict=True):
+            topics[kind, split] = share
+    return topics

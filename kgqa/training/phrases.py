@@ -1,0 +1,80 @@
+"""Phrase files: the ways of saying each step of a graph, each assigned to train, dev or test."""
+
+import hashlib
+import tomllib
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from kgqa.errors import KgqaError
+from kgqa.graph.graph import Chain, Graph
+from kgqa.paths import ASSETS
+from kgqa.text.words import label_words
+
+GRAMMAR: dict[str, Any] = tomllib.loads((ASSETS / "phrases" / "english.toml").read_text(encoding="utf-8"))
+_HELD_OUT = {0: "dev", 1: "test"}
+_BUCKETS = 9
+
+
+@dataclass(frozen=True)
+class Phrase:
+    form: str  # which of the grammar's templates it fits: noun, clause, modifier, thing, ask, direct, owner, sharer
+    text: str
+    split: str
+    plain: bool  # the first of its list: never held out, and drawn more often
+
+
+@dataclass(frozen=True)
+class Phrasebook:
+    steps: dict[Chain, list[Phrase]]  # a phrase may cover several steps: "the same currency as"
+    kinds: dict[str, list[str]]
+    unknown: list[Phrase]
+    mistaken: list[list[str]]  # pairs of kinds that share names but no questions
+
+
+def read_phrases(graph: Graph, path: Path | None = None) -> Phrasebook:
+    """The phrases of `path`, with each relation that it leaves out spoken of by its label."""
+    given = tomllib.loads(path.read_text(encoding="utf-8-sig")) if path else {}
+    steps: dict[Chain, list[Phrase]] = defaultdict(list)
+    for key, forms in given.get("steps", {}).items():
+        steps[parse_chain(graph, key)] += _phrases(forms)
+    for relation, label in enumerate(graph.relations):
+        forward, backward = 2 * relation, graph.opposite(2 * relation)
+        if not steps[forward,]:
+            steps[forward,] += _phrases({"noun": [label_words(label)]})
+        if forward != backward:
+            nouns = [phrase for phrase in steps[forward,] if phrase.form == "noun"]
+            steps[backward,] += [replace(noun, form="owner", plain=False) for noun in nouns]
+            steps[forward, backward] += [replace(noun, form="sharer") for noun in nouns]
+    for silent, spoken in given.get("implied", {}).items():
+        for key in spoken:
+            phrases = [phrase for phrase in steps[parse_chain(graph, key)] if phrase.form != "direct"]
+            steps[parse_chain(graph, f"{silent}>{key}")] += phrases
+    kinds = {kind: [label_words(kind)] for kind in graph.kinds} | given.get("kinds", {})
+    unknown = [*_phrases(GRAMMAR["unknown"]), *_phrases(given.get("unknown", {}))]
+    return Phrasebook(dict(steps), kinds, unknown, given.get("mistaken", []))
+
+
+def parse_chain(graph: Graph, text: str) -> Chain:
+    """`located in>~capital` as steps; `~` goes against a relation."""
+    chain = []
+    for part in text.split(">"):
+        label = part.removeprefix("~")
+        if label not in graph.relations:
+            raise KgqaError(f"'{label}' is not a relation of this graph. It has: {', '.join(graph.relations)}.")
+        step = 2 * graph.relations.index(label)
+        chain.append(step if label == part else graph.opposite(step))
+    return tuple(chain)
+
+
+def stable_hash(text: str) -> int:
+    return int.from_bytes(hashlib.sha256(text.encode()).digest()[:8])
+
+
+def _phrases(forms: dict[str, list[str]]) -> Iterator[Phrase]:
+    for form, texts in forms.items():
+        for place, text in enumerate(texts):
+            split = _HELD_OUT.get(stable_hash(text) % _BUCKETS, "train") if place else "train"
+            yield Phrase(form, text, split, plain=place == 0)

@@ -1,0 +1,40 @@
+"""A question with its answers, how it is graded, and how a workspace stores its held-out ones."""
+
+import gzip
+import json
+from collections.abc import Collection, Iterable
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from kgqa.errors import KgqaError
+
+SPLITS = ("train", "dev", "test")
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    text: str  # a known topic is written as `[its name]`
+    answers: tuple[str, ...]  # empty when the graph holds no answer
+    hops: int | None = None  # for reports only; never shown to a model
+
+    @property
+    def unmarked(self) -> str:
+        """The text without brackets and in lower case, so that the linker has to find the topic."""
+        return self.text.replace("[", "").replace("]", "").lower()
+
+
+def f1(given: Collection[object], gold: Collection[object]) -> float:
+    return 2 * len(set(given).intersection(gold)) / (len(given) + len(gold)) if gold else 0.0
+
+
+def write_split(folder: Path, split: str, questions: Iterable[Question]) -> None:
+    lines = "".join(json.dumps(asdict(question), ensure_ascii=False) + "\n" for question in questions)
+    (folder / f"{split}.jsonl.gz").write_bytes(gzip.compress(lines.encode(), mtime=0))
+
+
+def read_split(folder: Path, split: str) -> list[Question]:
+    try:
+        rows = map(json.loads, gzip.decompress((folder / f"{split}.jsonl.gz").read_bytes()).splitlines())
+        return [Question(row["text"], tuple(row["answers"]), row["hops"]) for row in rows]
+    except (OSError, ValueError, EOFError) as error:
+        raise KgqaError(f"The {split} questions of {folder} cannot be read: {error}") from error
