@@ -1,0 +1,114 @@
+// The page's state, and the controls that change it. Gradio supplies `element` and `server`.
+
+const $ = (selector) => element.querySelector(selector);
+const $$ = (selector) => element.querySelectorAll(selector);
+const root = $("#kgqa");
+const defaults = () => ({
+  variant: "full", alpha: null, top_k: null, backward: true, graph: true, learned: null, predicted: null, cut: [], add: [],
+});
+let state = { workspace: $("[data-workspace]").dataset.workspace, question: "", fresh: true, ...defaults() };
+let shown = null; // the last state that was drawn, with its view
+let busy = false;
+
+const subgraph = createSubgraph($("#network"), {
+  onEdge: (triple) => update({ cut: [...state.cut, triple] }),
+  onNode: choose,
+});
+
+// One request at a time. Changes made meanwhile are sent next, so the page always ends on the last setting.
+async function update(changes) {
+  state = { ...state, ...changes };
+  if (busy) return;
+  busy = true;
+  root.setAttribute("aria-busy", "true");
+  let sent, view;
+  while (sent !== state) {
+    sent = state;
+    view = await server.view(sent).catch(() => null);
+    view ??= { error: "The server did not answer. Is it still running?" };
+    if (!view.error) draw(sent, view);
+  }
+  if (view.error && shown) state = shown.state;
+  else if (!view.error) state = { ...state, fresh: false, question: view.question, cut: view.switches.cut, add: view.switches.added };
+  if (!view.error) shown = { state, view };
+  if (shown) syncControls(shown.view);
+  $(".error").textContent = view.error ?? "";
+  $(".error").hidden = !view.error;
+  root.setAttribute("aria-busy", "false");
+  busy = false;
+}
+
+function draw(sent, view) {
+  const focused = document.activeElement.closest("[data-panel=scores] [data-candidate]")?.dataset.candidate;
+  for (const [panel, html] of Object.entries(view.html)) $(`[data-panel=${panel}]`).innerHTML = html;
+  [...$$("tr[data-candidate]")].find((row) => row.dataset.candidate === focused)?.querySelector("button").focus({ preventScroll: true });
+  if (sent.fresh) $("#question").value = view.question;
+  subgraph.draw(view.network, JSON.stringify([sent.workspace, view.question, view.topics]));
+}
+
+function syncControls({ switches, unavailable, changed }) {
+  for (const input of $$("[data-switch]")) {
+    const name = input.dataset.switch;
+    const control = input.closest("label");
+    input.disabled = name in unavailable;
+    if (input.type === "radio") input.checked = input.value === switches.variant;
+    else if (input.type === "checkbox") {
+      input.checked = switches[name] && !input.disabled;
+      control.querySelector("small").textContent = unavailable[name] ?? "";
+    } else {
+      input.value = switches[name];
+      control.querySelector("output").textContent = input.disabled ? "–" : switches[name];
+    }
+  }
+  for (const tab of $$("[data-workspace]")) tab.setAttribute("aria-pressed", tab.dataset.workspace === state.workspace);
+  for (const chip of $$("[data-example]")) chip.setAttribute("aria-pressed", chip.dataset.example === state.question);
+  $("[data-action=reset]").hidden = !changed;
+}
+
+function ask(question, changes = {}) {
+  $("#question").value = question;
+  update({ question, topic: null, selected: null, ...changes });
+}
+
+function choose(name) {
+  update({ selected: state.selected === name ? null : name });
+}
+
+function setTopic(place, name) {
+  const topic = [...shown.view.topics];
+  topic[place] = name;
+  update({ topic, selected: null });
+}
+
+const clicks = {
+  workspace: ({ workspace }) => ask("", { workspace, fresh: true, ...defaults() }),
+  example: ({ example, graph }) => ask(example, { ...defaults(), graph: graph === "true" }),
+  candidate: ({ candidate }) => choose(candidate),
+  topic: ({ topic, place }) => setTopic(place, topic),
+  undo: ({ undo, place }) => update({ [undo]: state[undo].toSpliced(place, 1) }),
+  action: ({ action }) => (action === "reset" ? update(defaults()) : document.body.classList.toggle("dark")),
+};
+
+root.addEventListener("click", (event) => {
+  for (const [name, handle] of Object.entries(clicks)) {
+    const target = event.target.closest(`[data-${name}]`);
+    if (target && root.contains(target)) return handle(target.dataset);
+  }
+});
+
+root.addEventListener("input", ({ target }) => {
+  const values = { checkbox: target.checked, range: target.valueAsNumber, radio: target.value };
+  if (target.type === "range") target.nextElementSibling.textContent = target.value;
+  if (target.dataset.switch) update({ [target.dataset.switch]: values[target.type] });
+});
+
+root.addEventListener("submit", (event) => {
+  event.preventDefault();
+  const { dataset, elements } = event.target;
+  if (dataset.form === "ask") ask($("#question").value);
+  else if (dataset.form === "topic") setTopic(dataset.place, elements.name.value);
+  else update({ [event.submitter.value]: [...state[event.submitter.value], elements.edge.value] });
+});
+
+new MutationObserver(subgraph.paint).observe(document.body, { attributeFilter: ["class"] });
+update({});

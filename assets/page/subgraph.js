@@ -1,0 +1,93 @@
+// Draws the pyvis network with vis-network, and keeps each node in its place for as long as the question stands.
+
+function createSubgraph(container, { onEdge, onNode }) {
+  const ROW = 35;
+  const DASHES = { stated: false, learned: [9, 5], predicted: [2, 6], added: [12, 4, 2, 4] };
+  const nodes = new vis.DataSet();
+  const edges = new vis.DataSet();
+  const network = new vis.Network(container, { nodes, edges }, {
+    physics: false,
+    interaction: { dragNodes: false, dragView: false, zoomView: false, hover: true, selectConnectedEdges: false, tooltipDelay: 120 },
+    nodes: { margin: { top: 6, bottom: 6, left: 9, right: 9 }, shapeProperties: { borderRadius: 7 }, chosen: false },
+    edges: { smooth: false, arrowStrikethrough: false, arrows: { to: { scaleFactor: 0.45 }, from: { scaleFactor: 0.45 } } },
+  });
+  let scene = null;
+  let rowOf = new Map();
+  let column = 0;
+  let drawn = { nodes: [], edges: [], rows: 0 };
+
+  // Nodes on screen keep their rows. One that comes back gets its old row if that is free, or else the nearest.
+  function assignRows() {
+    for (const members of Map.groupBy(drawn.nodes, (node) => node.hop).values()) {
+      const staying = members.filter((node) => nodes.get(node.id));
+      const free = new Set([...Array(drawn.rows).keys()]);
+      staying.forEach((node) => free.delete(rowOf.get(node.id)));
+      const arriving = members.filter((node) => !staying.includes(node));
+      for (const node of arriving.sort((a, b) => rowOf.has(b.id) - rowOf.has(a.id))) {
+        const wanted = rowOf.get(node.id) ?? Math.floor((drawn.rows - members.length) / 2) + members.indexOf(node);
+        const row = [...free].sort((a, b) => Math.abs(a - wanted) - Math.abs(b - wanted))[0];
+        free.delete(row);
+        rowOf.set(node.id, row);
+      }
+    }
+  }
+
+  function paint() {
+    const style = getComputedStyle(container);
+    const colour = (name) => style.getPropertyValue(`--${name}`).trim();
+    const fills = { topic: "ink", answer: "answer-fill", candidate: "card", step: "sunken" };
+    const borders = { topic: "ink", answer: "answer-line", candidate: "muted", step: "line" };
+    for (const [set, items] of [[edges, drawn.edges], [nodes, drawn.nodes]]) {
+      set.remove(set.getIds().filter((id) => !items.some((item) => item.id === id)));
+    }
+    nodes.update(drawn.nodes.map((node) => ({
+      ...node,
+      x: node.hop * column,
+      y: rowOf.get(node.id) * ROW,
+      color: { background: colour(node.dim ? "card" : fills[node.role]), border: colour(node.dim ? "line" : borders[node.role]) },
+      font: { size: 13, face: style.fontFamily, color: colour(node.role === "topic" ? "card" : node.dim ? "muted" : "ink") },
+    })));
+    edges.update(drawn.edges.map((edge) => ({
+      ...edge,
+      dashes: DASHES[edge.origin],
+      color: { color: colour(edge.origin), hover: colour("warn"), highlight: colour(edge.origin), opacity: edge.dim ? 0.16 : 0.85 },
+      font: { size: 12, face: style.fontFamily, color: colour("ink"), strokeColor: colour("card"), strokeWidth: 5, align: "top" },
+    })));
+    frame();
+  }
+
+  function frame() {
+    if (!drawn.nodes.length) return;
+    const boxes = drawn.nodes.map((node) => network.getBoundingBox(node.id));
+    const left = Math.min(...boxes.map((box) => box.left));
+    const right = Math.max(...boxes.map((box) => box.right));
+    const scale = Math.min(1.1, container.clientWidth / (right - left + 8), container.clientHeight / (drawn.rows * ROW));
+    network.moveTo({ position: { x: (left + right) / 2, y: ((drawn.rows - 1) * ROW) / 2 }, scale });
+  }
+
+  network.on("resize", frame);
+  network.on("hoverEdge", () => (container.style.cursor = "pointer"));
+  network.on("blurEdge", () => (container.style.cursor = ""));
+  network.on("click", (click) => {
+    network.unselectAll();
+    if (click.nodes.length) onNode(nodes.get(click.nodes[0]).title);
+    else if (click.edges.length) onEdge(edges.get(click.edges[0]).triple);
+  });
+  container.network = network;
+
+  return {
+    paint,
+    draw(data, key) {
+      if (key !== scene) {
+        scene = key;
+        rowOf = new Map();
+        column = data.nodes.some((node) => node.hop > 2) ? 165 : data.nodes.some((node) => node.hop > 1) ? 190 : 260;
+        edges.clear();
+        nodes.clear();
+      }
+      drawn = data;
+      assignRows();
+      paint();
+    },
+  };
+}

@@ -1,0 +1,143 @@
+"""The `kgqa` command. Each subcommand imports what it needs, so that `--help` is quick."""
+
+import argparse
+import json
+import logging
+import os
+import sys
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import kgqa
+from kgqa.errors import KgqaError
+
+_SWITCHES = ("variant", "alpha", "top_k", "backward", "graph", "learned", "predicted", "cut", "add")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    options = _parser().parse_args(argv)
+    try:
+        options.run(options)
+    except KgqaError as error:
+        print(f"kgqa: {error}", file=sys.stderr)
+        return 1
+    except BrokenPipeError:  # `kgqa ask --file ... | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except KeyboardInterrupt:
+        return 130
+    return 0
+
+
+def _serve(options: argparse.Namespace) -> None:
+    from kgqa.ui.server import serve
+
+    serve(options.workspace, options.port, options.local, options.open)
+
+
+def _ask(options: argparse.Namespace) -> None:
+    from kgqa.answer.plain_text import plain_text
+    from kgqa.evaluation.question_files import read_texts
+
+    questions = [options.question] if options.file is None else read_texts(options.file)
+    workspace = kgqa.load(options.workspace, parser=options.parser)
+    for number, explanation in enumerate(
+        workspace.ask_many(questions, topic=options.topic, top=options.top, **_switches(options))
+    ):
+        print(explanation.to_json() if options.json else "\n" * bool(number) + plain_text(explanation))
+
+
+def _eval(options: argparse.Namespace) -> None:
+    from kgqa.evaluation.measure import grade, summarise, with_graph_names
+    from kgqa.evaluation.question_files import read_questions
+    from kgqa.evaluation.report import format_summary
+    from kgqa.training.questions import read_split
+
+    given = read_questions(options.questions) if options.questions else None
+    workspace = kgqa.load(options.workspace, parser=options.parser)
+    questions, absent = with_graph_names(workspace, given or read_split(workspace.folder, options.split))
+    if absent:
+        listed = "; ".join(absent[:5])
+        print(f"kgqa: {len(absent):,} gold answers are not in the graph and count as missed: {listed}", file=sys.stderr)
+    summary = summarise(list(grade(workspace, questions, options.link, **_switches(options))))
+    heading = {"workspace": workspace.name, "variant": options.variant}
+    print(json.dumps(heading | summary) if options.json else format_summary(summary))
+
+
+def _train(options: argparse.Namespace) -> None:
+    started = time.monotonic()
+    from kgqa.evaluation.report import format_summary
+    from kgqa.evaluation.results import record_results
+    from kgqa.training.pipeline import Run
+    from kgqa.training.recipe import read_recipe
+
+    logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
+    logging.getLogger("kgqa").setLevel(logging.INFO)
+    recipe, beside = read_recipe(options.recipe)
+    out = options.out or Path(f"{recipe.name}-trained")
+    run = Run(recipe, beside, out, options.force)
+    for stage in (run.prepare, run.fit):
+        stage()
+        if options.until == stage.__name__:
+            print(f"Stopped after {options.until}. The same command without --until goes on from {run.work.folder}.")
+            return
+    results = record_results(run.assemble())
+    run.publish()
+    print(f"`full` on generated test questions, with held-out phrases and topics:\n{format_summary(results['full'])}")
+    print(f"Trained in {(time.monotonic() - started) / 60:.1f} minutes. Try: kgqa serve --local --workspace {out}")
+
+
+def _switches(options: argparse.Namespace) -> dict[str, Any]:
+    return {name: getattr(options, name) for name in _SWITCHES}
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="kgqa", description=kgqa.__doc__)
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    serve = commands.add_parser("serve", help="open the page and the HTTP endpoint")
+    serve.add_argument("--workspace", action="append", metavar="W", help="a name or a folder (default: all shipped)")
+    serve.add_argument("--port", type=int, help="default: GRADIO_SERVER_PORT, or the first free one from 7860")
+    serve.add_argument("--local", action="store_true", help="visitors are you: loopback only, and errors in full")
+    serve.add_argument("--open", action="store_true", help="open the page in a browser")
+    serve.set_defaults(run=_serve)
+
+    model = argparse.ArgumentParser(add_help=False)
+    model.add_argument("--workspace", default="atlas", metavar="W", help="a name or a folder (default: atlas)")
+    model.add_argument("--parser", metavar="NAME", help="a spaCy pipeline to use instead of the shipped one")
+    model.add_argument("--json", action="store_true", help="print JSON, one object a line")
+    ablations = model.add_argument_group("ablations", "A switch that is not given has the value chosen on dev.")
+    ablations.add_argument("--variant", default="full", metavar="V", help="trained weights to use (default: full)")
+    ablations.add_argument("--alpha", type=float, metavar="A", help="the backward score's share, from 0 to 1")
+    ablations.add_argument("--top-k", type=int, metavar="K", help="how many forward candidates are re-scored")
+    ablations.add_argument("--no-backward", dest="backward", action="store_false", help="leave out the backward score")
+    ablations.add_argument("--no-graph", dest="graph", action="store_false", help="leave out the graph stage")
+    for source in ("learned", "predicted"):
+        ablations.add_argument(f"--{source}", action=argparse.BooleanOptionalAction, help=f"walk {source} edges")
+    for edit in ("cut", "add"):
+        ablations.add_argument(
+            f"--{edit}", action="append", default=[], metavar='"HEAD|RELATION|TAIL"', help=f"{edit} an edge"
+        )
+
+    ask = commands.add_parser("ask", parents=[model], help="answer and explain a question, or a file of them")
+    asked = ask.add_mutually_exclusive_group(required=True)
+    asked.add_argument("question", nargs="?", help="plain English; [brackets] force the topic")
+    asked.add_argument("--file", help='a question a line, or JSON Lines with "question"; - for standard input')
+    ask.add_argument("--topic", action="append", metavar="NAME", help="use this entity instead of the linked one")
+    ask.add_argument("--top", type=int, default=10, metavar="N", help="candidates to explain (default: 10)")
+    ask.set_defaults(run=_ask)
+
+    evaluate = commands.add_parser("eval", parents=[model], help="measure hits@1, F1 and MRR")
+    evaluate.add_argument("--split", choices=("dev", "test"), default="test")
+    evaluate.add_argument("--questions", metavar="FILE", help="question<TAB>answer|answer, CSV or JSON Lines")
+    evaluate.add_argument("--link", action="store_true", help="remove brackets and case, so the linker finds the topic")
+    evaluate.set_defaults(run=_eval)
+
+    train = commands.add_parser("train", help="train a workspace from a recipe; an interrupted run resumes")
+    train.add_argument("recipe", help="a shipped recipe's name, or a TOML file")
+    train.add_argument("--out", type=Path, metavar="FOLDER", help="default: NAME-trained")
+    train.add_argument("--force", action="store_true", help="replace the workspace in FOLDER")
+    train.add_argument("--until", choices=("prepare", "fit"), help="stop after this stage, to go on elsewhere")
+    train.set_defaults(run=_train)
+    return parser

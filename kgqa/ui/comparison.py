@@ -1,0 +1,30 @@
+"""What moved against the full model with its default switches."""
+
+from dataclasses import dataclass
+
+from kgqa.answer.explanation import Explanation
+
+
+@dataclass(frozen=True)
+class Comparison:
+    gained: tuple[str, ...]
+    lost: tuple[str, ...]
+    former_best: str | None  # when another candidate now comes first
+    former_status: str | None  # when the status differs
+    moved: int  # listed candidates whose rank differs
+
+    @property
+    def differs(self) -> bool:
+        return bool(self.gained or self.lost or self.former_best or self.former_status)
+
+
+def compare(now: Explanation, baseline: Explanation) -> Comparison:
+    ranked, before = ([candidate.name for candidate in e.candidates] for e in (now, baseline))
+    answers, former = set(now.answers), set(baseline.answers)
+    return Comparison(
+        tuple(name for name in now.answers if name not in former),
+        tuple(name for name in baseline.answers if name not in answers),
+        before[0] if before and ranked[:1] != before[:1] else None,
+        baseline.status if baseline.status != now.status else None,
+        sum(name != other for name, other in zip(ranked, before, strict=False)),
+    )

@@ -1,0 +1,62 @@
+"""The geometry of the dependency tree, and of the rows of word weights under it."""
+
+from dataclasses import dataclass
+
+from kgqa.answer.explanation import Explanation, Hop
+
+MARGIN = 118  # for the rows' titles
+LEVEL = 17
+_CHARACTER = 6.9
+_MIN_WORD = 44
+
+
+@dataclass(frozen=True)
+class Word:
+    text: str
+    x: float
+    width: float
+    shade: float  # its weight, as a share of the heaviest word's
+    weight: float
+    is_topic: bool
+    is_root: bool
+
+
+@dataclass(frozen=True)
+class Arc:
+    start: float  # over the head
+    end: float  # over the child
+    level: int
+    label: str
+
+
+@dataclass(frozen=True)
+class Tree:
+    words: list[Word]
+    arcs: list[Arc]
+    rows: list[tuple[Hop, list[float]]]
+    width: float
+    baseline: float  # where the arcs meet the words
+
+
+def tree(explanation: Explanation) -> Tree:
+    tokens, topics = explanation.tokens, {topic.token for topic in explanation.topics}
+    chain = explanation.topics[0].chain if tokens else ()
+    heaviest = max((token.weight for token in tokens), default=1.0)
+    words, x = [], float(MARGIN if chain else 0)
+    for place, token in enumerate(tokens):
+        width = max(_CHARACTER * len(token.text) + 14, _MIN_WORD)
+        words.append(
+            Word(token.text, x, width, token.weight / heaviest, token.weight, place in topics, token.head == place)
+        )
+        x += width + 3
+
+    arcs, heights = [], [0] * len(tokens)  # of the highest arc so far over the gap after each word
+    for place, token in sorted(enumerate(tokens), key=lambda pair: abs(pair[1].head - pair[0])):
+        if token.head != place:
+            low, high = sorted((place, token.head))
+            level = max(heights[low:high]) + 1
+            heights[low:high] = [level] * (high - low)
+            head, child = (words[i].x + words[i].width / 2 for i in (token.head, place))
+            arcs.append(Arc(head + (5 if child > head else -5), child, level, token.dep))
+    rows = [(hop, [token.hops[number] for token in tokens]) for number, hop in enumerate(chain)]
+    return Tree(words, arcs, rows, x, LEVEL * max(heights, default=0) + 12)
