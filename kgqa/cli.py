@@ -1,6 +1,7 @@
 """The `kgqa` command. Each subcommand imports what it needs, so that `--help` is quick."""
 
 import argparse
+import gc
 import json
 import logging
 import os
@@ -18,6 +19,7 @@ _SWITCHES = ("variant", "alpha", "top_k", "backward", "graph", "learned", "predi
 
 def main(argv: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(argv)
+    gc.set_threshold(200_000)  # the imports make millions of objects that are never garbage
     try:
         options.run(options)
     except KgqaError as error:
@@ -84,7 +86,7 @@ def _train(options: argparse.Namespace) -> None:
             return
     results = record_results(run.assemble())
     run.publish()
-    print(f"`full` on generated test questions, with held-out phrases and topics:\n{format_summary(results['full'])}")
+    print(f"`full` on generated test questions about held-out topics:\n{format_summary(results['full'])}")
     print(f"Trained in {(time.monotonic() - started) / 60:.1f} minutes. Try: kgqa serve --local --workspace {out}")
 
 

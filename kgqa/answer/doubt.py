@@ -5,16 +5,19 @@ from kgqa.answer.scoring import Scored
 from kgqa.graph.graph import Graph
 from kgqa.model.checkpoint import Settings
 
+MAJORITY = 0.5
+
 
 def doubt(graph: Graph, scored: Scored, ranking: Ranking, settings: Settings) -> str:
     """Empty when the answer can be given."""
     if scored.subject.linking.foreign:
         return "Most of these words are not English, which is the only language that this model reads."
-    if ranking.confidence >= settings.min_confidence:
+    unclear = any(reading.route.weight < MAJORITY for reading in scored.readings if reading.route and scored.walks)
+    if ranking.confidence >= settings.min_confidence and not unclear:
         return ""
     topics = " and ".join(graph.names[topic] for topic in scored.subject.topics)
-    if min(reading.answerable for reading in scored.readings) < max(settings.min_confidence, 0.5):
+    if min(reading.answerable for reading in scored.readings) < max(settings.min_confidence, MAJORITY):
         return f"This does not read as a question that the graph can answer about {topics}."
-    if scored.evidence.certainty < max(settings.min_confidence, 0.5):
+    if unclear or scored.evidence.certainty < settings.min_confidence:
         return f"It is unclear which of the graph's relations this asks about {topics}. Try other words."
     return f"The question is clear, but no sure path in the graph leads from {topics} to an answer."

@@ -8,12 +8,15 @@ import numpy as np
 
 from kgqa.answer.reading import Prompt, Reading
 from kgqa.graph.graph import Graph
-from kgqa.text.linker import Linking
+from kgqa.text.linker import Linking, Mention
 from kgqa.text.names import Match
+from kgqa.text.words import Masked
 
-OWN_NAME_BONUS = 1.5  # all three are log odds
+OWN_NAME_BONUS = 1.5  # all four are log odds
 PROMINENCE_BONUS = 0.3  # for each factor of ten
-TOPIC_BONUS = 1.0  # for each name that a reading accounts for
+TOPIC_BONUS = 1.0  # for each name that a reading accounts for, if it makes sense of them
+HOP_PENALTY = 1.0  # the plainer reading wins: in "what do Russian people speak", the country over the language
+UNDERSTOOD = 0.3  # the certainty from which a reading makes sense
 
 
 @dataclass(frozen=True)
@@ -44,26 +47,45 @@ class TopicChooser:
 
     def choose(self, linkings: Sequence[Linking], readings: Mapping[Prompt, Reading]) -> Subject:
         """`readings` need cover `prompts(linkings)` only when the choice `is_open`."""
+        if not is_open(linkings):
+            topics = tuple(mention.matches[0].entity for mention in linkings[0].mentions)
+            return Subject(linkings[0], topics, tuple(self.prompts(linkings)))
         options = []
         for linking in linkings:
-            chosen = []
-            for text, mention in zip(linking.masked, linking.mentions, strict=True):
-                prompts = [(text, int(self._graph.kind_of[match.entity])) for match in mention.matches]
-                if not is_open(linkings):
-                    chosen.append((0.0, mention.matches[0].entity, prompts[0]))
-                    continue
-                fits = [math.log(readings[prompt].certainty + 1e-3) for prompt in prompts]
-                priors = [self._prior(m, readings[prompt]) for m, prompt in zip(mention.matches, prompts, strict=True)]
-                best = int(np.add(fits, priors).argmax())
-                chosen.append((fits[best] - mention.everyday, mention.matches[best].entity, prompts[best]))
-            fit, topics, settled = zip(*chosen, strict=True)
-            options.append((min(fit) + TOPIC_BONUS * len(fit), Subject(linking, topics, settled)))
+            pairs = zip(linking.masked, linking.mentions, strict=True)
+            topics, prompts = zip(*(self._best(text, mention, readings) for text, mention in pairs), strict=True)
+            certainty = min(readings[prompt].certainty for prompt in prompts)
+            names = TOPIC_BONUS * len(topics) * (1 if certainty > UNDERSTOOD else -1)
+            everyday = sum(mention.everyday for mention in linking.mentions)
+            options.append((_log(certainty) + names - everyday, Subject(linking, topics, prompts)))
         return max(options, key=lambda option: option[0])[1]
 
-    def _prior(self, match: Match, reading: Reading) -> float:
+    def _best(self, text: Masked, mention: Mention, readings: Mapping[Prompt, Reading]) -> tuple[int, Prompt]:
+        """First the kind that the question fits, then the entity of that kind."""
+
+        def reading(match: Match) -> Reading:
+            return readings[text, int(self._graph.kind_of[match.entity])]
+
+        def fit(match: Match) -> float:
+            route = reading(match).route
+            return _log(reading(match).certainty) - HOP_PENALTY * len(route.chain if route else ()) + self._prior(match)
+
+        kind = int(self._graph.kind_of[max(mention.matches, key=fit).entity])
+        namesakes = [match for match in mention.matches if self._graph.kind_of[match.entity] == kind]
+        best = max(namesakes, key=lambda match: self._prior(match) + self._has_edge(match.entity, reading(match)))
+        return best.entity, (text, kind)
+
+    def _prior(self, match: Match) -> float:
+        return OWN_NAME_BONUS * match.exact + PROMINENCE_BONUS * math.log10(
+            max(self._graph.prominence[match.entity], 1)
+        )
+
+    def _has_edge(self, entity: int, reading: Reading) -> float:
         """An entity that has the edge asked for gains as much as such edges are rare: few cities are capitals."""
-        graph, entity = self._graph, match.entity
-        prior = OWN_NAME_BONUS * match.exact + PROMINENCE_BONUS * math.log10(max(graph.prominence[entity], 1))
-        if reading.route and graph.edges.leaving(np.array([entity]), np.array(reading.route.chain[:1])):
-            prior += reading.certainty * self._rarity[graph.kind_of[entity], reading.route.chain[0]]
-        return prior
+        if reading.route and self._graph.edges.leaving(np.array([entity]), np.array(reading.route.chain[:1])):
+            return reading.certainty * self._rarity[self._graph.kind_of[entity], reading.route.chain[0]]
+        return 0.0
+
+
+def _log(certainty: float) -> float:
+    return math.log(certainty + 1e-3)

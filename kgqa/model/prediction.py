@@ -12,6 +12,7 @@ from kgqa.model.losses import HIDDEN
 PER_ENTITY = 3
 MIN_CONFIDENCE = 0.05
 MAX_CONFIDENCE = 0.9  # a guess never weighs as much as a fact
+SHARPNESS = 3.0  # where one partner is the rule, ComplEx is right far more often than its softmax says
 _CHUNK = 1024
 
 
@@ -29,11 +30,13 @@ def predict_edges(graph: Graph, entities: Tensor, relations: Tensor) -> Edges:
         step = max(steps, key=lambda step: len(np.unique(stated.start[stated.step == step])))
         starts = np.flatnonzero(graph.leaves[graph.kind_of, step])
         ends = np.flatnonzero(graph.arrives[step, graph.kind_of])
+        partners = np.unique(stated.start[stated.step == step], return_counts=True)[1]
+        sharpness = SHARPNESS if partners.sum() < 1.1 * len(partners) else 1.0
         probe = backward_probe if step % 2 else forward_probe
         for chunk in np.split(starts, range(_CHUNK, len(starts), _CHUNK)):
             known = stated.leaving(chunk, np.array([step]))
             rows, columns = chunk.searchsorted(known.start), ends.searchsorted(known.end)
-            scores = probe(entities[chunk], vector) @ entities[ends].T
+            scores = probe(entities[chunk], sharpness * vector) @ entities[ends].T
             shares = scores.masked_fill(torch.from_numpy(chunk[:, None] == ends), HIDDEN).softmax(1)
             shares *= torch.from_numpy(np.bincount(rows, minlength=len(chunk)).clip(min=1))[:, None]
             shares[rows, columns] = 0

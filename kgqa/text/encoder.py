@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 from functools import cache
+from pathlib import Path
 
 import torch
 from torch import Tensor
 
 from kgqa.errors import KgqaError
 from kgqa.text.words import OTHER, TOPIC, Masked
+
+_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors")
 
 
 class Encoder:
@@ -17,13 +20,15 @@ class Encoder:
 
         logging.disable_progress_bar()
         try:
-            tokenizer = AutoTokenizer.from_pretrained(name, revision=revision)
-            self.model = AutoModel.from_pretrained(name, revision=revision, use_safetensors=True).eval()
+            folder = Path(name) if Path(name).is_dir() else _download(name, revision)
+            tokenizer = AutoTokenizer.from_pretrained(folder)
+            self.model = AutoModel.from_pretrained(folder, use_safetensors=True).eval()
         except Exception as error:  # the Hub client, transformers and safetensors share no base class
+            cause = str(error).partition("\n")[0].rstrip(".") + "."
             raise KgqaError(
-                f"The encoder {name} could not be loaded: {str(error).splitlines()[0]} It is downloaded once from "
-                "huggingface.co, so connect to the internet and unset HF_HUB_OFFLINE, or point HF_HOME at a cache "
-                "that holds it."
+                f"The encoder {name} could not be loaded: {cause} It is downloaded once "
+                "from huggingface.co: connect to the internet and unset HF_HUB_OFFLINE, or point HF_HOME at a cache "
+                "that holds it. If the cached copy is damaged, delete it."
             ) from error
         self.width: int = self.model.config.hidden_size
         self.vocabulary: dict[str, int] = tokenizer.get_vocab()
@@ -53,6 +58,14 @@ class Encoder:
         """[labels, width]: the mean of each label's words."""
         texts = [tuple(label.split()) or (label,) for label in labels]
         return self.encode(texts).sum(1).cpu() / torch.tensor([len(text) for text in texts])[:, None]
+
+
+def _download(name: str, revision: str | None) -> Path:
+    """Named files at a pinned revision come from the cache without any request, so kgqa starts offline."""
+    from huggingface_hub import hf_hub_download
+
+    paths = [hf_hub_download(name, file, revision=revision) for file in _FILES]
+    return Path(paths[0]).parent
 
 
 @cache

@@ -14,6 +14,7 @@ from kgqa.text.words import Masked, Word, fold, mask, plain, split
 
 MAX_TOPICS = 3
 _MAX_READINGS = 4
+_USUAL = 600  # the most frequent question words, which are never taken for a name that was meant
 _TYPO_SPAN = 4  # words
 _MAX_UNKNOWN = 12  # unknown words looked at, which bounds the work on noise
 
@@ -47,6 +48,7 @@ class Linker:
         self.names = NameIndex(graph)
         self._graph, self._english = graph, english
         self._question_words, self._everyday = question_words, frozenset(question_words)
+        self._usual = frozenset(question_words[:_USUAL])
 
     def link(self, question: str, topics: Sequence[tuple[Match, ...]] = ()) -> list[Linking]:
         """The readings of a tidy question, fullest first. `topics` overrides the entities that it names."""
@@ -65,7 +67,7 @@ class Linker:
 
     def suggest(self, question: str) -> tuple[str, ...]:
         """Names near the words that are least like a question's own."""
-        odd = [word.text for word in split(question) if word.forced or plain(word.text) not in self._everyday]
+        odd = [word.text for word in split(question) if word.forced or plain(word.text) not in self._usual]
         odd = [text for text in odd if len(fold(text)) > 2][:_MAX_UNKNOWN]
         return self.names.near([*odd, *map(" ".join, pairwise(odd))])
 
@@ -129,7 +131,7 @@ class Linker:
         joined: list[Mention] = []
         for mention in mentions:
             last = joined[-1] if joined else None
-            beside = last and all(word.text in ",(" for word in words[last.end : mention.start])
+            beside = last and all(word.text == "," for word in words[last.end : mention.start])
             if last and beside and (fitting := self._within(last, mention) or self._within(mention, last)):
                 joined[-1] = Mention(last.start, mention.end, fitting)
             else:
@@ -163,7 +165,7 @@ class Linker:
         odd = [
             i
             for i, word in enumerate(words)
-            if i not in taken and fold(word.text) and plain(word.text) not in self._everyday
+            if i not in taken and fold(word.text) and plain(word.text) not in self._usual
         ]
         if not odd:
             odd = [len(words)]

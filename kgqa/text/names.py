@@ -60,7 +60,7 @@ class NameIndex:
         found = [
             hit
             for text in texts
-            for hit in process.extract(name_key(text), self._keys, scorer=fuzz.ratio, limit=limit, score_cutoff=60)
+            for hit in process.extract(name_key(text), self._keys, scorer=fuzz.ratio, limit=limit, score_cutoff=65)
         ]
         found.sort(key=lambda hit: (-hit[1], hit[2]))
         return tuple(dict.fromkeys(self._graph.names[self.matches[key][0].entity] for key, _, _ in found))[:limit]

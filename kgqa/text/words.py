@@ -14,8 +14,15 @@ Masked = tuple[str, ...]
 
 BRACKETED = re.compile(r"\[\s*(?P<forced>[^\[\]\s][^\[\]]*)\]")
 _WORD = re.compile(
-    BRACKETED.pattern
-    + r"|[^\W_]+(?=n['’]t\b)|n['’]t\b|(?<=[\w\]])['’](?:s|m|d|re|ve|ll)\b|(?<![\w.])[+.][^\W_]+|[^\W_]+|[^\s_]",
+    "|".join(
+        (
+            BRACKETED.pattern,
+            r"(?P<tag></?[a-z][^<>]*>)",
+            r"[^\W_]+(?=n['’]t\b)|n['’]t\b|(?<=[\w\]])['’](?:s|m|d|re|ve|ll)\b",  # contractions
+            r"(?<![\w.])[+.][^\W_]+",  # +44, .de
+            r"[^\W_]+|[,.?!:&-]",
+        )
+    ),
     re.IGNORECASE,
 )
 
@@ -34,10 +41,11 @@ def tidy(question: str) -> str:
 
 
 def split(question: str) -> list[Word]:
-    """The words of a tidy question, without the punctuation that ends it."""
+    """The words of a tidy question, without tags, emoji, other symbols, or the punctuation that ends it."""
     words = [
         Word((match["forced"] or match[0]).strip(), match.start(), match.end(), bool(match["forced"]))
         for match in _WORD.finditer(question)
+        if not match["tag"]
     ]
     while words and words[-1].text in ("?", ".", "!"):
         words.pop()
@@ -46,14 +54,14 @@ def split(question: str) -> list[Word]:
 
 def fold(text: str) -> str:
     """What is left of a name without case, accents, spaces or punctuation; `.de` and `+44` keep their sign."""
-    letters = "".join(char for char in text if char.isalnum())
+    letters = "".join(char for char in plain(text) if char.isalnum())
     key = re.sub(r"[^a-z0-9]", "", anyascii(letters).lower())
     return text[0] + key if key and text[0] in "+." else key
 
 
 def plain(word: str) -> str:
     """A word as the parser and the encoder get it."""
-    return word.lower().replace("’", "'")
+    return word.lower().replace("’", "'").replace("&", "and")
 
 
 def mask(words: Sequence[str], topics: Sequence[int]) -> list[Masked]:

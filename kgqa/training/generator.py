@@ -42,6 +42,7 @@ class Generator:
         self._pool = cache(self._find_pool)
         self._several = cache(self._usually_several)
         self._telling = cache(self._telling_words)
+        self._phrase_splits = {phrase.split for phrases in book.steps.values() for phrase in phrases}
         self._written: dict[str, str] = {}
 
     def questions(self, split: str, texts: int, topics_per_text: int = 1) -> list[Question]:
@@ -51,8 +52,8 @@ class Generator:
             (lambda split: self._path(split, 2), 0.25),
             (lambda split: self._path(split, 3), 0.22),
             (self._two_topics, 0.03),
-            (self._unanswerable, 0.23),
-            (self._mistaken, 0.02),
+            (self._unanswerable, 0.21),
+            (self._mistaken, 0.04),
         ]
         questions = []
         for make, share in makers:
@@ -149,11 +150,17 @@ class Generator:
         """A question about France, asked of the language French."""
         if not self._book.mistaken or split != "train":  # unmarked, it would be a sound question
             return None
-        meant, found = map(self._graph.kinds.index, self._rng.sample(self._rng.choice(self._book.mistaken), 2))
+        meant, found = map(self._graph.kinds.index, self._rng.choice(self._book.mistaken))
         kind, fragments = self._walk(self._rng.choice((1, 1, 2)), meant)
         parts, topics = self._parts(fragments, split), self._topics[found, split]
-        text = parts and self._writer.question(self._graph.kinds[kind], parts)
-        return Draft(text, [((self._rng.choice(topics),), ())]) if text and topics else None
+        if not parts or not topics or parts[0].phrase.form == "direct":
+            return None
+        if any(parts[0].phrase in self._book.steps[own] for own in self._fragments[found]):
+            return None
+        if self._end(fragments[0]) != found and self._rng.random() < 0.6:  # the step between them misleads the most
+            return None
+        text = self._writer.question(self._graph.kinds[kind], parts)
+        return Draft(text, [((self._rng.choice(topics),), ())]) if text else None
 
     def _walk(self, hops: int, kind: int | None = None) -> tuple[int, list[Chain]]:
         """A kind of topic, and fragments that lead on from it for at least `hops` steps where they can."""
@@ -168,8 +175,8 @@ class Generator:
         return int(self._graph.arrives[fragment[-1]].argmax())
 
     def _parts(self, fragments: list[Chain], split: str) -> list[Part] | None:
-        """A phrase for each fragment. Outside train, at least one of them is held out for that split."""
-        held_out = self._rng.randrange(len(fragments))
+        """A phrase for each fragment. Outside train, at least one is held out for that split, if any phrase is."""
+        held_out = self._rng.randrange(len(fragments)) if split in self._phrase_splits else None
         parts = []
         for place, fragment in enumerate(fragments):
             allowed = {split} if place == held_out else {split, "train"}
@@ -204,9 +211,9 @@ class Generator:
         pool = []
         for topic in self._rng.sample(topics, min(POOL * MAX_HOPS // len(chain) ** 2, len(topics))):
             answers = graph.follow(topic, chain).tolist()
-            if len(answers) <= MAX_ANSWERS[len(chain)] and answers != [topic]:
+            if len(answers) <= MAX_ANSWERS[len(chain)]:
                 pool.append(((topic,), tuple(graph.names[answer] for answer in answers)))
-        answered = sum(bool(answers) for _, answers in pool)
+        answered = sum(answers not in ((), (graph.names[topic],)) for (topic,), answers in pool)
         enough = min(MIN_TOPICS, len(topics) // 2) if split == "train" and len(chain) > 1 else 1
         return list(pool) if answered >= max(enough, 1) else []
 

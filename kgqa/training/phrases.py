@@ -31,7 +31,7 @@ class Phrasebook:
     steps: dict[Chain, list[Phrase]]  # a phrase may cover several steps: "the same currency as"
     kinds: dict[str, list[str]]
     unknown: list[Phrase]
-    mistaken: list[list[str]]  # pairs of kinds that share names but no questions
+    mistaken: list[list[str]]  # pairs of kinds: the first's questions make no sense of the second
 
 
 def read_phrases(graph: Graph, path: Path | None = None) -> Phrasebook:

@@ -24,7 +24,7 @@ class Recipe:
     variants: tuple[str, ...] = tuple(VARIANTS)
     examples: tuple[str, ...] = ()  # shown on the page, before those found on dev
 
-    train_texts: int = 60_000
+    train_texts: int = 66_000
     topics_per_text: int = 8
     held_out_texts: int = 4_000  # for dev, and again for test
 
@@ -33,7 +33,7 @@ class Recipe:
     graph_learning_rate: float = 0.1
     n3: float = 0.01
 
-    epochs: int = 6
+    epochs: int = 7
     batch_size: int = 128
     learning_rate: float = 0.004
     dropout: float = 0.2

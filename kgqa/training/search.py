@@ -65,7 +65,8 @@ def _best(found: Ints, evidence: NDArray[np.float64], partial: NDArray[np.bool_]
     direct = recall[(length == 1) & (precision > 0.99)]
     completeness = np.median(direct) if len(direct) else 1.0
     recall = (recall / completeness**length).clip(max=1)
-    weight = precision ** np.where(partial[prompt], 1, 40) * recall**2 * LENGTH_PENALTY**length
+    strictness = 12 if completeness > 0.9 else 2  # with gaps, recall is mostly luck
+    weight = precision ** np.where(partial[prompt], 1, 40) * recall**strictness * LENGTH_PENALTY**length
 
     order = np.lexsort((-weight, prompt))
     prompt, chain, weight = prompt[order], chain[order], weight[order]

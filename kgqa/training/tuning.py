@@ -30,6 +30,8 @@ def tune(workspace: Workspace, variant: str, dev: Sequence[Question]) -> Setting
     settings, switches = workspace.manifest.variants[variant], workspace.switches(variant, predicted=False)
     items = _items(workspace, switches, dev)
     answerable = [item for item in items if item.num_gold]
+    if not answerable:
+        return settings
 
     def search(name: str, values: Iterable[Any], measure: Callable[[Settings], float]) -> Settings:
         options = [(measure(option), option) for option in (replace(settings, **{name: value}) for value in values)]
@@ -37,7 +39,7 @@ def tune(workspace: Workspace, variant: str, dev: Sequence[Question]) -> Setting
 
     def mean(metric: Callable[[Item, Ranking], float], over: list[Item], option: Settings, **changes: Any) -> float:
         chosen = replace(switches, alpha=option.alpha, **changes)
-        return float(np.mean([metric(item, rank(item.evidence, chosen, option)) for item in over] or [0]))
+        return float(np.mean([metric(item, rank(item.evidence, chosen, option)) for item in over]))
 
     if switches.backward:
         settings = search("alpha", ALPHAS, lambda option: mean(_hit, answerable, option, graph=False))

@@ -101,7 +101,9 @@ def language_name(code: str) -> str | None:
 def add_currency(atlas: Atlas, code: str) -> Node:
     currency = atlas.node("currency", ENGLISH.currencies[code])
     unit = currency.name.split()[-1].lower()
-    currency.aliases |= {code, currency.name + "s", unit, unit + "s"}
+    currency.aliases |= {code, currency.name + "s"}
+    if NAMES["units"].get(unit, code) == code:
+        currency.aliases |= {unit, unit + "s"}
     return currency
 
 
@@ -114,7 +116,7 @@ def add_city(atlas: Atlas, row: Row, country: Node, is_capital: bool) -> Node:
     region = country.name
     if row["countrycode"] == "US":
         region = GEONAMES.get_us_states()[row["admin1code"]]["name"]
-        city.aliases |= {f"{name}, {region}", f"{name}, {row['admin1code']}"}
+        city.aliases |= {f"{name}, {region}", f"{name}, {row['admin1code']}", f"{region} {name}"}
     plain = f"{name} (city)" if name == region else f"{name}, {region}"
     city.fallbacks = [
         plain,

@@ -1,0 +1,67 @@
+"""The graph stage against a brute-force sum over paths, on random graphs."""
+
+from collections import defaultdict
+
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+from pytest import approx
+
+from kgqa.answer.reading import Route
+from kgqa.answer.switches import Switches
+from kgqa.answer.terrain import Terrain
+from kgqa.answer.walk import heaviest_paths, walk
+from kgqa.graph.graph import Graph, Triple
+
+names = st.sampled_from("abcdef")
+rows = st.lists(st.builds(Triple, names, st.sampled_from("rs"), names, st.just(0)), min_size=1, max_size=14)
+
+
+def random_route(graph, seed):
+    rng = np.random.default_rng(seed)
+    fit = rng.dirichlet(np.ones(graph.num_steps), 3).astype(np.float32)
+    return Route.of(np.zeros((3, 1)), fit, rng.dirichlet(np.ones(3)).astype(np.float32), rng.choice([0, 0.4, 1]))
+
+
+def walked(graph, route, cut=()):
+    return walk(Terrain(graph, graph.edges, Switches("full", 0.5, 100, True, True, False, False, cut)), 0, route)
+
+
+def all_paths(graph, route, without=()):
+    edges = [e for e in zip(graph.edges.start, graph.edges.step, graph.edges.end, strict=True) if e not in without]
+    ended, partial = defaultdict(list), [(0, 1.0)]
+    for fit, stop in zip(route.fit, route.stop, strict=True):
+        partial = [
+            (end, weight * fit[step] * (route.gate if end == 0 else 1))
+            for at, weight in partial
+            for start, step, end in edges
+            if start == at
+        ]
+        for end, weight in partial:
+            if weight * stop:
+                ended[end].append(weight * stop)
+    return ended
+
+
+def scores(result):
+    return dict(zip(result.entities, result.scores, strict=True))
+
+
+@given(rows, st.integers(0, 99))
+def test_a_graph_score_is_the_sum_over_paths_and_the_heaviest_are_listed(triples, seed):
+    graph = Graph.build(triples)
+    route = random_route(graph, seed)
+    result, expected = walked(graph, route), all_paths(graph, route)
+    assert scores(result) == approx({end: sum(weights) for end, weights in expected.items()}, rel=1e-4)
+    for end, trails in heaviest_paths(0, result.layers, np.arange(len(graph.entities)), 3).items():
+        assert [trail.weight for trail in trails] == approx(sorted(expected[end], reverse=True)[:3], rel=1e-4)
+
+
+@given(rows, st.integers(0, 99))
+def test_a_cut_removes_exactly_the_paths_through_that_edge(triples, seed):
+    graph = Graph.build(triples)
+    route, (head, label, tail, _) = random_route(graph, seed), triples[0]
+    step, h, t = 2 * graph.relations.index(label), graph.ids[head], graph.ids[tail]
+    expected = all_paths(graph, route, without={(h, step, t), (t, graph.opposite(step), h)})
+    result = walked(graph, route, cut=((head, label, tail),))
+    assert scores(result) == approx({end: sum(weights) for end, weights in expected.items()}, rel=1e-4)

@@ -1,0 +1,32 @@
+import pytest
+from pytest import approx
+
+from kgqa.evaluation.measure import grade, summarise, wilson
+from kgqa.evaluation.results import read_results
+from kgqa.training.questions import Question, read_split
+
+
+def test_figures_worked_out_by_hand(atlas):
+    questions = [
+        Question("capital of Peru", ("Lima",), 1),
+        Question("languages of Peru", ("Quechua",), 1),  # second of three answers
+        Question("capital of Qwxzzy", ("Lima",), 2),  # no topic, and still in the denominator
+        Question("Who is the president of France?", ()),
+    ]
+    summary = summarise(list(grade(atlas, questions)))
+    assert (summary["hits@1"], summary["mrr"], summary["f1"]) == approx((1 / 3, 1.5 / 3, 1.5 / 3), abs=1e-4)
+    assert {hops: figures["hits@1"] for hops, figures in summary["by_hops"].items()} == {"1": 0.5, "2": 0}
+    assert summary["unanswerable"] == {"questions": 1, "refused": 1}
+
+
+def test_the_wilson_interval():
+    assert wilson(0.5, 100) == approx((0.4038, 0.5962), abs=1e-4)
+
+
+@pytest.mark.parametrize("name", ["atlas", "half"])
+def test_the_shipped_figures_come_from_the_shipped_weights(request, name):
+    workspace = request.getfixturevalue(name)
+    measured = summarise(list(grade(workspace, read_split(workspace.folder, "test"), link=True)))
+    shipped = read_results(workspace.folder)["full"]
+    for key in ("hits@1", "f1", "answered", "embedding_hits@1"):
+        assert measured[key] == approx(shipped[key], abs=0.003)

@@ -1,0 +1,165 @@
+"""The page, driven in Chromium."""
+
+from playwright.sync_api import expect
+
+NETWORK = "document.querySelector('#network').network"
+
+
+def settle(page):
+    page.wait_for_selector("#kgqa[aria-busy=false]")
+
+
+def ask(page, question):
+    page.fill("#question", question)
+    page.press("#question", "Enter")
+    settle(page)
+
+
+def click(page, selector):
+    page.click(selector)
+    settle(page)
+
+
+def answers(page):
+    return page.locator(".answers button").all_inner_texts()
+
+
+def places(page):
+    return page.evaluate(f"{NETWORK}.getPositions()")
+
+
+def edges(page):
+    return page.evaluate(f"{NETWORK}.body.data.edges.get()")
+
+
+def test_it_opens_answered_and_a_toggle_changes_the_answer(page):
+    before, table, placed = answers(page), page.inner_text(".scores"), places(page)
+    assert "Chilean Peso" in before
+    assert {"0:Peru", "1:Chile", "2:Chilean Peso"} <= placed.keys()
+    assert page.evaluate(
+        "(c => c.getContext('2d').getImageData(0, 0, c.width, c.height).data.some(Boolean))"
+        "(document.querySelector('#network canvas'))"
+    )
+    box = page.locator(".card.graph").bounding_box()
+    assert box["y"] + box["height"] < 768
+
+    click(page, "[data-switch=graph]")
+    assert set(answers(page)) != set(before)
+    assert page.inner_text(".scores") != table
+    expect(page.locator(".moved")).to_contain_text("Against the full model")
+    expect(page.locator("[data-panel=caption]")).to_contain_text("did not use these paths")
+    assert all(placed[node] == place for node, place in places(page).items() if node in placed)
+
+    click(page, "[data-action=reset]")
+    assert (answers(page), page.inner_text(".scores"), places(page)) == (before, table, placed)
+
+
+def test_asking_draws_every_view(page):
+    ask(page, "what money do they use in lyon")
+    assert answers(page) == ["Euro"]
+    assert page.locator(".path b").all_inner_texts() == ["Lyon", "France", "Euro"]
+    assert [places(page)[node]["x"] > 0 for node in ("0:Lyon", "1:France")] == [False, True]
+    expect(page.locator(".tree .word")).to_have_count(7)
+    expect(page.locator(".tree .hop")).to_have_count(2)
+
+
+def test_a_variant_swaps_the_scores_and_disables_what_it_lacks(page):
+    forward = page.locator("td.forward").all_inner_texts()
+    click(page, "[value=embedkgqa]")
+    assert page.locator("td.forward").all_inner_texts() != forward
+    assert set(page.locator("td.backward").all_inner_texts()) == {"–"}
+    for switch in ("graph", "backward", "alpha", "predicted"):
+        expect(page.locator(f"[data-switch={switch}]")).to_be_disabled()
+
+
+def test_fast_toggling_ends_on_the_last_setting(page):
+    click(page, "[data-switch=graph]")
+    page.evaluate("""() => {
+      const slider = document.querySelector('[data-switch=alpha]');
+      for (const value of [0.1, 0.9, 0.3, 0, 1]) {
+        slider.value = value;
+        slider.dispatchEvent(new Event('input', { bubbles: true }));
+      }
+    }""")
+    settle(page)
+    assert page.locator("td.score").all_inner_texts() == page.locator("td.backward").all_inner_texts()
+
+
+def test_choosing_a_candidate_highlights_its_paths(page):
+    click(page, "tr[data-candidate='Chilean Peso']")
+    lit = {tuple(edge["triple"]) for edge in edges(page) if not edge["dim"]}
+    assert lit == {("Peru", "borders", "Chile"), ("Chile", "currency", "Chilean Peso")}
+
+
+def test_clicking_an_edge_cuts_it_and_undo_restores_it(page):
+    start, end = (places(page)[node] for node in ("1:Chile", "2:Chilean Peso"))
+    point = page.evaluate(f"p => {NETWORK}.canvasToDOM(p)", {k: (start[k] * 3 + end[k] * 2) / 5 for k in "xy"})
+    page.click("#network", position=point)
+    expect(page.locator(".edit")).to_contain_text("Chile → currency → Chilean Peso")
+    assert "Chilean Peso" not in answers(page)
+    click(page, "[data-undo]")
+    assert "Chilean Peso" in answers(page)
+
+
+def test_a_bad_edit_is_explained_and_forgotten(page):
+    page.click("aside summary")
+    page.fill("[name=edge]", "Peru|likes|Chile")
+    click(page, "button[value=cut]")
+    expect(page.locator(".error")).to_contain_text("not a relation")
+    page.fill("[name=edge]", "Peru|borders|Japan")
+    click(page, "button[value=add]")
+    assert "Japanese Yen" in answers(page)
+    expect(page.locator(".error")).to_be_hidden()
+
+
+def test_the_topic_can_be_changed(page):
+    ask(page, "What time zone is Hyderabad in?")
+    click(page, "[data-topic='Hyderabad, Pakistan']")
+    assert answers(page) == ["Asia/Karachi"]
+    page.fill("[data-form=topic] input", "lima")
+    page.press("[data-form=topic] input", "Enter")
+    expect(page.locator(".answers")).to_have_text("America/Lima")
+
+
+def test_a_hub_stays_readable(page):
+    ask(page, "Which cities are in China?")
+    assert len(places(page)) <= 9
+    expect(page.locator("[data-panel=caption]")).to_contain_text("% of the weight")
+
+
+def test_it_says_when_it_does_not_know(page):
+    ask(page, "Who is the president of France?")
+    expect(page.locator(".verdict")).to_have_attribute("data-status", "unsure")
+    expect(page.locator(".facts")).to_contain_text("Paris")
+    ask(page, "capital of hungry")
+    click(page, "[data-topic=Hungary]")
+    assert answers(page) == ["Budapest"]
+    ask(page, "")
+    expect(page.locator(".message")).to_contain_text("empty")
+
+
+def test_an_example_shows_a_predicted_edge_repairing_the_answer(page):
+    click(page, "[data-workspace=atlas-half]")
+    click(page, ".examples .chip:has-text('predicted edge') >> nth=0")
+    repaired = answers(page)
+    assert "predicted" in {edge["origin"] for edge in edges(page)}
+    click(page, "[data-switch=predicted]")
+    assert answers(page) != repaired
+
+
+def test_markup_stays_text(page):
+    ask(page, "<img src=x onerror=window.ran=1> ${window.ran=1} {{this}} capital of Peru 🙂")
+    assert "<img src=x" in page.input_value("#question")
+    page.fill("[data-form=topic] input", "<img src=x onerror=window.ran=1>")
+    page.press("[data-form=topic] input", "Enter")
+    expect(page.locator(".error")).to_contain_text("<img src=x")
+    assert page.locator("#kgqa img").count() == 0
+    assert page.evaluate("window.ran") is None
+
+
+def test_it_fits_a_phone_and_has_a_dark_theme(page):
+    page.set_viewport_size({"width": 375, "height": 740})
+    assert page.evaluate("document.documentElement.scrollWidth") <= 375
+    light = page.evaluate("getComputedStyle(document.querySelector('.card')).backgroundColor")
+    page.click("[data-action=theme]")
+    expect(page.locator(".card").first).not_to_have_css("background-color", light)
