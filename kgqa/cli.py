@@ -2,6 +2,7 @@
 
 import argparse
 import gc
+import io
 import json
 import logging
 import os
@@ -19,6 +20,8 @@ _SWITCHES = ("variant", "alpha", "top_k", "backward", "graph", "learned", "predi
 
 def main(argv: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     gc.set_threshold(200_000)  # the imports make millions of objects that are never garbage
     try:
         options.run(options)

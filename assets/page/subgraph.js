@@ -9,7 +9,11 @@ function createSubgraph(container, { onEdge, onNode }) {
     physics: false,
     interaction: { dragNodes: false, dragView: false, zoomView: false, hover: true, selectConnectedEdges: false, tooltipDelay: 120 },
     nodes: { margin: { top: 6, bottom: 6, left: 9, right: 9 }, shapeProperties: { borderRadius: 7 }, chosen: false },
-    edges: { smooth: false, arrowStrikethrough: false, arrows: { to: { scaleFactor: 0.45 }, from: { scaleFactor: 0.45 } } },
+    edges: {
+      smooth: { type: "cubicBezier", forceDirection: "horizontal", roundness: 0.62 },
+      arrowStrikethrough: false,
+      arrows: { to: { scaleFactor: 0.4 }, from: { scaleFactor: 0.4 } },
+    },
   });
   let scene = null;
   let rowOf = new Map();
@@ -37,9 +41,8 @@ function createSubgraph(container, { onEdge, onNode }) {
     const colour = (name) => style.getPropertyValue(`--${name}`).trim();
     const fills = { topic: "ink", answer: "answer-fill", candidate: "card", step: "sunken" };
     const borders = { topic: "ink", answer: "answer-line", candidate: "muted", step: "line" };
-    for (const [set, items] of [[edges, drawn.edges], [nodes, drawn.nodes]]) {
-      set.remove(set.getIds().filter((id) => !items.some((item) => item.id === id)));
-    }
+    edges.clear();
+    nodes.remove(nodes.getIds().filter((id) => !drawn.nodes.some((node) => node.id === id)));
     nodes.update(drawn.nodes.map((node) => ({
       ...node,
       x: node.hop * column,
@@ -47,11 +50,11 @@ function createSubgraph(container, { onEdge, onNode }) {
       color: { background: colour(node.dim ? "card" : fills[node.role]), border: colour(node.dim ? "line" : borders[node.role]) },
       font: { size: 13, face: style.fontFamily, color: colour(node.role === "topic" ? "card" : node.dim ? "muted" : "ink") },
     })));
-    edges.update(drawn.edges.map((edge) => ({
+    edges.add(drawn.edges.map((edge) => ({
       ...edge,
       dashes: DASHES[edge.origin],
       color: { color: colour(edge.origin), hover: colour("warn"), highlight: colour(edge.origin), opacity: edge.dim ? 0.16 : 0.85 },
-      font: { size: 12, face: style.fontFamily, color: colour("ink"), strokeColor: colour("card"), strokeWidth: 5, align: "top" },
+      font: { size: 12, face: style.fontFamily, color: colour("ink"), background: colour("card"), strokeWidth: 0, align: "horizontal" },
     })));
     frame();
   }
@@ -81,8 +84,7 @@ function createSubgraph(container, { onEdge, onNode }) {
       if (key !== scene) {
         scene = key;
         rowOf = new Map();
-        column = data.nodes.some((node) => node.hop > 2) ? 165 : data.nodes.some((node) => node.hop > 1) ? 190 : 260;
-        edges.clear();
+        column = data.nodes.some((node) => node.hop > 2) ? 175 : data.nodes.some((node) => node.hop > 1) ? 195 : 280;
         nodes.clear();
       }
       drawn = data;

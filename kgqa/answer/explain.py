@@ -25,7 +25,7 @@ from kgqa.answer.walk import Layer, connect, heaviest_paths
 from kgqa.graph.edges import SOURCES, Ints
 from kgqa.graph.graph import Graph
 
-PATHS_LISTED = 5  # for each candidate and topic
+PATHS_LISTED = 8  # for each candidate and topic
 NAMES_PER_FACT = 5
 MAX_FACTS = 20
 MAX_ALTERNATIVES = 8
@@ -70,7 +70,9 @@ class Explainer:
         total = np.zeros(len(shown))
         for place, topic in enumerate(topics):
             layers = scored.walks[place].layers if switches.graph else connect(self._terrain, topic, shown)
-            for entity, trails in heaviest_paths(topic, layers, shown, PATHS_LISTED if switches.graph else 1).items():
+            # Of equally short paths that were not used, one that avoids hubs says the most.
+            limit, favour = (PATHS_LISTED, self._graph.prominence) if switches.graph else (1, -self._graph.prominence)
+            for entity, trails in heaviest_paths(topic, layers, shown, limit, favour).items():
                 paths[entity] += [
                     Path(t.weight if switches.graph else None, self._edges(layers, t.rows)) for t in trails
                 ]
@@ -100,7 +102,7 @@ class Explainer:
                     ),
                     topic_ranks[position],
                     tuple(listed),
-                    max(round(remainder, 6), 0.0) + 0.0 if switches.graph else None,
+                    max(0.0, round(remainder, 6)) if switches.graph else None,
                 )
             )
         return tuple(candidates)

@@ -77,8 +77,13 @@ def connect(terrain: Terrain, topic: int, targets: Ints) -> list[Layer]:
     return layers
 
 
-def heaviest_paths(topic: int, layers: Sequence[Layer], targets: Ints, limit: int) -> dict[int, list[Trail]]:
-    """Each target's `limit` heaviest paths, exactly: a heaviest path continues one of its last node's heaviest."""
+def heaviest_paths(
+    topic: int, layers: Sequence[Layer], targets: Ints, limit: int, prominence: NDArray[np.float64]
+) -> dict[int, list[Trail]]:
+    """Each target's `limit` heaviest paths, exactly: a heaviest path continues one of its last node's heaviest.
+
+    Of equal paths, the one that comes from the more prominent entity is first.
+    """
     useful, wanted = [], np.sort(targets)
     for layer in reversed(layers):
         useful.append(_among(layer.edges.end, wanted).nonzero()[0])
@@ -91,7 +96,7 @@ def heaviest_paths(topic: int, layers: Sequence[Layer], targets: Ints, limit: in
         low, high = starts.searchsorted(at), starts.searchsorted(at, "right")
         parent, row = np.arange(len(at)).repeat(high - low), usable[spans(low, high)]
         at, weight = layer.edges.end[row], weight[parent] * layer.attention[row]
-        order = np.lexsort((-weight, at))
+        order = np.lexsort((-prominence[layer.edges.start[row]], -weight, at))
         order = order[np.arange(len(order)) - at[order].searchsorted(at[order]) < limit]
         at, weight, rows = at[order], weight[order], np.column_stack([rows[parent[order]], row[order]])
         if layer.stop:

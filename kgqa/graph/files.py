@@ -1,38 +1,64 @@
 """A graph as a folder: `triples.tsv`, and `entities.tsv` for kinds, prominence and aliases."""
 
 import csv
-from collections.abc import Iterable, Sequence
+import unicodedata
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
+from typing import TypeVar
 
 from kgqa.errors import KgqaError
 from kgqa.graph.graph import Entity, Graph, Triple
 from kgqa.paths import ASSETS
 
 BUILT_IN = {"atlas": ASSETS / "atlas"}
+_ENTITY_COLUMNS = ("name", "kind", "prominence", "aliases")
+
+Row = TypeVar("Row")
 
 
 def read_graph(folder: Path) -> Graph:
-    try:
-        entities = [
-            Entity(name, kind, tuple(filter(None, aliases.split("|"))), float(prominence))
-            for name, kind, prominence, aliases in _rows(folder / "entities.tsv")
-        ]
-        triples = [Triple(head, label, tail, int(order)) for head, label, tail, order in _rows(folder / "triples.tsv")]
-    except (OSError, ValueError) as error:
-        raise KgqaError(f"The graph in {folder} cannot be read ({error}). Restore its files.") from error
-    return Graph.build(triples, entities)
+    def entity(name: str, kind: str, prominence: str, aliases: str) -> Entity:
+        return Entity(name, kind or Entity.kind, tuple(filter(None, aliases.split("|"))), float(prominence or 0))
+
+    def triple(head: str, relation: str, tail: str, order: str) -> Triple:
+        if not (relation and tail):
+            raise ValueError("a triple needs a relation and a tail")
+        return Triple(head, relation, tail, int(order or 0))
+
+    triples = _read(folder / "triples.tsv", Triple._fields, triple)
+    if not triples:
+        raise KgqaError(f"{folder / 'triples.tsv'} holds no triples.")
+    return Graph.build(triples, _read(folder / "entities.tsv", _ENTITY_COLUMNS, entity))
 
 
 def write_graph(graph: Graph, folder: Path) -> None:
     entities = ((e.name, e.kind, f"{e.prominence:.12g}", "|".join(e.aliases)) for e in graph.entities)
     triples = ((graph.names[h], graph.relations[r], graph.names[t], order) for h, r, t, order in graph.triples.tolist())
-    _write(folder / "entities.tsv", ("name", "kind", "prominence", "aliases"), entities)
+    _write(folder / "entities.tsv", _ENTITY_COLUMNS, entities)
     _write(folder / "triples.tsv", Triple._fields, triples)
 
 
-def _rows(path: Path) -> list[list[str]]:
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        return [row for row in csv.reader(file, delimiter="\t") if row][1:]
+def _read(path: Path, columns: Sequence[str], make: Callable[..., Row]) -> list[Row]:
+    try:
+        lines = unicodedata.normalize("NFC", path.read_text(encoding="utf-8-sig")).split("\n")
+    except (OSError, UnicodeError) as error:
+        raise KgqaError(f"{path} cannot be read as UTF-8 text: {error}") from error
+    made, header = [], None
+    for number, line in enumerate(lines, 1):
+        try:
+            cells = [cell.strip() for cell in next(csv.reader([line.rstrip()], delimiter="\t", strict=True))]
+            titles = tuple(cell.lower() for cell in cells)
+            if not any(cells) or titles == header:
+                continue
+            if header is None and titles == tuple(columns):
+                header = titles
+            elif header is None or len(cells) > len(columns) or not cells[0]:
+                raise ValueError(f"expected {'values for' if header else 'the header'} {'<TAB>'.join(columns)}")
+            else:
+                made.append(make(*cells, *[""] * (len(columns) - len(cells))))
+        except (ValueError, csv.Error) as error:
+            raise KgqaError(f"{path}, line {number}: {error}.") from error
+    return made
 
 
 def _write(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -36,7 +36,10 @@ class Phrasebook:
 
 def read_phrases(graph: Graph, path: Path | None = None) -> Phrasebook:
     """The phrases of `path`, with each relation that it leaves out spoken of by its label."""
-    given = tomllib.loads(path.read_text(encoding="utf-8-sig")) if path else {}
+    try:
+        given = tomllib.loads(path.read_text(encoding="utf-8-sig")) if path else {}
+    except ValueError as error:
+        raise KgqaError(f"{path} is not valid TOML in UTF-8: {error}") from error
     steps: dict[Chain, list[Phrase]] = defaultdict(list)
     for key, forms in given.get("steps", {}).items():
         steps[parse_chain(graph, key)] += _phrases(forms)
@@ -76,5 +79,7 @@ def stable_hash(text: str) -> int:
 def _phrases(forms: dict[str, list[str]]) -> Iterator[Phrase]:
     for form, texts in forms.items():
         for place, text in enumerate(texts):
+            if text.count("[") != text.count("]") or not isinstance(texts, list):
+                raise KgqaError(f"The phrases under '{form}' must be a list, with every [ closed: {texts!r:.80}")
             split = _HELD_OUT.get(stable_hash(text) % _BUCKETS, "train") if place else "train"
             yield Phrase(form, text, split, plain=place == 0)

@@ -119,7 +119,7 @@ class Writer:
         return " ".join(_NUMBER.sub(r"\2" if plural else r"\1", self._choose(template)).split())
 
     def _choose(self, text: str) -> str:
-        while "[" in text:
+        while _CHOICE.search(text):
             text = _CHOICE.sub(lambda match: self._rng.choice(match[1].split("|")), text)
         return re.sub(r"\{other\}", lambda _: self._rng.choice(self._other_words), text)
 

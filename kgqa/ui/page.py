@@ -69,7 +69,8 @@ class Page:
         if state.fresh:
             state.question = state.question or (examples[0].question if examples else "")
             variants = [VARIANTS[name] for name in workspace.manifest.variants]
-            html["examples"] = self._render("examples", examples=examples)
+            others = [other.manifest for other in self._workspaces.values() if other is not workspace]
+            html["examples"] = self._render("examples", examples=examples, others=others[:1])
             html["variants"] = self._render("variants", variants=variants, results=self._results[workspace.name])
         state.top = CANDIDATES
         explanation = state.answer(workspace)

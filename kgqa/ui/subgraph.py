@@ -10,7 +10,7 @@ from kgqa.answer.explanation import Edge, Explanation, Path
 
 ROWS = 8  # the most nodes in one hop's column
 FAINT = 0.03  # a path below this share of the heaviest is drawn only for the chosen candidate
-_MAX_LABEL = 26
+_MAX_LABEL = 22
 
 
 @dataclass(frozen=True)
@@ -39,17 +39,20 @@ def subgraph(explanation: Explanation, selected: str | None) -> Subgraph:
 
     for topic in explanation.topics:
         node(0, topic.name)
-    labelled = set()
-    for hop, edge in dict.fromkeys((hop, edge) for path in paths for hop, edge in enumerate(path.edges)):
-        first = (hop, edge) in lit and (hop, edge.relation) not in labelled
-        labelled |= {(hop, edge.relation)} if first else set()
+    edges = dict.fromkeys((hop, edge) for path in paths for hop, edge in enumerate(path.edges))
+    # Of the edges that share a hop and a relation, the last one drawn is labelled, so that none covers its label.
+    edges_drawn = sorted(edges, key=lambda pair: pair in lit)
+    labelled = {(hop, edge.relation): edge for hop, edge in edges_drawn if (hop, edge) in lit}
+    for hop, edge in edges:
+        node(hop + 1, edge.end)
+    for hop, edge in edges_drawn:
         network.add_edge(
             node(hop, edge.start),
             node(hop + 1, edge.end),
             id=f"{hop}:{edge.start}|{edge.relation}|{edge.reversed}|{edge.end}",
-            label=edge.relation if first else " ",
+            label=edge.relation if labelled.get((hop, edge.relation)) == edge else "",
             title=_tooltip(edge),
-            width=1.2 if edge.attention is None else 0.7 + 3.3 * edge.attention,
+            width=1.2 if edge.attention is None else 1.1 + 2.5 * edge.attention,
             arrows={"to": {"enabled": not edge.reversed}, "from": {"enabled": edge.reversed}},
             origin=edge.source,
             triple=[edge.head, edge.relation, edge.tail],

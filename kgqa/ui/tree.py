@@ -59,4 +59,4 @@ def tree(explanation: Explanation) -> Tree:
             head, child = (words[i].x + words[i].width / 2 for i in (token.head, place))
             arcs.append(Arc(head + (5 if child > head else -5), child, level, token.dep))
     rows = [(hop, [token.hops[number] for token in tokens]) for number, hop in enumerate(chain)]
-    return Tree(words, arcs, rows, x, LEVEL * max(heights, default=0) + 12)
+    return Tree(words, arcs, rows, x, LEVEL * max(heights, default=0) + 16)

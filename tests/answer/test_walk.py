@@ -53,7 +53,7 @@ def test_a_graph_score_is_the_sum_over_paths_and_the_heaviest_are_listed(triples
     route = random_route(graph, seed)
     result, expected = walked(graph, route), all_paths(graph, route)
     assert scores(result) == approx({end: sum(weights) for end, weights in expected.items()}, rel=1e-4)
-    for end, trails in heaviest_paths(0, result.layers, np.arange(len(graph.entities)), 3).items():
+    for end, trails in heaviest_paths(0, result.layers, np.arange(len(graph.entities)), 3, graph.prominence).items():
         assert [trail.weight for trail in trails] == approx(sorted(expected[end], reverse=True)[:3], rel=1e-4)
 
 

@@ -1,9 +1,11 @@
 import hashlib
 
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from kgqa import KgqaError
 from kgqa.graph.files import read_graph, write_graph
 from kgqa.graph.graph import Entity, Graph, Triple
 
@@ -59,3 +61,19 @@ def test_going_out_and_back_means_the_others(library):
 def test_leaving_finds_only_the_frontiers_edges(library):
     edges = library.edges.leaving(np.array([library.ids["horror"]]), np.array([3]))
     assert [library.names[i] for i in edges.end] == ["Dracula", "Frankenstein"]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("a\tr\tb\t0\n", "line 1: expected the header"),
+        ("head\trelation\ttail\torder\na\tr\n", "line 2: a triple needs"),
+        ("head\trelation\ttail\torder\n\na\tr\tb\tfirst\n", "line 3"),
+        ("head\trelation\ttail\torder\n", "no triples"),
+    ],
+)
+def test_a_broken_graph_file_is_explained(library, tmp_path, text, message):
+    write_graph(library, tmp_path)
+    (tmp_path / "triples.tsv").write_text(text)
+    with pytest.raises(KgqaError, match=message):
+        read_graph(tmp_path)
