@@ -6,6 +6,7 @@ from kgqa.graph.graph import Graph
 from kgqa.model.checkpoint import Settings
 
 MAJORITY = 0.5
+MIN_SUPPORT = 0.2  # of one stated path
 
 
 def doubt(graph: Graph, scored: Scored, ranking: Ranking, settings: Settings) -> str:
@@ -13,7 +14,8 @@ def doubt(graph: Graph, scored: Scored, ranking: Ranking, settings: Settings) ->
     if scored.subject.linking.foreign:
         return "Most of these words are not English, which is the only language that this model reads."
     unclear = any(reading.route.weight < MAJORITY for reading in scored.readings if reading.route and scored.walks)
-    if ranking.confidence >= settings.min_confidence and not unclear:
+    pathless = bool(scored.walks) and scored.evidence.support[ranking.order[0]] < MIN_SUPPORT
+    if ranking.confidence >= settings.min_confidence and not (unclear or pathless):
         return ""
     topics = " and ".join(graph.names[topic] for topic in scored.subject.topics)
     if min(reading.answerable for reading in scored.readings) < max(settings.min_confidence, MAJORITY):

@@ -16,7 +16,8 @@ from kgqa.training.questions import Question
 ALPHAS = (0.5, 0.3, 0.7, 0.1, 0.9)
 EMBEDDING_WEIGHTS = (0.1, 0.3, 0.6, 0.9)
 ANSWER_SHARES = (0.5, 0.3, 0.15, 0.05, 0.75)
-CONFIDENCES = (0.5, 0.4, 0.6, 0.3, 0.7, 0.2, 0.8)
+CONFIDENCES = (0.5, 0.4, 0.6, 0.3, 0.7, 0.2, 0.8, 0.1)
+WITHHOLDING = 2  # the cost of withholding a right answer, against giving a wrong one
 WORTHWHILE = 0.003  # a smaller gain on dev is noise
 
 
@@ -57,7 +58,8 @@ def tune(workspace: Workspace, variant: str, dev: Sequence[Question]) -> Setting
     rankings = [rank(item.evidence, replace(switches, alpha=settings.alpha), settings) for item in items]
     right = np.array([_hit(item, ranking) for item, ranking in zip(items, rankings, strict=True)], bool)
     confidence = np.array([ranking.confidence for ranking in rankings])
-    return search("min_confidence", CONFIDENCES, lambda option: np.mean((confidence >= option.min_confidence) == right))
+    cost = np.where(right, WITHHOLDING, 1)
+    return search("min_confidence", CONFIDENCES, lambda o: -np.mean(cost * ((confidence >= o.min_confidence) != right)))
 
 
 def _items(workspace: Workspace, switches: Switches, dev: Sequence[Question]) -> list[Item]:
