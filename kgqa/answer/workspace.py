@@ -110,9 +110,9 @@ class Workspace:
         if not cut:
             return chosen
         chosen = replace(chosen, cut=resolve_edges(self.graph, self.linker.names, cut))
-        everything = Terrain(self.graph, self.edges(True, True), replace(chosen, cut=()))
-        for edge in chosen.cut:
-            if not everything.has(*edge):
+        uncut = replace(chosen, cut=())
+        for edge in chosen.cut:  # most are in force, and looking further means predicting edges
+            if not any(self._terrain(s).has(*edge) for s in (uncut, replace(uncut, learned=True, predicted=True))):
                 raise KgqaError(f"There is no edge {'|'.join(edge)} to cut. Edges run as HEAD|RELATION|TAIL.")
         return chosen
 

@@ -31,7 +31,7 @@ def grade(
     """With `link`, topics are unmarked. A question whose topic is not found counts as wrong."""
     chosen, graph = workspace.switches(**switches), workspace.graph
     settings = workspace.manifest.variants[chosen.variant]
-    texts = (question.unmarked if link else question.text for question in questions)
+    texts = (question.unmarked.lower() if link else question.text for question in questions)
     for question, (_, scored) in zip(questions, workspace.score(texts, chosen), strict=True):
         if scored is None:
             yield Outcome(question, False, None, None, 0.0)
@@ -41,7 +41,8 @@ def grade(
         gold = {graph.ids.get(name, name) for name in question.answers}
         answered = not doubt(graph, scored, ranking, settings)
         gold_rank = next((place for place, entity in enumerate(ranked, 1) if entity in gold), None)
-        overlap = f1(ranked[: ranking.num_answers] if answered else [], gold)
+        given = ranked[: ranking.num_answers] if answered else []
+        overlap = f1(len(gold.intersection(given)), len(given), len(gold))
         places = [scored.evidence.forward.argmax(), embedding_scores(scored.evidence, chosen).argmax()]
         leaders = (entity in gold for entity in scored.evidence.entities[places].tolist())
         yield Outcome(question, answered, graph.names[ranked[0]], gold_rank, overlap, *leaders)

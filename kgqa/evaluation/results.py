@@ -40,7 +40,7 @@ def repairs(workspace: Workspace) -> Iterator[Example]:
     """Dev questions whose wrong forward answer is put right by the backward score, or by a predicted edge."""
     usual = {"x", *workspace.manifest.question_words.split()[:USUAL_WORDS]}
     dev = [
-        replace(question, text=question.text[0].upper() + question.text[1:].replace("[", "").replace("]", "") + "?")
+        replace(question, text=question.unmarked[0].upper() + question.unmarked[1:] + "?")
         for question in sorted(read_split(workspace.folder, "dev"), key=lambda q: -_fame(workspace, q.text))
         if question.hops in (1, 2) and _well_formed(question.text, usual)
     ]

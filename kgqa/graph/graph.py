@@ -91,6 +91,10 @@ class Graph:
         """The step that undoes `step`."""
         return step if self.symmetric[step // 2] else step ^ 1
 
+    def partners(self, step: int) -> Ints:
+        """For each entity that takes `step`, how many stated edges it has along it."""
+        return np.unique(self.edges.start[self.edges.step == step], return_counts=True)[1]
+
     def both_ways(self, triples: Ints, confidence: NDArray[np.floating] | float, source: int) -> Edges:
         """Turn [n, 4] triples into edges that can be walked from either end. Of equal triples, the first counts."""
         head, relation, tail, order = triples.T

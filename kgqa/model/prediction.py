@@ -27,10 +27,10 @@ def predict_edges(graph: Graph, entities: Tensor, relations: Tensor) -> Edges:
     triples, confidences = [np.zeros((0, 4), np.int64)], [np.zeros(0, np.float32)]
     for relation, vector in enumerate(relations):
         steps = (2 * relation, graph.opposite(2 * relation))
-        step = max(steps, key=lambda step: len(np.unique(stated.start[stated.step == step])))
+        step = max(steps, key=lambda step: len(graph.partners(step)))
         starts = np.flatnonzero(graph.leaves[graph.kind_of, step])
         ends = np.flatnonzero(graph.arrives[step, graph.kind_of])
-        partners = np.unique(stated.start[stated.step == step], return_counts=True)[1]
+        partners = graph.partners(step)
         sharpness = SHARPNESS if partners.sum() < 1.1 * len(partners) else 1.0
         probe = backward_probe if step % 2 else forward_probe
         for chunk in np.split(starts, range(_CHUNK, len(starts), _CHUNK)):

@@ -58,7 +58,7 @@ class Linker:
         if topics:
             options = [self._override(words, mentions, topics)]
         elif sure:
-            extra = [m for m in mentions if m.doubtful and not m.everyday and not words[sure[0].start].forced]
+            extra = [m for m in mentions if m.doubtful and not m.everyday]
             options = [*([*sure, mention] for mention in extra), sure]
         else:
             options = [[mention] for mention in sorted(mentions, key=lambda mention: mention.everyday)]

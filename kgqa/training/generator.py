@@ -191,8 +191,8 @@ class Generator:
         return self._rng.choices(phrases, weights)[0] if phrases else None
 
     def _usually_several(self, step: int) -> bool:
-        starts = self._graph.edges.start[self._graph.edges.step == step]
-        return len(starts) > 1.5 * len(np.unique(starts))
+        partners = self._graph.partners(step)
+        return bool(partners.sum() > 1.5 * len(partners))
 
     def _telling_words(self, fragment: Chain, kind: int) -> set[str]:
         """Words that are typical of `fragment`, and that no question starting from `kind` uses."""

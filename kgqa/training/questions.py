@@ -2,7 +2,7 @@
 
 import gzip
 import json
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -19,12 +19,12 @@ class Question:
 
     @property
     def unmarked(self) -> str:
-        """The text without brackets and in lower case, so that the linker has to find the topic."""
-        return self.text.replace("[", "").replace("]", "").lower()
+        """The text without brackets, so that the linker has to find the topic."""
+        return self.text.replace("[", "").replace("]", "")
 
 
-def f1(given: Collection[object], gold: Collection[object]) -> float:
-    return 2 * len(set(given).intersection(gold)) / (len(given) + len(gold)) if gold else 0.0
+def f1(num_right: int, num_given: int, num_gold: int) -> float:
+    return 2 * num_right / (num_given + num_gold) if num_gold else 0.0
 
 
 def write_split(folder: Path, split: str, questions: Iterable[Question]) -> None:

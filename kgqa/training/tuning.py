@@ -10,7 +10,7 @@ from kgqa.answer.ranking import Evidence, Ranking, rank
 from kgqa.answer.switches import Switches
 from kgqa.answer.workspace import Workspace
 from kgqa.model.checkpoint import Settings
-from kgqa.training.questions import Question
+from kgqa.training.questions import Question, f1
 
 # Of values that do equally well, the first is taken.
 ALPHAS = (0.5, 0.3, 0.7, 0.1, 0.9)
@@ -76,4 +76,4 @@ def _hit(item: Item, ranking: Ranking) -> float:
 
 
 def _f1(item: Item, ranking: Ranking) -> float:
-    return 2 * item.gold[ranking.order[: ranking.num_answers]].sum() / (ranking.num_answers + item.num_gold)
+    return f1(item.gold[ranking.order[: ranking.num_answers]].sum(), ranking.num_answers, item.num_gold)
