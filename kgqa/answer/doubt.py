@@ -9,6 +9,12 @@ MAJORITY = 0.5
 MIN_SUPPORT = 0.2  # of one stated path
 
 
+def mislinked(scored: Scored, settings: Settings) -> bool:
+    """Whether the topics were only everyday words, in a question that makes no sense with them as names."""
+    mentions = scored.subject.linking.mentions
+    return scored.evidence.certainty < settings.min_confidence and all(mention.everyday for mention in mentions)
+
+
 def doubt(graph: Graph, scored: Scored, ranking: Ranking, settings: Settings) -> str:
     """Empty when the answer can be given."""
     if scored.subject.linking.foreign:

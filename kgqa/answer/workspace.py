@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from kgqa.answer.doubt import doubt
+from kgqa.answer.doubt import doubt, mislinked
 from kgqa.answer.explain import Explainer
 from kgqa.answer.explanation import Explanation
 from kgqa.answer.prompts import describe_graph
@@ -152,11 +152,10 @@ class Workspace:
 
     def _explain(self, question: str, scored: Scored, switches: Switches, top: int) -> Explanation:
         settings = self.manifest.variants[switches.variant]
+        if mislinked(scored, settings):
+            return self._no_entity(question, switches)
         ranking = rank(scored.evidence, switches, settings)
         reason = doubt(self.graph, scored, ranking, settings)
-        mentions = scored.subject.linking.mentions
-        if scored.evidence.certainty < settings.min_confidence and all(mention.everyday for mention in mentions):
-            return self._no_entity(question, switches)
         top = min(top, len(ranking.order) if switches.graph else int(scored.evidence.shortlisted.sum()))
         query = scored.readings[0].backward
         ranks: Sequence[int | None] = [None] * top

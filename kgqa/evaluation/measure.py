@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from kgqa.answer.doubt import doubt
+from kgqa.answer.doubt import doubt, mislinked
 from kgqa.answer.ranking import embedding_scores, rank
 from kgqa.answer.workspace import Workspace
 from kgqa.text.names import name_key
@@ -33,7 +33,7 @@ def grade(
     settings = workspace.manifest.variants[chosen.variant]
     texts = (question.unmarked.lower() if link else question.text for question in questions)
     for question, (_, scored) in zip(questions, workspace.score(texts, chosen), strict=True):
-        if scored is None:
+        if scored is None or mislinked(scored, settings):
             yield Outcome(question, False, None, None, 0.0)
             continue
         ranking = rank(scored.evidence, chosen, settings)

@@ -30,3 +30,11 @@ def test_the_shipped_figures_come_from_the_shipped_weights(request, name):
     shipped = read_results(workspace.folder)["full"]
     for key in ("hits@1", "f1", "answered", "embedding_hits@1"):
         assert measured[key] == approx(shipped[key], abs=0.003)
+
+
+def test_a_question_that_ask_finds_no_topic_in_has_no_candidates_here_either(atlas):
+    question = "what is the meaning of all this"  # ALL is a currency's code
+    assert atlas.linker.link(question)
+    assert atlas.ask(question).status == "no_entity"
+    (outcome,) = grade(atlas, [Question(question, ("Albania",))])
+    assert (outcome.best, outcome.gold_rank) == (None, None)
