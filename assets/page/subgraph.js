@@ -36,6 +36,17 @@ function createSubgraph(container, { onEdge, onNode }) {
     }
   }
 
+  // One lit edge for each hop and relation shows its label: the one whose middle is clearest of other relations' edges.
+  function labelledEdges() {
+    const middle = (edge) => (rowOf.get(edge.from) + rowOf.get(edge.to)) / 2;
+    const slope = (edge) => Math.abs(rowOf.get(edge.from) - rowOf.get(edge.to));
+    const clearance = (edge) => Math.min(1, ...drawn.edges
+      .filter((other) => other.hop === edge.hop && other.label !== edge.label)
+      .map((other) => Math.abs(middle(other) - middle(edge))));
+    const groups = Map.groupBy(drawn.edges.filter((edge) => !edge.dim), (edge) => `${edge.hop}:${edge.label}`);
+    return new Set([...groups.values()].map((group) => group.sort((a, b) => clearance(b) - clearance(a) || slope(a) - slope(b))[0]));
+  }
+
   function paint() {
     const style = getComputedStyle(container);
     const colour = (name) => style.getPropertyValue(`--${name}`).trim();
@@ -50,8 +61,11 @@ function createSubgraph(container, { onEdge, onNode }) {
       color: { background: colour(node.dim ? "card" : fills[node.role]), border: colour(node.dim ? "line" : borders[node.role]) },
       font: { size: 13, face: style.fontFamily, color: colour(node.role === "topic" ? "card" : node.dim ? "muted" : "ink") },
     })));
-    edges.add(drawn.edges.map((edge) => ({
+    const labelled = labelledEdges();
+    const layer = (edge) => !edge.dim + labelled.has(edge); // later edges are drawn on top
+    edges.add(drawn.edges.toSorted((a, b) => layer(a) - layer(b)).map((edge) => ({
       ...edge,
+      label: labelled.has(edge) ? edge.label : "",
       dashes: DASHES[edge.origin],
       color: { color: colour(edge.origin), hover: colour("warn"), highlight: colour(edge.origin), opacity: edge.dim ? 0.16 : 0.85 },
       font: { size: 12, face: style.fontFamily, color: colour("ink"), background: colour("card"), strokeWidth: 0, align: "horizontal" },

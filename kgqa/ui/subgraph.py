@@ -39,18 +39,13 @@ def subgraph(explanation: Explanation, selected: str | None) -> Subgraph:
 
     for topic in explanation.topics:
         node(0, topic.name)
-    edges = dict.fromkeys((hop, edge) for path in paths for hop, edge in enumerate(path.edges))
-    # Of the edges that share a hop and a relation, the last one drawn is labelled, so that none covers its label.
-    edges_drawn = sorted(edges, key=lambda pair: pair in lit)
-    labelled = {(hop, edge.relation): edge for hop, edge in edges_drawn if (hop, edge) in lit}
-    for hop, edge in edges:
-        node(hop + 1, edge.end)
-    for hop, edge in edges_drawn:
+    for hop, edge in dict.fromkeys((hop, edge) for path in paths for hop, edge in enumerate(path.edges)):
         network.add_edge(
             node(hop, edge.start),
             node(hop + 1, edge.end),
             id=f"{hop}:{edge.start}|{edge.relation}|{edge.reversed}|{edge.end}",
-            label=edge.relation if labelled.get((hop, edge.relation)) == edge else "",
+            label=edge.relation,
+            hop=hop,
             title=_tooltip(edge),
             width=1.2 if edge.attention is None else 1.1 + 2.5 * edge.attention,
             arrows={"to": {"enabled": not edge.reversed}, "from": {"enabled": edge.reversed}},
