@@ -1,11 +1,82 @@
+import functools
+import http.server
+import os
+import random
+import threading
+
 import hypothesis
 import pytest
 
 import kgqa
+from kgqa.graph.data.catalogue import absent
 from kgqa.graph.graph import Entity, Graph, Triple
+from kgqa.training.phrases import parse_chain
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 hypothesis.settings.load_profile("seeded")
+
+REAL_DATA = os.environ.get("KGQA_DATA")
+
+
+@pytest.fixture
+def data(tmp_path, monkeypatch):
+    """An empty KGQA_DATA."""
+    monkeypatch.setenv("KGQA_DATA", str(tmp_path / "data"))
+    return tmp_path / "data"
+
+
+@pytest.fixture
+def real_data():
+    if not REAL_DATA or absent("metaqa") or absent("webqsp"):
+        pytest.skip("needs the benchmarks' data in KGQA_DATA")
+
+
+@pytest.fixture
+def films(data):
+    """A made-up graph with questions, in MetaQA's layout. It returns the graph's rows."""
+    rng, rows = random.Random(0), set()
+    for film in (f"Film {i}" for i in range(150)):
+        rows.add((film, "directed_by", f"Director {rng.randrange(40)}"))
+        rows.add((film, "written_by", f"Writer {rng.randrange(40)}"))
+        rows.add((film, "release_year", str(rng.randrange(1990, 2000))))
+        rows.update((film, "starred_actors", f"Actor {i}") for i in rng.sample(range(60), 3))
+    for relation in ("has_genre", "in_language", "has_tags", "has_imdb_rating", "has_imdb_votes"):
+        rows.update((f"Film {i}", relation, f"{relation[-4:]} {i % 3}") for i in rng.sample(range(150), 30))
+    graph = Graph.build(Triple(*row) for row in rows)
+    texts = {
+        "who directed [{}]": "directed_by",
+        "which films did [{}] direct": "~directed_by",
+        "when were the films directed by [{}] released": "~directed_by>release_year",
+        "when did the films starring [{}] come out": "~starred_actors>release_year",
+        "who wrote the films that share a director with [{}]": "directed_by>~directed_by>written_by",
+    }
+    for text, chain in ((text, parse_chain(graph, steps)) for text, steps in texts.items()):
+        folder = data / f"metaqa/{len(chain)}-hop/vanilla"
+        folder.mkdir(parents=True, exist_ok=True)
+        for topic, name in enumerate(graph.names):
+            if answers := [graph.names[i] for i in graph.follow(topic, chain)]:
+                split = rng.choices(("train", "dev", "test"), (6, 1, 1))[0]
+                with (folder / f"qa_{split}.txt").open("a") as file:
+                    print(text.format(name), "|".join(answers), sep="\t", file=file)
+    (data / "metaqa/kb.txt").write_text("".join("|".join(row) + "\n" for row in sorted(rows)))
+    return sorted(rows)
+
+
+@pytest.fixture
+def publisher(tmp_path):
+    """A folder, and the loopback address that serves it. `cut-off` promises more bytes than it sends."""
+
+    class Handler(http.server.SimpleHTTPRequestHandler):
+        def do_GET(self):
+            if self.path != "/cut-off":
+                return super().do_GET()
+            return self.wfile.write(b"HTTP/1.0 200 OK\r\nContent-Length: 1000\r\n\r\nFilm 1|")
+
+    (folder := tmp_path / "published").mkdir()
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(Handler, directory=folder)) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+        yield folder, f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
 
 
 @pytest.fixture(scope="session")

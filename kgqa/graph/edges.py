@@ -1,11 +1,14 @@
 """Walkable edges, sorted so that a frontier's edges are found without looking at the rest."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float32]
@@ -31,9 +34,11 @@ class Edges:
     @staticmethod
     def join(parts: list["Edges"]) -> "Edges":
         """All the edges of `parts`, sorted. An edge that several have is taken from the first."""
-        if len(parts) == 1:
-            return parts[0]
-        return Edges(*map(np.concatenate, zip(*(part.columns for part in parts), strict=True))).distinct()
+        return Edges.concatenate(parts).distinct()
+
+    @staticmethod
+    def concatenate(parts: list["Edges"]) -> "Edges":
+        return Edges(*map(np.concatenate, zip(*(part.columns for part in parts), strict=True)))
 
     @property
     def columns(self) -> tuple[NDArray[Any], ...]:
@@ -42,7 +47,7 @@ class Edges:
     def __len__(self) -> int:
         return len(self.start)
 
-    def __getitem__(self, rows: NDArray[Any]) -> "Edges":
+    def __getitem__(self, rows: NDArray[Any] | slice) -> "Edges":
         return Edges(*(column[rows] for column in self.columns))
 
     @cached_property
@@ -52,16 +57,32 @@ class Edges:
     def distinct(self) -> "Edges":
         """Sort by start, step and end, and keep the first of equal rows."""
         rows = np.lexsort((self.end, self._keys))
-        first = np.ones(len(rows), bool)
-        first[1:] = (np.diff(self._keys[rows]) != 0) | (np.diff(self.end[rows]) != 0)
-        return self[rows[first]]
+        return self[rows[firsts(self._keys[rows]) | firsts(self.end[rows])]]
+
+    def find(self, nodes: Ints, steps: Ints | None = None) -> tuple[Ints, "Edges"]:
+        """For each i, the edges that start at `nodes[i]` and take `steps[i]`, or any step; and beside each, its i."""
+        index, wanted = (self.start, nodes) if steps is None else (self._keys, nodes << _STEP_BITS | steps)
+        low, high = index.searchsorted(wanted), index.searchsorted(wanted, "right")
+        return np.arange(len(wanted)).repeat(high - low), self[spans(low, high)]
 
     def leaving(self, nodes: Ints, steps: Ints | None = None) -> "Edges":
         """The edges that start at one of `nodes` and take one of `steps`, or any step."""
         if steps is None:
-            return self[spans(self.start.searchsorted(nodes), self.start.searchsorted(nodes, "right"))]
-        wanted = (nodes[:, None] << _STEP_BITS | steps).ravel()
-        return self[spans(self._keys.searchsorted(wanted), self._keys.searchsorted(wanted, "right"))]
+            return self.find(nodes)[1]
+        return self.find(nodes.repeat(len(steps)), np.tile(steps, len(nodes)))[1]
+
+
+def firsts(values: Ints) -> NDArray[np.bool_]:
+    """Where each run of equal values begins."""
+    first = np.ones(len(values), bool)
+    first[1:] = values[1:] != values[:-1]
+    return first
+
+
+def incidence(rows: Sequence[Sequence[int]], width: int) -> csr_array:
+    """A sparse matrix that is true at each row's columns."""
+    columns = np.fromiter(chain.from_iterable(rows), np.int64)
+    return csr_array((np.ones(len(columns), bool), columns, np.cumsum([0, *map(len, rows)])), (len(rows), width))
 
 
 def spans(low: Ints, high: Ints) -> Ints:

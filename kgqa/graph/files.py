@@ -38,13 +38,16 @@ def write_graph(graph: Graph, folder: Path) -> None:
     _write(folder / "triples.tsv", Triple._fields, triples)
 
 
-def _read(path: Path, columns: Sequence[str], make: Callable[..., Row]) -> list[Row]:
+def read_text(path: Path) -> str:
     try:
-        lines = unicodedata.normalize("NFC", path.read_text(encoding="utf-8-sig")).split("\n")
+        return unicodedata.normalize("NFC", path.read_text(encoding="utf-8-sig"))
     except (OSError, UnicodeError) as error:
         raise KgqaError(f"{path} cannot be read as UTF-8 text: {error}") from error
+
+
+def _read(path: Path, columns: Sequence[str], make: Callable[..., Row]) -> list[Row]:
     made, header = [], None
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(read_text(path).split("\n"), 1):
         try:
             cells = [cell.strip() for cell in next(csv.reader([line.rstrip()], delimiter="\t", strict=True))]
             titles = tuple(cell.lower() for cell in cells)

@@ -5,12 +5,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from operator import itemgetter
 from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
-from kgqa.graph.edges import STATED, Edges, Ints
+from kgqa.graph.edges import STATED, Edges, Ints, firsts
 
 Chain = tuple[int, ...]
 """The steps that lead from a topic to its answers. Step 2r follows relation r, and step 2r + 1 goes against it."""
@@ -42,17 +44,22 @@ class Graph:
     entities: tuple[Entity, ...]
     relations: tuple[str, ...]
     triples: Ints  # [triples, 4]: head, relation, tail, order
+    keys: tuple[str, ...] = ()  # what numbers the entities where their names do not, as Freebase's ids do
 
     @classmethod
     def build(cls, triples: Iterable[Triple], entities: Iterable[Entity] = ()) -> Self:
         """Number everything in sorted order. Entities that only the triples name get the default kind."""
-        orders = {triple[:3]: triple.order for triple in sorted(triples, reverse=True)}
-        known = {name: Entity(name) for head, _, tail in orders for name in (head, tail)}
-        known |= {entity.name: entity for entity in entities}
-        ids = {name: i for i, name in enumerate(sorted(known))}
-        relations = {label: i for i, label in enumerate(sorted({label for _, label, _ in orders}))}
-        rows = sorted((ids[head], relations[label], ids[tail], order) for (head, label, tail), order in orders.items())
-        return cls(tuple(known[name] for name in ids), tuple(relations), np.array(rows, np.int64).reshape(-1, 4))
+        given, known = list(triples), {entity.name: entity for entity in entities}
+        heads, labels, tails, orders = (list(map(itemgetter(column), given)) for column in range(4))
+        ids = {name: i for i, name in enumerate(sorted({*heads, *tails, *known}))}
+        relations = {label: i for i, label in enumerate(sorted(set(labels)))}
+        columns = (map(ids.get, heads), map(relations.get, labels), map(ids.get, tails), orders)
+        head, relation, tail, order = (np.fromiter(column, np.int64) for column in columns)
+        code = (head * len(relations) + relation) * len(ids) + tail
+        rows = np.lexsort((order, code))
+        rows = rows[firsts(code[rows])]
+        numbered = np.stack([head, relation, tail, order], 1)[rows]
+        return cls(tuple(known.get(name) or Entity(name) for name in ids), tuple(relations), numbered)
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -61,6 +68,14 @@ class Graph:
     @cached_property
     def ids(self) -> dict[str, int]:
         return {name: i for i, name in enumerate(self.names)}
+
+    @cached_property
+    def relation_ids(self) -> dict[str, int]:
+        return {label: i for i, label in enumerate(self.relations)}
+
+    @property
+    def degrees(self) -> Ints:
+        return np.bincount(self.triples[:, [0, 2]].ravel(), minlength=len(self.entities))
 
     @cached_property
     def kinds(self) -> tuple[str, ...]:
@@ -93,7 +108,7 @@ class Graph:
 
     def partners(self, step: int) -> Ints:
         """For each entity that takes `step`, how many stated edges it has along it."""
-        return np.unique(self.edges.start[self.edges.step == step], return_counts=True)[1]
+        return np.unique(self.along[step].start, return_counts=True)[1]
 
     def both_ways(self, triples: Ints, confidence: NDArray[np.floating] | float, source: int) -> Edges:
         """Turn [n, 4] triples into edges that can be walked from either end. Of equal triples, the first counts."""
@@ -114,6 +129,24 @@ class Graph:
         return self.both_ways(self.triples, 1.0, STATED)
 
     @cached_property
+    def along(self) -> list[Edges]:
+        """The stated edges of each step."""
+        ordered = self.edges[self.edges.step.argsort(kind="stable")]
+        bounds = ordered.step.searchsorted(np.arange(self.num_steps + 1)).tolist()
+        return [ordered[low:high] for low, high in pairwise(bounds)]
+
+    @cached_property
+    def adjacency(self) -> list[csr_array]:
+        """For each step, [entities, entities]."""
+        shape = (len(self.entities),) * 2
+        return [csr_array((np.ones(len(edges), bool), (edges.start, edges.end)), shape) for edges in self.along]
+
+    @cached_property
+    def unplaced(self) -> NDArray[np.bool_]:
+        """Per kind, whether none of its entities has an edge, so that nothing is known of what they can be."""
+        return np.asarray(~self.leaves.any(1))
+
+    @cached_property
     def leaves(self) -> NDArray[np.bool_]:
         """[kinds, steps]: whether any entity of that kind can take that step."""
         table = np.zeros((len(self.kinds), self.num_steps), bool)
@@ -129,7 +162,7 @@ class Graph:
 
     @cached_property
     def fingerprint(self) -> str:
-        digest = hashlib.sha256("\n".join([*self.names, *self.relations]).encode())
+        digest = hashlib.sha256("\n".join([*(self.keys or self.names), *self.relations]).encode())
         digest.update(self.triples[:, :3].astype("<i8").tobytes())
         return digest.hexdigest()
 
@@ -150,11 +183,11 @@ class Graph:
 
         The two statements of a symmetric fact are kept or dropped together, by the one whose head sorts first.
         """
+        names, labels, symmetric = self.names, self.relations, self.symmetric.tolist()
 
         def kept(head: int, relation: int, tail: int) -> bool:
-            if self.symmetric[relation]:
-                head, tail = sorted((head, tail))
-            text = f"{self.names[head]}|{self.relations[relation]}|{self.names[tail]}"
-            return hashlib.sha256(text.encode()).digest()[0] % 2 == 0
+            if symmetric[relation] and tail < head:
+                head, tail = tail, head
+            return hashlib.sha256(f"{names[head]}|{labels[relation]}|{names[tail]}".encode()).digest()[0] % 2 == 0
 
-        return Graph(self.entities, self.relations, self.triples[[kept(*row) for row in self.triples[:, :3].tolist()]])
+        return Graph(self.entities, labels, self.triples[list(map(kept, *self.triples[:, :3].T.tolist()))])

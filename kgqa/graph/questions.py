@@ -3,7 +3,7 @@
 import gzip
 import json
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 
 from kgqa.errors import KgqaError
@@ -16,11 +16,12 @@ class Question:
     text: str  # a known topic is written as `[its name]`
     answers: tuple[str, ...]  # empty when the graph holds no answer
     hops: int | None = None  # for reports only; never shown to a model
+    typed: str = ""  # as it was asked, where that names the topic in other words
 
     @property
     def unmarked(self) -> str:
         """The text without brackets, so that the linker has to find the topic."""
-        return self.text.replace("[", "").replace("]", "")
+        return self.typed or self.text.replace("[", "").replace("]", "")
 
 
 def f1(num_right: int, num_given: int, num_gold: int) -> float:
@@ -28,7 +29,8 @@ def f1(num_right: int, num_given: int, num_gold: int) -> float:
 
 
 def write_split(folder: Path, split: str, questions: Iterable[Question]) -> None:
-    lines = "".join(json.dumps(asdict(question), ensure_ascii=False) + "\n" for question in questions)
+    rows = ({"text": question.text, "answers": question.answers, "hops": question.hops} for question in questions)
+    lines = "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
     (folder / f"{split}.jsonl.gz").write_bytes(gzip.compress(lines.encode(), mtime=0))
 
 
