@@ -11,12 +11,17 @@ from safetensors.torch import load, save_file
 from torch import Tensor
 
 from kgqa.errors import KgqaError
+from kgqa.model.shape import Shape
 from kgqa.model.variants import VARIANTS
 from kgqa.paths import MANIFEST
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 GRAPH_FOLDER = "graph"
-TABLES = "tables"  # the weights that all variants share: entities, relations and learned edges
+TABLES = "tables"  # the weights that all variants share: entities, relations, and one of these two:
+LEARNED_TRIPLES = "learned"  # [edges, 4] triples
+TEXT_CHAINS = "text_chains"  # [texts, 1 + hops]: a masked text's digest, and the chain that it asks for
+_SCALE = ".scale"
+_LARGE = 2_500_000  # numbers; a larger table is stored in one byte each
 
 Share = Annotated[float, Field(ge=0, le=1)]
 
@@ -33,6 +38,8 @@ class Settings:
     graph_answer_share: Share = 0.5  # an answer has at least this share of the best score: with the graph stage,
     embedding_answer_share: Share = 0.5  # and without it
     min_confidence: Share = 0.5
+    tie_weight: Share = 0.0  # above 0, equal scores go by the log of the graph score plus this much of Eq. 11
+    absent_step: Annotated[float, Field(gt=0, le=1)] = 1.0  # multiplies the fit of a first step that the topic lacks
 
 
 @dataclass(frozen=True)
@@ -46,7 +53,7 @@ class Example:
 class Manifest:
     name: str
     description: str
-    graph: str  # a built-in graph's name, or GRAPH_FOLDER
+    graph: str  # a built-in graph's name, a benchmark's, or GRAPH_FOLDER
     half: bool
     fingerprint: str
     encoder: str
@@ -59,6 +66,8 @@ class Manifest:
     variants: dict[str, Settings]
     sha256: dict[str, str]  # of each weights file
     examples: tuple[Example, ...] = ()
+    shape: Shape = field(default_factory=Shape)
+    only_hops: int = 0
     format_version: int = field(default=FORMAT_VERSION)
 
 
@@ -88,12 +97,18 @@ def read_weights(folder: Path, manifest: Manifest, name: str) -> dict[str, Tenso
         raise damaged(path, str(error.strerror)) from error
     if hashlib.sha256(content).hexdigest() != manifest.sha256.get(name):
         raise damaged(path, f"its checksum is not the one in {MANIFEST}")
-    return {key: tensor.float() if tensor.is_floating_point() else tensor for key, tensor in load(content).items()}
+    tensors = {key: tensor.float() if tensor.is_floating_point() else tensor for key, tensor in load(content).items()}
+    for key in [key for key in tensors if key + _SCALE in tensors]:
+        tensors[key] = tensors[key] * tensors.pop(key + _SCALE)
+    return tensors
 
 
 def write_weights(folder: Path, name: str, tensors: dict[str, Tensor]) -> str:
-    """Store at half precision, and return the checksum."""
-    path = folder / f"{name}.safetensors"
+    """Store at half precision, or a large table as int8 with a scale for each row. Return the checksum."""
+    path, tensors = folder / f"{name}.safetensors", dict(tensors)
+    for key in [key for key, tensor in tensors.items() if tensor.is_floating_point() and tensor.numel() > _LARGE]:
+        tensors[key + _SCALE] = scale = tensors[key].abs().amax(1, keepdim=True).clamp(min=0.01) / 127
+        tensors[key] = (tensors[key] / scale).round().char()
     save_file({key: (t.half() if t.is_floating_point() else t).contiguous() for key, t in tensors.items()}, path)
     path.chmod(0o644)
     return hashlib.sha256(path.read_bytes()).hexdigest()

@@ -28,4 +28,5 @@ def backward_probe(topic: Tensor, query: Tensor) -> Tensor:
 def n3(vectors: Tensor) -> Tensor:
     """The mean over rows of the sum of cubed moduli, a regulariser made for ComplEx. [n, 2d] → []."""
     real, imaginary = vectors.chunk(2, -1)
-    return (real.square() + imaginary.square()).pow(1.5).sum(-1).mean()
+    squared = torch.addcmul(real * real, imaginary, imaginary)
+    return (squared * (squared + 1e-12).sqrt()).sum(-1).mean()

@@ -4,14 +4,16 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import normalize
 
-from kgqa.graph.graph import MAX_HOPS
-from kgqa.model.inputs import Schema
+from kgqa.model.inputs import Prompts, Schema
 from kgqa.model.losses import HIDDEN
+from kgqa.model.shape import Shape
 
 _WIDTH = 64
 _SCALE = 0.25
 _REREADING = 5.0  # the penalty, in logits, on a word that earlier hops read in full
+_LEXICAL = 20.0  # logits for a cosine of 1, before training
 _TINY = 1e-30
 
 
@@ -47,7 +49,7 @@ class Hops(NamedTuple):
         """How well each step fits each hop, if that is taken [batch, hops, steps]; and where to stop [batch, hops]."""
         prefixes, lengths = self._prefixes(), self.lengths[..., None]
         suffixes = [lengths[:, -1].expand_as(self.first)]
-        for hop in range(MAX_HOPS - 1, 0, -1):
+        for hop in range(self.steps.shape[1] - 1, 0, -1):
             onward = _spread(self.steps[:, hop] + suffixes[0], self.follows.T)
             suffixes.insert(0, torch.logaddexp(lengths[:, hop - 1], onward))
         return (prefixes + torch.stack(suffixes, 1)).softmax(2), (prefixes + lengths).logsumexp(2).softmax(1)
@@ -66,16 +68,18 @@ class HopHead(nn.Module):
     weights shown on the page are those of the words that chose the relation.
     """
 
-    def __init__(self, width: int, word_width: int) -> None:
+    def __init__(self, width: int, shape: Shape) -> None:
         super().__init__()
+        word_width, hops = shape.width, shape.max_hops
         self.keys = nn.Linear(width, _WIDTH)
         self.values = nn.Linear(word_width, _WIDTH)
-        self.queries = nn.Parameter(torch.randn(MAX_HOPS, _WIDTH) * 0.1)
+        self.queries = nn.Parameter(torch.randn(hops, _WIDTH) * 0.1)
         self.carry = nn.Linear(_WIDTH, _WIDTH, bias=False)
         self.labels = nn.Linear(word_width, 2 * _WIDTH)
-        self.ending = nn.Linear(_WIDTH * MAX_HOPS + width, MAX_HOPS + 1)
+        self.ending = nn.Linear(_WIDTH * hops + width, hops + 1)
+        self.lexical = nn.Parameter(torch.ones(2)) if shape.lexical else None  # with a relation, and against it
 
-    def forward(self, features: Tensor, words: Tensor, labels: Tensor, kind: Tensor, schema: Schema) -> Hops:
+    def forward(self, features: Tensor, words: Tensor, labels: Tensor, prompts: Prompts, schema: Schema) -> Hops:
         """features [batch, words, width], words [batch, words, word width], labels [relations, word width]."""
         keys, values = self.keys(features).tanh(), self.values(words)
         read, used = values.mean(1), keys.new_zeros(keys.shape[:2])
@@ -86,13 +90,18 @@ class HopHead(nn.Module):
             read, used = (weights[..., None] * values).sum(1), used + weights
             attention.append(weights)
             reads.append(read)
+        looks = torch.stack(attention, 1)
         steps = _SCALE * torch.stack(reads, 1) @ self.labels(labels).view(-1, _WIDTH).T
+        if self.lexical is not None:
+            said, named = looks @ normalize(prompts.vectors, dim=2), schema.relations - schema.relations.mean(0)
+            cosines = normalize(said, dim=2) @ normalize(named).T
+            steps = steps + (_LEXICAL * cosines[..., None] * self.lexical).flatten(2)
         ending = self.ending(torch.cat([*reads, features.amax(1)], 1)).float()
         return Hops(
-            torch.stack(attention, 1),
+            looks,
             steps.float().log_softmax(2),
             ending[:, :-1].log_softmax(1),
             ending[:, -1],
-            schema.leaves[kind],
+            schema.leaves[prompts.kind],
             schema.follows,
         )

@@ -11,18 +11,24 @@ def worse(forward: Tensor, backward: Tensor, gold: Tensor) -> Tensor:
     return torch.where((forward < backward) == gold, forward, backward)
 
 
-def divergence(scores: Tensor, gold: Tensor, smoothing: float) -> Tensor:
+def divergence(scores: Tensor, gold: Tensor, smoothing: float, stands_for: Tensor | None = None) -> Tensor:
     """Eq. 9: KL divergence from the smoothed labels to the softmax of the scores, averaged over questions.
 
-    It also serves DSSAGN's Eq. 6, which raises the answers' scores and lowers the rest.
+    It also serves DSSAGN's Eq. 6, which raises the answers' scores and lowers the rest. Where the columns are a
+    sample, each `stands_for` several entities, and the result estimates the divergence over all of them.
     """
-    count, size = gold.sum(1), gold.shape[1]
+    stands_for = torch.ones(gold.shape[1], device=gold.device) if stands_for is None else stands_for
+    question, answer = gold.nonzero(as_tuple=True)
+    count, size = stands_for.new_zeros(len(gold)).index_add(0, question, stands_for[answer]), stands_for.sum()
     off = smoothing / size
     on = (1 - smoothing) / count + off
-    log_p = scores.float().log_softmax(1)
-    cross_entropy = -(on - off) * (log_p * gold).sum(1) - off * log_p.sum(1)
-    entropy = -count * torch.xlogy(on, on) - (size - count) * torch.xlogy(off, on.new_tensor(off))
-    return (cross_entropy - entropy).mean()
+    with torch.autocast(gold.device.type, enabled=False):
+        shift = stands_for.log()
+        log_p = (scores.float() + shift).log_softmax(1)  # of all that a column stands for
+        answers = ((on - off)[question] * stands_for[answer]) @ (log_p[question, answer] - shift[answer])
+        cross_entropy = -answers / len(gold) - off * (log_p.mean(0) - shift) @ stands_for
+    entropy = -count * torch.xlogy(on, on) - (size - count) * torch.xlogy(off, off)
+    return cross_entropy - entropy.mean()
 
 
 def contrast(forward: Tensor, backward: Tensor, gold: Tensor, top_k: int, tau: float, weighted: bool) -> Tensor:

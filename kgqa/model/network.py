@@ -7,7 +7,8 @@ from torch import Tensor, nn
 from kgqa.model.complex import backward_probe, forward_probe
 from kgqa.model.hops import HopHead, Hops
 from kgqa.model.inputs import Prompts, Schema
-from kgqa.model.reader import WIDTH, Reader
+from kgqa.model.reader import Reader
+from kgqa.model.shape import Shape
 from kgqa.model.variants import Variant
 
 
@@ -34,15 +35,19 @@ class PooledHead(nn.Module):
 
 
 class Network(nn.Module):
-    def __init__(self, variant: Variant, encoder_width: int, entity_width: int, dropout: float = 0.0) -> None:
+    def __init__(
+        self, variant: Variant, shape: Shape, encoder_width: int, entity_width: int, dropout: float = 0.0
+    ) -> None:
         super().__init__()
         self.variant = variant
-        self.reader = Reader(encoder_width, variant.syntax, variant.gcn, dropout)
+        self.reader = Reader(encoder_width, shape, variant, dropout)
         width = self.reader.width
         self.judge = PooledHead(width, 48, 1)
-        self.forward_head = PooledHead(width, 80, entity_width)
-        self.backward_head = PooledHead(width, 80, entity_width) if variant.backward else None
-        self.hop_head = HopHead(width, WIDTH) if variant.graph else None
+        self.forward_head = PooledHead(width, shape.head_width, entity_width)
+        self.backward_head = PooledHead(width, shape.head_width, entity_width) if variant.backward else None
+        separate = variant.backward and shape.separate
+        self.backward_reader = Reader(encoder_width, shape, variant, dropout) if separate else None
+        self.hop_head = HopHead(width, shape) if variant.graph else None
         self.linear = None if variant.complex_scorer else nn.Linear(entity_width, entity_width, bias=False)
 
     def forward(self, prompts: Prompts, schema: Schema) -> Output:
@@ -50,8 +55,9 @@ class Network(nn.Module):
         query, attention = self.forward_head(features)
         hops = None
         if self.hop_head:
-            hops = self.hop_head(features, words, self.reader.embed(schema.relations), prompts.kind, schema)
-        backward = self.backward_head(features)[0] if self.backward_head else None
+            hops = self.hop_head(features, words, self.reader.embed(schema.relations), prompts, schema)
+        returning = self.backward_reader(prompts, schema.kinds)[0] if self.backward_reader else features
+        backward = self.backward_head(returning)[0] if self.backward_head else None
         return Output(self.judge(features)[0][:, 0], attention, query, backward, hops)
 
     def probe(self, topics: Tensor, query: Tensor, backward: bool = False) -> Tensor:

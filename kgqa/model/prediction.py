@@ -2,9 +2,10 @@
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
-from kgqa.graph.edges import PREDICTED, Edges
+from kgqa.graph.edges import PREDICTED, Edges, Ints
 from kgqa.graph.graph import Graph
 from kgqa.model.complex import backward_probe, forward_probe
 from kgqa.model.losses import HIDDEN
@@ -13,7 +14,9 @@ PER_ENTITY = 3
 MIN_CONFIDENCE = 0.05
 MAX_CONFIDENCE = 0.9  # a guess never weighs as much as a fact
 SHARPNESS = 3.0  # where one partner is the rule, ComplEx is right far more often than its softmax says
-_CHUNK = 1024
+USUAL_START = 0.05  # a relation is predicted for a whole kind when this share of it has the relation,
+USUAL_END = 0.01  # and towards a whole kind when this share of it is reached
+_CHUNK = 256
 
 
 @torch.no_grad()
@@ -28,16 +31,19 @@ def predict_edges(graph: Graph, entities: Tensor, relations: Tensor) -> Edges:
     for relation, vector in enumerate(relations):
         steps = (2 * relation, graph.opposite(2 * relation))
         step = max(steps, key=lambda step: len(graph.partners(step)))
-        starts = np.flatnonzero(graph.leaves[graph.kind_of, step])
-        ends = np.flatnonzero(graph.arrives[step, graph.kind_of])
-        partners = graph.partners(step)
+        if not len(partners := graph.partners(step)):
+            continue
+        starts = np.flatnonzero(_like(graph, graph.along[step].start, USUAL_START))
+        ends = np.flatnonzero(_like(graph, graph.along[step].end, USUAL_END) | graph.unplaced[graph.kind_of])
+        table = entities[ends]
         sharpness = SHARPNESS if partners.sum() < 1.1 * len(partners) else 1.0
         probe = backward_probe if step % 2 else forward_probe
         for chunk in np.split(starts, range(_CHUNK, len(starts), _CHUNK)):
             known = stated.leaving(chunk, np.array([step]))
             rows, columns = chunk.searchsorted(known.start), ends.searchsorted(known.end)
-            scores = probe(entities[chunk], sharpness * vector) @ entities[ends].T
-            shares = scores.masked_fill(torch.from_numpy(chunk[:, None] == ends), HIDDEN).softmax(1)
+            scores = probe(entities[chunk], sharpness * vector) @ table.T
+            scores[np.intersect1d(chunk, ends, assume_unique=True, return_indices=True)[1:]] = HIDDEN
+            shares = scores.softmax(1)
             shares *= torch.from_numpy(np.bincount(rows, minlength=len(chunk)).clip(min=1))[:, None]
             shares[rows, columns] = 0
             best, places = (part.numpy() for part in shares.topk(min(PER_ENTITY, len(ends))))
@@ -48,3 +54,10 @@ def predict_edges(graph: Graph, entities: Tensor, relations: Tensor) -> Edges:
     confidence = np.concatenate(confidences)
     surest_first = np.argsort(-confidence, kind="stable")
     return graph.both_ways(np.concatenate(triples)[surest_first], confidence[surest_first], PREDICTED)
+
+
+def _like(graph: Graph, members: Ints, share: float) -> NDArray[np.bool_]:
+    """By entity: `members`, and every entity of a kind of which they are at least that share."""
+    chosen = np.zeros(len(graph.entities), bool)
+    chosen[members] = True
+    return chosen | (np.bincount(graph.kind_of, chosen) >= share * np.bincount(graph.kind_of))[graph.kind_of]

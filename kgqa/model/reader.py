@@ -5,8 +5,9 @@ from torch import Tensor, nn
 from torch_geometric.nn import GCNConv
 
 from kgqa.model.inputs import ARC_LABELS, Prompts
+from kgqa.model.shape import Shape
+from kgqa.model.variants import Variant
 
-WIDTH = 128
 GCN_WIDTH = 64
 WORD_DROPOUT = 0.02
 
@@ -45,21 +46,22 @@ class WordGCN(nn.Module):
 
 
 class Reader(nn.Module):
-    def __init__(self, encoder_width: int, syntax: bool, gcn: bool, dropout: float) -> None:
+    def __init__(self, encoder_width: int, shape: Shape, variant: Variant, dropout: float) -> None:
         super().__init__()
-        self.project = nn.Linear(encoder_width, WIDTH)
-        self.lstm = nn.LSTM(WIDTH, WIDTH // 2, batch_first=True, bidirectional=True)
-        self.syntax = DependencyMixer(WIDTH) if syntax else None
-        self.gcn = WordGCN(WIDTH, GCN_WIDTH) if gcn else None
+        width = shape.width
+        self.project = nn.Linear(encoder_width, width)
+        self.lstm = nn.LSTM(width, width // 2, batch_first=True, bidirectional=True) if shape.lstm else None
+        self.syntax = DependencyMixer(width) if variant.syntax else None
+        self.gcn = WordGCN(width, GCN_WIDTH) if variant.gcn else None
         self.dropout = dropout
-        self.width = WIDTH + GCN_WIDTH * gcn
+        self.width = width + GCN_WIDTH * variant.gcn
 
     def embed(self, vectors: Tensor) -> Tensor:
         """Encoder vectors, of words or of labels, in the reader's own space."""
         return self.project(nn.functional.layer_norm(vectors, vectors.shape[-1:]))
 
     def forward(self, prompts: Prompts, kinds: Tensor) -> tuple[Tensor, Tensor]:
-        """→ features [batch, words, self.width], and the words' own vectors [batch, words, WIDTH].
+        """→ features [batch, words, self.width], and the words' own vectors [batch, words, shape.width].
 
         The topic stays masked: only its kind is added to its word.
         """
@@ -69,7 +71,7 @@ class Reader(nn.Module):
             kept = (torch.rand_like(words) > self.dropout) & (torch.rand_like(words[..., :1]) > WORD_DROPOUT)
             words = words * kept / (1 - self.dropout)
         words = words + (places == prompts.topic_at[:, None])[..., None] * concept[:, None]
-        features, _ = self.lstm(words)
+        features = self.lstm(words)[0] if self.lstm else words
         if self.syntax:
             features = self.syntax(features, prompts.heads, prompts.arcs)
         if self.gcn:

@@ -1,9 +1,13 @@
 """The frozen pretrained encoder (DSSAGN 2.2): one vector for each word."""
 
-from collections.abc import Sequence
+import hashlib
+from abc import ABC, abstractmethod
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -11,17 +15,68 @@ from kgqa.errors import KgqaError
 from kgqa.text.words import OTHER, TOPIC, Masked
 
 _FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors")
+_BATCH = 128
+NONE = "none"
 
 
-class Encoder:
+def by_length(texts: Sequence[Masked]) -> Iterator[list[int]]:
+    """The places of `texts`, in batches of one length."""
+    groups = defaultdict(list)
+    for place, text in enumerate(texts):
+        groups[len(text)].append(place)
+    for places in groups.values():
+        for start in range(0, len(places), _BATCH):
+            yield places[start : start + _BATCH]
+
+
+class Encoder(ABC):
+    width: int
+    vocabulary: dict[str, int]
+
+    @abstractmethod
+    def encode(self, texts: Sequence[Masked]) -> Tensor:
+        """[texts, words, width]. Padding is 0."""
+
+    def move(self, device: torch.device) -> None:  # noqa: B027
+        """Encode on `device` from now on, where there are weights to move."""
+
+    def encode_labels(self, labels: Sequence[str]) -> Tensor:
+        """[labels, width]: the mean of each label's words."""
+        texts = {label: tuple(label.split()) or (label,) for label in labels}
+        distinct = list(texts.values())
+        means: dict[Masked, Tensor] = {}
+        for places in by_length(distinct):
+            batch = [distinct[place] for place in places]
+            means.update(zip(batch, self.encode(batch).float().mean(1).cpu(), strict=True))
+        return torch.stack([means[texts[label]] for label in labels])
+
+
+class WordCodes(Encoder):
+    """No pretraining: each word has a fixed random code, so the reader's first layer learns its embedding."""
+
+    def __init__(self) -> None:
+        self.width, self.vocabulary = 256, {}
+
+    def encode(self, texts: Sequence[Masked]) -> Tensor:
+        codes = torch.zeros(len(texts), max(map(len, texts)), self.width)
+        for row, text in zip(codes, texts, strict=True):
+            digests = b"".join(hashlib.sha256(word.encode()).digest() for word in text)
+            row[: len(text)] = (
+                torch.from_numpy(np.unpackbits(np.frombuffer(digests, np.uint8))).view(len(text), -1) - 0.5
+            )
+        return codes
+
+
+class Pretrained(Encoder):
     def __init__(self, name: str, revision: str | None = None) -> None:
         from transformers import AutoModel, AutoTokenizer
         from transformers.utils import logging
 
         logging.disable_progress_bar()
+        logging.set_verbosity_error()  # it reports the heads of a pretrained model that are not used
         try:
             folder = Path(name) if Path(name).is_dir() else _download(name, revision)
-            tokenizer = AutoTokenizer.from_pretrained(folder)
+            tokenizer = AutoTokenizer.from_pretrained(folder, add_prefix_space=True)
             self.model = AutoModel.from_pretrained(folder, use_safetensors=True).eval()
         except Exception as error:  # the Hub client, transformers and safetensors share no base class
             cause = str(error).partition("\n")[0].rstrip(".") + "."
@@ -30,16 +85,19 @@ class Encoder:
                 "from huggingface.co: connect to the internet and unset HF_HUB_OFFLINE, or point HF_HOME at a cache "
                 "that holds it. If the cached copy is damaged, delete it."
             ) from error
-        self.width: int = self.model.config.hidden_size
-        self.vocabulary: dict[str, int] = tokenizer.get_vocab()
+        self.width = self.model.config.hidden_size
+        self.vocabulary = tokenizer.get_vocab()
         self._masks = {TOPIC: tokenizer.mask_token, OTHER: tokenizer.unk_token}
         self._tokenizer = tokenizer.backend_tokenizer
         self._tokenizer.enable_truncation(self.model.config.max_position_embeddings - 2)
         self._tokenizer.enable_padding(pad_id=tokenizer.pad_token_id)
 
+    def move(self, device: torch.device) -> None:
+        self.model.to(device)
+
     @torch.no_grad()
     def encode(self, texts: Sequence[Masked]) -> Tensor:
-        """[texts, words, width]: the mean of each word's pieces, over the first and the last layer. Padding is 0."""
+        """The mean of each word's pieces, over the first and the last layer."""
         spelled = [[self._masks.get(word, word) for word in text] for text in texts]
         pieces = self._tokenizer.encode_batch(spelled, is_pretokenized=True)
         ids, seen, owners = torch.tensor(
@@ -54,11 +112,6 @@ class Encoder:
         owns = (owners[:, None, :] == torch.arange(max(map(len, texts)), device=ids.device)[:, None]).float()
         return (owns / owns.sum(2, keepdim=True).clamp(min=1)) @ (layers[1] + layers[-1])
 
-    def encode_labels(self, labels: Sequence[str]) -> Tensor:
-        """[labels, width]: the mean of each label's words."""
-        texts = [tuple(label.split()) or (label,) for label in labels]
-        return self.encode(texts).sum(1).cpu() / torch.tensor([len(text) for text in texts])[:, None]
-
 
 def _download(name: str, revision: str | None) -> Path:
     """Named files at a pinned revision come from the cache without any request, so kgqa starts offline."""
@@ -68,7 +121,8 @@ def _download(name: str, revision: str | None) -> Path:
     return Path(paths[0]).parent
 
 
-@cache
-def load_encoder(name: str, revision: str | None) -> Encoder:
-    """Workspaces that name the same encoder share it."""
-    return Encoder(name, revision)
+def open_encoder(name: str, revision: str | None) -> Encoder:
+    return WordCodes() if name == NONE else Pretrained(name, revision)
+
+
+load_encoder = cache(open_encoder)  # workspaces that name the same encoder share it

@@ -61,7 +61,9 @@ class Linker:
             extra = [m for m in mentions if m.doubtful and not m.everyday]
             options = [*([*sure, mention] for mention in extra), sure]
         else:
-            options = [[mention] for mention in sorted(mentions, key=lambda mention: mention.everyday)]
+            options = [
+                [mention] for mention in sorted(mentions, key=lambda m: (m.everyday, m.everyday * (m.start - m.end)))
+            ]
             options = options[:_MAX_READINGS]
         return [self._linking(question, words, chosen) for chosen in options[-_MAX_READINGS:]]
 
@@ -83,14 +85,15 @@ class Linker:
         for typo in filter(None, (self._misspelled(words, keys, i) for i in unknown[:_MAX_UNKNOWN])):
             found.append(replace(typo, doubtful=True) if named and typo.end - typo.start == 1 else typo)
         chosen: list[Mention] = []
-        for mention in sorted(found, key=lambda m: (m.start - m.end, m.doubtful, m.start)):
+        usual = [key in self._usual for key in keys]
+        for mention in sorted(found, key=lambda m: (m.start - m.end, m.doubtful, sum(usual[m.start : m.end]), m.start)):
             if all(mention.end <= other.start or other.end <= mention.start for other in chosen):
                 chosen.append(mention)
         return _without_repeats(self._qualified(words, sorted(chosen, key=lambda mention: mention.start)))
 
     def _spelled(self, question: str, words: list[Word], keys: list[str]) -> list[Mention]:
         found = []
-        for start in (i for i, key in enumerate(keys) if key):
+        for start in (i for i, key in enumerate(keys) if key and plain(words[i].text)[0] != "'"):
             key = ""
             for end in (i + 1 for i in range(start, len(keys)) if keys[i]):
                 key = f"{key} {keys[end - 1]}".lstrip()
@@ -99,7 +102,7 @@ class Linker:
                 if matches := self.names.matches.get(key):
                     typed = question[words[start].start : words[end - 1].end]
                     capitalised = start > 0 and typed[0].isupper() and not question.istitle() and not question.isupper()
-                    full_name = " " in key and matches[0].exact
+                    full_name = " " in key and matches[0].exact and not self._usual.issuperset(key.split())
                     everyday = not (capitalised or full_name) and self._everyday.issuperset(key.split())
                     doubtful = everyday or not (capitalised or any(match.proper for match in matches))
                     found.append(Mention(start, end, matches, doubtful, everyday))

@@ -8,7 +8,7 @@ from rapidfuzz.distance import OSA
 
 from kgqa.errors import KgqaError
 from kgqa.graph.graph import Graph
-from kgqa.text.words import fold, split
+from kgqa.text.words import fold, split, tidy
 
 
 class Match(NamedTuple):
@@ -18,7 +18,7 @@ class Match(NamedTuple):
 
 
 def name_key(name: str) -> str:
-    return " ".join(filter(None, (fold(word.text) for word in split(name.replace("[", " ")))))
+    return " ".join(filter(None, (fold(word.text) for word in split(tidy(name).replace("[", " ")))))
 
 
 def typos_allowed(text: str) -> int:

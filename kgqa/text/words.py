@@ -37,6 +37,8 @@ class Word(NamedTuple):
 def tidy(question: str) -> str:
     """One line in one Unicode form, without invisible characters."""
     spaced = " ".join(unicodedata.normalize("NFKC", question).split())
+    if spaced.isprintable():
+        return spaced
     return "".join(char for char in spaced if unicodedata.category(char) not in ("Cc", "Cf", "Cs"))
 
 
@@ -54,6 +56,8 @@ def split(question: str) -> list[Word]:
 
 def fold(text: str) -> str:
     """What is left of a name without case, accents, spaces or punctuation; `.de` and `+44` keep their sign."""
+    if text.isascii() and text.isalnum():
+        return text.lower()
     letters = "".join(char for char in plain(text) if char.isalnum())
     key = re.sub(r"[^a-z0-9]", "", anyascii(letters).lower())
     return text[0] + key if key and text[0] in "+." else key
@@ -70,6 +74,13 @@ def mask(words: Sequence[str], topics: Sequence[int]) -> list[Masked]:
         tuple(TOPIC if i == place else OTHER if i in topics else word for i, word in enumerate(words))
         for place in topics
     ]
+
+
+def short_label(label: str) -> str:
+    """Freebase's `film.actor.film..film.performance.character` as `film: character`. Any other label stays."""
+    if not re.fullmatch(r"\w+(\.\.?\w+){2,}", label):
+        return label
+    return ": ".join(dict.fromkeys(part.rpartition(".")[2] for part in label.split("..")))
 
 
 def label_words(label: str) -> str:

@@ -1,10 +1,13 @@
 import json
 import shutil
+from types import SimpleNamespace
 
 import pytest
+import torch
 
 import kgqa
 from kgqa import KgqaError
+from kgqa.model.checkpoint import read_weights, write_weights
 from kgqa.paths import CHECKPOINTS
 
 
@@ -38,7 +41,7 @@ def test_another_graph_is_refused(copy):
 
 
 def test_a_later_format_asks_for_an_upgrade(copy):
-    edit(copy, format_version=2)
+    edit(copy, format_version=3)
     with pytest.raises(KgqaError, match="Upgrade kgqa"):
         kgqa.load(copy)
 
@@ -53,3 +56,24 @@ def test_a_missing_encoder_is_named_with_its_cure(copy, tmp_path):
 def test_an_unknown_workspace_lists_the_known_ones():
     with pytest.raises(KgqaError, match="atlas, atlas-half"):
         kgqa.load("atlantis")
+
+
+def test_format_1_opens_unchanged(copy, atlas):
+    stored = json.loads((copy / "workspace.json").read_bytes())
+    variants = {
+        name: {key: value for key, value in settings.items() if key not in ("tie_weight", "absent_step")}
+        for name, settings in stored["variants"].items()
+    }
+    first = {key: value for key, value in stored.items() if key not in ("shape", "only_hops")}
+    (copy / "workspace.json").write_text(json.dumps(first | {"variants": variants, "format_version": 1}))
+    question = "Which countries border Peru?"
+    assert kgqa.load(copy).ask(question).answers == atlas.ask(question).answers
+
+
+def test_a_large_table_takes_a_byte_for_each_number(tmp_path):
+    torch.manual_seed(0)
+    table = torch.randn(13_000, 200) * torch.rand(13_000, 1)
+    manifest = SimpleNamespace(sha256={"tables": write_weights(tmp_path, "tables", {"entities": table})})
+    (stored,) = read_weights(tmp_path, manifest, "tables").values()
+    assert (tmp_path / "tables.safetensors").stat().st_size < 1.02 * table.numel()
+    assert ((stored - table).abs().amax(1) <= table.abs().amax(1).clamp(min=0.01) / 200).all()

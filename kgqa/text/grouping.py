@@ -1,0 +1,37 @@
+"""Questions by their masked text. Hundreds of thousands of questions may be a few hundred texts."""
+
+import hashlib
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from functools import cache
+
+from kgqa.graph.questions import Question
+from kgqa.text.words import BRACKETED, OTHER, TOPIC, Masked, mask, plain, split, tidy
+
+Grouped = dict[Masked, list[tuple[str, tuple[str, ...]]]]
+"""For each masked text, the topic and the answers of each question that has it."""
+
+
+def group_questions(questions: Iterable[Question]) -> Grouped:
+    @cache
+    def masked(template: str) -> list[Masked]:
+        words = split(tidy(template))
+        return mask([plain(word.text) for word in words], [i for i, word in enumerate(words) if word.forced])
+
+    grouped: Grouped = defaultdict(list)
+    for question in questions:
+        parts = BRACKETED.split(question.text)
+        for text, topic in zip(masked("[x]".join(parts[::2])), parts[1::2], strict=True):
+            grouped[text].append((topic, question.answers))
+    return dict(grouped)
+
+
+def question_words(texts: Iterable[Masked]) -> tuple[str, ...]:
+    """The words that questions are made of, most frequent first. The linker corrects typos towards them."""
+    counts = Counter(word for text in texts for word in text if word not in (TOPIC, OTHER))
+    return tuple(word for word, _ in counts.most_common() if word.isalpha())
+
+
+def digest(text: Masked) -> int:
+    """What a checkpoint may hold of a benchmark's wording: 63 bits that recognise it."""
+    return int.from_bytes(hashlib.sha256(" ".join(text).encode()).digest()[:8]) >> 1
