@@ -41,7 +41,7 @@ class Explainer:
         """`doubt` says why the answer is withheld, and is empty when it is given."""
         names, evidence = self._graph.names, scored.evidence
         embedding = embedding_scores(evidence, self._switches)
-        best = evidence.entities[[evidence.forward.argmax(), embedding.argmax(), ranking.order[0]]].tolist()
+        best = evidence.entities[[evidence.forward_leader, int(embedding.argmax()), int(ranking.order[0])]].tolist()
         answers = () if doubt else evidence.entities[ranking.order[: ranking.num_answers]].tolist()
         return Explanation(
             question,

@@ -1,7 +1,7 @@
 """Masked texts and a graph's labels, turned into a network's inputs. Training and answering share this."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -10,11 +10,9 @@ from torch import Tensor
 
 from kgqa.graph.graph import Graph
 from kgqa.model.inputs import ARC_IDS, Schema
-from kgqa.text.encoder import Encoder
+from kgqa.text.encoder import Encoder, by_length
 from kgqa.text.parser import Parser, Tree
-from kgqa.text.words import TOPIC, Masked, label_words
-
-_BATCH = 128
+from kgqa.text.words import TOPIC, Masked, label_words, short_label
 
 
 class Encoded(NamedTuple):
@@ -23,16 +21,6 @@ class Encoded(NamedTuple):
     heads: Tensor  # [words]
     arcs: Tensor  # [words]
     topic_at: int
-
-
-def by_length(texts: Sequence[Masked]) -> Iterator[list[int]]:
-    """The places of `texts`, in batches of one length."""
-    groups = defaultdict(list)
-    for place, text in enumerate(texts):
-        groups[len(text)].append(place)
-    for places in groups.values():
-        for start in range(0, len(places), _BATCH):
-            yield places[start : start + _BATCH]
 
 
 def encode_texts(texts: Sequence[Masked], parser: Parser, encoder: Encoder) -> Iterator[tuple[Masked, Encoded]]:
@@ -45,10 +33,17 @@ def encode_texts(texts: Sequence[Masked], parser: Parser, encoder: Encoder) -> I
             yield text, Encoded(tree, vectors.clone(), heads, labels, text.index(TOPIC))
 
 
-def describe_graph(graph: Graph, encoder: Encoder) -> Schema:
+def describe_graph(graph: Graph, encoder: Encoder, max_hops: int) -> Schema:
+    """A dotted label is known both by all of its words and by its short form."""
+    wordings = (
+        [label_words(label) for label in labels] for labels in (graph.relations, map(short_label, graph.relations))
+    )
+    whole, short = encoder.encode_labels([*chain.from_iterable(wordings)]).chunk(2)
+    leaves = graph.leaves | graph.unplaced[:, None] & graph.leaves.any(0)
+    follows = graph.arrives @ graph.leaves if max_hops > 1 else np.zeros((0, 0))
     return Schema(
-        encoder.encode_labels([label_words(label) for label in graph.relations]),
+        (whole + short) / 2,
         encoder.encode_labels([label_words(kind) for kind in graph.kinds]),
-        torch.from_numpy(graph.leaves.astype(np.float32)),
-        torch.from_numpy((graph.arrives @ graph.leaves).astype(np.float32)),
+        torch.from_numpy(leaves.astype(np.float32)),
+        torch.from_numpy(follows.astype(np.float32)),
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -9,11 +10,12 @@ from numpy.typing import NDArray
 
 from kgqa.answer.switches import Switches
 from kgqa.answer.walk import Walk
-from kgqa.graph.edges import Floats, Ints
+from kgqa.graph.edges import Floats, Ints, firsts
 from kgqa.model.checkpoint import Settings
 
 Reals = NDArray[np.float64]
 FULL_SUPPORT = 0.999  # allows for rounding
+MOST_FROM_GUESSES = 0.99
 
 
 @dataclass(frozen=True)
@@ -25,9 +27,14 @@ class Evidence:
     forward: Floats
     backward: Floats | None
     graph: Reals  # with several topics, the least of their sums
-    support: Reals  # the graph score, counted in stated paths along the likeliest chain
+    support: Reals  # from 0 to 1: how sure the paths make it
     precedence: Ints  # decides between equal scores; lower comes first
     certainty: float
+
+    @property
+    def forward_leader(self) -> int:
+        """Its place. A topic that a path reached is no candidate of the embedding."""
+        return int(np.where(self.shortlisted, self.forward, -np.inf).argmax())
 
 
 class Ranking(NamedTuple):
@@ -39,30 +46,33 @@ class Ranking(NamedTuple):
 
 def gather(
     forward: Floats,
-    backward: Floats | None,
-    top_k: int,
+    shortlist: Ints,
+    backward: tuple[Floats, Floats] | None,
     walks: Sequence[tuple[Walk, float]],
     prominence: Reals,
     certainty: float,
 ) -> Evidence:
-    """`forward` and `backward` score every entity. Each walk comes with the weight of its likeliest chain."""
-    shortlist = np.argpartition(-forward, min(top_k, len(forward)) - 1)[:top_k]
-    shortlist = shortlist[np.isfinite(forward[shortlist])]
+    """`backward` is the entity table and the vector that scores it. A walk comes with its likeliest chain's weight."""
     reached = walks[0][0].entities if walks else shortlist[:0]
     for walk, _ in walks[1:]:
         reached = np.intersect1d(reached, walk.entities)
-    entities = np.union1d(shortlist, reached)
+    entities = np.sort(np.concatenate([shortlist, reached]))
+    entities = entities[firsts(entities)]
     shortlisted = np.zeros(len(entities), bool)
     shortlisted[entities.searchsorted(shortlist)] = True
-    graph, support, order = np.zeros((3, len(entities)))
+    graph, paths, heaviest, order = np.zeros((4, len(entities)))
     if walks:
         places = entities.searchsorted(reached)
         rows = [(walk, unit, walk.entities.searchsorted(reached)) for walk, unit in walks]
-        graph[places] = np.min([walk.scores[row] for walk, _, row in rows], 0)
-        support[places] = np.min([walk.scores[row] / unit for walk, unit, row in rows], 0)
-        order[places] = np.sum([walk.order[row] for walk, _, row in rows], 0)
-    precedence = np.lexsort((-prominence[entities], order.round(), -support.round())).argsort()
-    on_way_back = None if backward is None else backward[entities]
+        graph[places] = reduce(np.minimum, [walk.scores[row] for walk, _, row in rows])
+        paths[places] = reduce(np.minimum, [walk.scores[row] / unit for walk, unit, row in rows])
+        heaviest[places] = reduce(np.minimum, [walk.heaviest[row] / unit for walk, unit, row in rows])
+        order[places] = reduce(np.add, [walk.order[row] for walk, _, row in rows])
+    precedence = np.lexsort((-prominence[entities], order.round(), -paths.round())).argsort()
+    # Both are counted in stated paths along the likeliest chain. However many, guesses add up to less than one fact.
+    support = np.minimum(1 - (1 - heaviest) * np.exp(heaviest - paths), MOST_FROM_GUESSES)
+    support[heaviest >= FULL_SUPPORT] = 1
+    on_way_back = None if backward is None else np.einsum("ij,j->i", backward[0][entities], backward[1])
     return Evidence(entities, shortlisted, forward[entities], on_way_back, graph, support, precedence, certainty)
 
 
@@ -73,24 +83,29 @@ def rescore(forward: Floats, backward: Floats, alpha: float) -> Floats:
 
 def embedding_scores(evidence: Evidence, switches: Switches) -> Reals:
     """Eq. 11 within the top K, and minus infinity outside it."""
-    scores, kept = np.full(len(evidence.entities), -np.inf), evidence.shortlisted
-    scores[kept] = evidence.forward[kept]
+    return np.where(evidence.shortlisted, _rescored(evidence, switches).astype(float), -np.inf)
+
+
+def _rescored(evidence: Evidence, switches: Switches) -> Floats:
     if switches.backward and evidence.backward is not None:
-        scores[kept] = rescore(evidence.forward[kept], evidence.backward[kept], switches.alpha)
-    return scores
+        return rescore(evidence.forward, evidence.backward, switches.alpha)
+    return evidence.forward
 
 
 def rank(evidence: Evidence, switches: Switches, settings: Settings) -> Ranking:
     """With the graph stage, score = g + λ (1 − g) e, so that the embedding speaks only where paths fall short.
 
-    g is the support, up to 1; e is the exponential of the embedding score, as a share of the best candidate's.
+    g is the support; e is the exponential of the embedding score, as a share of the best candidate's.
     """
     scores = embedding_scores(evidence, switches)
     shares = np.exp(scores - scores.max())
     if switches.graph:
-        support = np.where(evidence.support < FULL_SUPPORT, evidence.support, 1.0)
+        support = evidence.support
         scores = support + settings.embedding_weight * (1 - support) * shares
-        order = np.lexsort((evidence.precedence, -scores))
+        keys = [evidence.precedence, -scores]
+        if settings.tie_weight:
+            keys.insert(1, -np.log(evidence.graph + 1e-30) - settings.tie_weight * _rescored(evidence, switches))
+        order = np.lexsort(keys)
         num_answers = np.count_nonzero(scores >= settings.graph_answer_share * scores[order[0]])
         return Ranking(order, scores, int(num_answers), evidence.certainty * float(support[order[0]]))
     order = np.lexsort((evidence.precedence, -scores))

@@ -2,22 +2,24 @@
 
 import threading
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+import numpy as np
 import torch
 from cachetools import LRUCache
 from torch import Tensor
 
-from kgqa.answer.prompts import Encoded, by_length, encode_texts
-from kgqa.graph.edges import Floats
+from kgqa.answer.prompts import Encoded, encode_texts
+from kgqa.graph.edges import Floats, Ints
 from kgqa.graph.graph import Chain
 from kgqa.model.inputs import Prompts, Schema
 from kgqa.model.network import Network, Output
-from kgqa.text.encoder import Encoder
+from kgqa.text.encoder import Encoder, by_length
 from kgqa.text.parser import Parser, Tree
 from kgqa.text.words import Masked
 
 MIN_FIT = 0.01  # a step, a stop or a gate below this counts as 0, which keeps the frontier small
+ENOUGH_FIT = 0.1  # of the first hop, on steps that the topic has
 
 Prompt = tuple[Masked, int]
 """A masked text and the kind of its topic."""
@@ -33,14 +35,24 @@ class Route:
     gate: float
     chain: Chain  # the likeliest one,
     weight: float  # and what one stated path along it carries
+    first: Floats  # [steps], the first hop's fit before any is dropped
+    presence: float = 1.0  # below 1 when the topic has hardly any of the steps that the question asks for
 
     @classmethod
     def of(cls, words: Floats, fit: Floats, stop: Floats, gate: float) -> "Route":
-        fit, stop = fit * (fit >= MIN_FIT), stop * (stop >= MIN_FIT)
+        first, fit, stop = fit[0], fit * (fit >= MIN_FIT), stop * (stop >= MIN_FIT)
         weights = fit.max(1).cumprod() * stop
         length = int(weights.argmax()) + 1
         chain = tuple(fit.argmax(1)[:length].tolist())
-        return cls(words, fit, stop, gate * (gate >= MIN_FIT), chain, float(weights.max()))
+        return cls(words, fit, stop, gate * (gate >= MIN_FIT), chain, float(weights.max()), first)
+
+    def preferring(self, own: Ints, absent: float) -> "Route":
+        """With each first step that is not among the topic's `own` multiplied by `absent`, and the fit renormalised."""
+        has = np.zeros(len(self.first), bool)
+        has[own] = True
+        first = np.where(has, self.first, absent * self.first)
+        route = Route.of(self.words, np.vstack([first / first.sum(), self.fit[1:]]), self.stop, self.gate)
+        return replace(route, presence=min(1.0, float(self.first[has].sum()) / ENOUGH_FIT))
 
 
 @dataclass(frozen=True)
@@ -55,7 +67,7 @@ class Reading:
     @property
     def certainty(self) -> float:
         """That the graph can answer such a question, and that this is how."""
-        return self.answerable * (self.route.weight if self.route else 1.0)
+        return self.answerable * (self.route.weight * self.route.presence if self.route else 1.0)
 
 
 class Readings:

@@ -1,7 +1,8 @@
-"""Stages 4 and 5 for one question: every entity's embedding scores, and a walk from each topic."""
+"""Stages 4 and 5 for a batch of questions: every entity's forward score, and a walk from each topic."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate, pairwise
 
 import numpy as np
 import torch
@@ -14,7 +15,6 @@ from kgqa.answer.terrain import Terrain
 from kgqa.answer.topics import Subject
 from kgqa.answer.walk import Walk, walk
 from kgqa.graph.edges import Floats, Ints
-from kgqa.graph.graph import Graph
 from kgqa.model.complex import forward_probe
 from kgqa.model.network import Network
 
@@ -28,34 +28,61 @@ class Scored:
     evidence: Evidence
 
 
-@torch.inference_mode()
-def score(
-    subject: Subject,
-    readings: Sequence[Reading],
-    switches: Switches,
-    network: Network,
-    entities: Tensor,
-    graph: Graph,
-    terrain: Terrain,
-) -> Scored:
-    """With several topics, the embedding scores are the mean of each one's."""
-    topics = list(subject.topics)
-    vectors = entities[topics]
-    probes = [network.probe(vectors, torch.stack([reading.forward for reading in readings]))]
-    if switches.backward:
-        queries = [reading.backward for reading in readings if reading.backward is not None]
-        probes.append(network.probe(vectors, torch.stack(queries), backward=True))
-    forward, *backward = (entities.mv(probe.mean(0)).numpy() for probe in probes)
-    proposed = forward.copy()
-    proposed[topics] = -np.inf  # only a path can make a topic its own answer
+@dataclass(frozen=True)
+class Scorer:
+    switches: Switches
+    network: Network
+    entities: Tensor
+    terrain: Terrain
+    absent_step: float
 
-    routes = [reading.route for reading in readings if reading.route and switches.graph]
-    walks = [
-        (walk(terrain, topic, route), max(route.weight, 1e-9)) for topic, route in zip(topics, routes, strict=False)
-    ]
-    certainty = min(reading.certainty if switches.graph else reading.answerable for reading in readings)
-    evidence = gather(proposed, backward[0] if backward else None, switches.top_k, walks, graph.prominence, certainty)
-    return Scored(subject, readings, [walked for walked, _ in walks], forward, evidence)
+    def score(self, subjects: Sequence[Subject], readings: Sequence[Reading]) -> Iterator[Scored]:
+        """`readings` has one for each topic of each subject. With several, the embedding scores are their mean."""
+        switches, table = self.switches, self.entities.numpy()
+        topics = np.array([topic for subject in subjects for topic in subject.topics])
+        bounds = [0, *accumulate(len(subject.topics) for subject in subjects)]
+        forward, shortlists, backward = self._embed(topics, readings, bounds)
+        if switches.graph and self.absent_step < 1:
+            readings = list(map(self._from_topic, topics.tolist(), readings))
+        routes = [reading.route for reading in readings if reading.route and switches.graph]
+        walks = walk(self.terrain, topics, routes) if routes else []
+        for row, (low, high) in enumerate(pairwise(bounds)):
+            read = readings[low:high]
+            certainty = min(reading.certainty if switches.graph else reading.answerable for reading in read)
+            units = [max(route.weight, 1e-9) for route in routes[low:high]]
+            evidence = gather(
+                forward[row],
+                shortlists[row],
+                None if backward is None else (table, backward[row]),
+                list(zip(walks[low:high], units, strict=True)),
+                self.terrain.graph.prominence,
+                certainty,
+            )
+            yield Scored(subjects[row], read, walks[low:high], forward[row], evidence)
+
+    @torch.inference_mode()
+    def _embed(
+        self, topics: Ints, readings: Sequence[Reading], bounds: list[int]
+    ) -> tuple[Floats, list[Ints], Floats | None]:
+        """Every entity's forward score, the top K, and the vectors that give the backward scores."""
+        sizes = np.diff(bounds)
+        owner, vectors = np.arange(len(sizes)).repeat(sizes), self.entities[topics]
+
+        def probes(queries: list[Tensor], backward: bool) -> Floats:
+            each = self.network.probe(vectors, torch.stack(queries), backward).numpy()
+            return (np.add.reduceat(each, bounds[:-1]) / sizes[:, None]).astype(np.float32)
+
+        forward = torch.from_numpy(probes([reading.forward for reading in readings], False)) @ self.entities.T
+        scores, own = forward.numpy(), forward.numpy()[owner, topics]
+        scores[owner, topics] = -np.inf  # only a path can make a topic its own answer
+        best, places = (part.numpy() for part in forward.topk(min(self.switches.top_k, forward.shape[1]), sorted=False))
+        scores[owner, topics] = own
+        queries = [reading.backward for reading in readings if reading.backward is not None and self.switches.backward]
+        return scores, list(map(np.extract, np.isfinite(best), places)), probes(queries, True) if queries else None
+
+    def _from_topic(self, topic: int, reading: Reading) -> Reading:
+        steps = self.terrain.leaving(np.array([topic])).step
+        return replace(reading, route=reading.route and reading.route.preferring(steps, self.absent_step))
 
 
 @torch.inference_mode()

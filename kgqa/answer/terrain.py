@@ -6,7 +6,7 @@ import numpy as np
 
 from kgqa.answer.switches import MAX_EDITS, EdgeSpec, Switches
 from kgqa.errors import KgqaError
-from kgqa.graph.edges import ADDED, Edges, Ints
+from kgqa.graph.edges import ADDED, Edges, Ints, firsts
 from kgqa.graph.graph import Graph
 from kgqa.text.names import NameIndex
 
@@ -14,30 +14,37 @@ from kgqa.text.names import NameIndex
 class Terrain:
     def __init__(self, graph: Graph, edges: Edges, switches: Switches) -> None:
         def walkable(triples: Sequence[tuple[str, str, str]]) -> Edges | None:
-            rows = [
-                (graph.ids[head], graph.relations.index(label), graph.ids[tail], 0) for head, label, tail in triples
-            ]
+            rows = [(graph.ids[head], graph.relation_ids[label], graph.ids[tail], 0) for head, label, tail in triples]
             return graph.both_ways(np.array(rows), 1.0, ADDED) if rows else None
 
-        self._graph, self._edges = graph, edges
+        self.graph, self._edges = graph, edges
         self._cut, self._added = walkable(switches.cut), walkable(switches.added)
 
-    def leaving(self, nodes: Ints, steps: Ints | None = None) -> Edges:
-        edges = self._edges.leaving(nodes, steps)
+    def find(self, nodes: Ints, steps: Ints | None = None) -> tuple[Ints, Edges]:
+        """As `Edges.find`."""
+        origin, edges = self._edges.find(nodes, steps)
         if self._added:
-            sure = edges.confidence == 1  # an added edge replaces a predicted one, but not a fact
-            edges = Edges.join([edges[sure], self._added.leaving(nodes, steps), edges[~sure]])
+            more, added = self._added.find(nodes, steps)
+            origin, edges = np.concatenate([origin, more]), Edges.concatenate([edges, added])
+            codes = self._codes(edges)
+            rows = np.lexsort((-edges.confidence, codes, origin))  # an added edge replaces a predicted one, not a fact
+            rows = rows[firsts(origin[rows]) | firsts(codes[rows])]
+            origin, edges = origin[rows], edges[rows]
         if self._cut:
-            edges = edges[~np.isin(self._codes(edges), self._codes(self._cut))]
-        return edges
+            kept = ~np.isin(self._codes(edges), self._codes(self._cut))
+            origin, edges = origin[kept], edges[kept]
+        return origin, edges
+
+    def leaving(self, nodes: Ints) -> Edges:
+        return self.find(nodes)[1]
 
     def has(self, head: str, relation: str, tail: str) -> bool:
-        graph = self._graph
-        step = 2 * graph.relations.index(relation)
-        return graph.ids[tail] in self.leaving(np.array([graph.ids[head]]), np.array([step])).end
+        graph = self.graph
+        step = 2 * graph.relation_ids[relation]
+        return graph.ids[tail] in self.find(np.array([graph.ids[head]]), np.array([step]))[1].end
 
     def _codes(self, edges: Edges) -> Ints:
-        return (edges.start * self._graph.num_steps + edges.step) * len(self._graph.entities) + edges.end
+        return (edges.start * self.graph.num_steps + edges.step) * len(self.graph.entities) + edges.end
 
 
 def resolve_edges(graph: Graph, names: NameIndex, specs: Sequence[EdgeSpec]) -> tuple[tuple[str, str, str], ...]:
@@ -55,7 +62,7 @@ def resolve_edges(graph: Graph, names: NameIndex, specs: Sequence[EdgeSpec]) -> 
         if parts[1].casefold() not in labels:
             raise KgqaError(f"'{parts[1]}' is not a relation of this graph. It has: {', '.join(graph.relations[:30])}.")
         label = labels[parts[1].casefold()]
-        step = 2 * graph.relations.index(label)
+        step = 2 * graph.relation_ids[label]
         ends = []
         for name, leaving in ((parts[0], step), (parts[2], graph.opposite(step))):
             entities = [match.entity for match in names.required(name)]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise, starmap
 from typing import NamedTuple
 
 import numpy as np
@@ -26,10 +27,10 @@ class Layer(NamedTuple):
 
 @dataclass(frozen=True)
 class Walk:
-    topic: int
     layers: list[Layer]
     entities: Ints  # sorted; those at which some weight stops
     scores: NDArray[np.float64]  # the sum over each one's paths
+    heaviest: Floats  # the weight of its heaviest path
     order: NDArray[np.float64]  # the `order` of its last edges, averaged by weight
 
 
@@ -40,29 +41,60 @@ class Trail(NamedTuple):
     rows: list[int]
 
 
-def walk(terrain: Terrain, topic: int, route: Route) -> Walk:
-    nodes, weight = np.array([topic]), np.ones(1, np.float32)
-    layers, ends, stopped, ordered = [], [], [], []
-    for fit, stop in zip(route.fit, np.trim_zeros(route.stop, "b").tolist(), strict=False):
-        edges = terrain.leaving(nodes, fit.nonzero()[0])
-        attention = fit[edges.step] * edges.confidence
-        attention[edges.end == topic] *= route.gate
-        origin = nodes.searchsorted(edges.start)
+def walk(terrain: Terrain, topics: Ints, routes: Sequence[Route]) -> list[Walk]:
+    """Many walks at once. The frontier is a sorted list of codes, each for one walk's owner at one entity."""
+    size, owners = len(terrain.graph.entities), np.arange(len(topics) + 1)
+    stops, gates = np.stack([route.stop for route in routes]), np.array([route.gate for route in routes], np.float32)
+    onward = stops[:, ::-1].cumsum(1)[:, ::-1] > 0
+    frontier, weight = owners[:-1] * size + topics, np.ones(len(topics), np.float32)
+    best = weight  # of the heaviest path to each
+    layers: list[list[Layer]] = [[] for _ in routes]
+    ends, stopped, ordered, peaks = [], [], [], []
+    for hop in range(int(onward.any(0).sum())):
+        fit = np.stack([route.fit[hop] for route in routes]) * onward[:, [hop]]
+        taker, step = fit.nonzero()
+        low, high = (taker.searchsorted(frontier // size, side) for side in ("left", "right"))
+        origin = np.arange(len(frontier)).repeat(high - low)
+        pair, edges = terrain.find(frontier[origin] % size, step[spans(low, high)])
+        origin = origin[pair]
+        owner = frontier[origin] // size
+        attention = fit[owner, edges.step] * edges.confidence * np.where(edges.end == topics[owner], gates[owner], 1)
         flow = attention * weight[origin]
-        kept = flow.nonzero()[0] if len(flow) <= MAX_EDGES else np.sort(np.argpartition(-flow, MAX_EDGES)[:MAX_EDGES])
-        if len(kept) < len(flow):
-            edges, attention, origin, flow = edges[kept], attention[kept], origin[kept], flow[kept]
-        nodes, target = np.unique(edges.end, return_inverse=True)
+        if len(kept := _heaviest(flow, owner)) < len(flow):
+            edges, attention, origin, owner, flow = edges[kept], attention[kept], origin[kept], owner[kept], flow[kept]
+        frontier, target = np.unique(owner * size + edges.end, return_inverse=True)
         edge_index = torch.from_numpy(np.stack([origin, target]))
-        weight = _CONVOLUTION(torch.from_numpy(weight), edge_index, torch.from_numpy(attention), len(nodes)).numpy()
-        layers.append(Layer(edges, attention, stop))
-        if stop:
-            ends.append(nodes)
-            stopped.append(stop * weight)
-            ordered.append(stop * np.bincount(target, flow * edges.order, len(nodes)))
-    entities, place = np.unique(np.concatenate(ends), return_inverse=True)
-    scores, orders = (np.bincount(place, np.concatenate(part), len(entities)) for part in (stopped, ordered))
-    return Walk(topic, layers, entities, np.asarray(scores, np.float64), orders / scores.clip(min=1e-30))
+        weight = _CONVOLUTION(torch.from_numpy(weight), edge_index, torch.from_numpy(attention), len(frontier)).numpy()
+        best = _greatest(target, attention * best[origin], len(frontier))
+        for i, rows in enumerate(starmap(slice, pairwise(owner.searchsorted(owners).tolist()))):
+            if onward[i, hop]:
+                layers[i].append(Layer(edges[rows], attention[rows], stops.item(i, hop)))
+        stop = stops[frontier // size, hop]
+        ends.append(frontier[stop > 0])
+        stopped.append((stop * weight)[stop > 0])
+        peaks.append((stop * best)[stop > 0])
+        ordered.append((stop * np.bincount(target, flow * edges.order, len(frontier)))[stop > 0])
+    codes, place = np.unique(np.concatenate(ends), return_inverse=True)
+    scores, orders = (np.bincount(place, np.concatenate(part), len(codes)).astype(float) for part in (stopped, ordered))
+    entities, order = codes % size, orders / scores.clip(min=1e-30)
+    heaviest = _greatest(place, np.concatenate(peaks), len(codes))
+    by_walk = zip(layers, starmap(slice, pairwise(codes.searchsorted(owners * size).tolist())), strict=True)
+    return [Walk(own, entities[rows], scores[rows], heaviest[rows], order[rows]) for own, rows in by_walk]
+
+
+def _greatest(groups: Ints, values: Floats, count: int) -> Floats:
+    greatest = np.zeros(count, np.float32)
+    np.maximum.at(greatest, groups, values)
+    return greatest
+
+
+def _heaviest(flow: Floats, owner: Ints) -> Ints:
+    """The rows that carry any weight, and at most MAX_EDGES of each owner's."""
+    kept = flow > 0
+    for crowded in np.flatnonzero(np.bincount(owner) > MAX_EDGES):
+        rows = np.flatnonzero(owner == crowded)
+        kept[rows[np.argpartition(-flow[rows], MAX_EDGES)[MAX_EDGES:]]] = False
+    return kept.nonzero()[0]
 
 
 def connect(terrain: Terrain, topic: int, targets: Ints) -> list[Layer]:

@@ -3,24 +3,27 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, lru_cache
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
+
+import torch
 
 from kgqa.answer.doubt import doubt, mislinked
 from kgqa.answer.explain import Explainer
 from kgqa.answer.explanation import Explanation
+from kgqa.answer.material import Material
 from kgqa.answer.prompts import describe_graph
 from kgqa.answer.ranking import rank
 from kgqa.answer.reading import Readings
-from kgqa.answer.scoring import Scored, score, topic_ranks
+from kgqa.answer.scoring import Scored, Scorer, topic_ranks
 from kgqa.answer.switches import EdgeSpec, Switches
 from kgqa.answer.terrain import Terrain, resolve_edges
 from kgqa.answer.topics import Subject, TopicChooser, is_open
 from kgqa.errors import KgqaError
-from kgqa.graph.edges import LEARNED, Edges
-from kgqa.graph.files import BUILT_IN, read_graph
-from kgqa.model.checkpoint import GRAPH_FOLDER, TABLES, damaged, read_manifest, read_weights
+from kgqa.graph.edges import Edges
+from kgqa.model.checkpoint import TABLES, damaged, read_manifest, read_weights
+from kgqa.model.inputs import Schema
 from kgqa.model.network import Network
 from kgqa.model.prediction import predict_edges
 from kgqa.model.variants import VARIANTS
@@ -31,28 +34,26 @@ from kgqa.text.words import tidy
 
 MAX_QUESTION = 1_000  # characters
 MAX_TOP = 1_000  # candidates explained
-CHUNK = 512  # questions read at once
+CHUNK = 512  # questions read at once,
+BATCH = 128  # and scored at once
 
 
 class Workspace:
-    def __init__(self, folder: Path, parser: str | None = None, cached: int = 512) -> None:
+    def __init__(self, folder: Path, parser: str | None = None, cached: int = 1024) -> None:
         """`cached` is how many recent questions keep their parse and encoding."""
         self.folder = folder
         self.manifest = manifest = read_manifest(folder)
         self._tables = read_weights(folder, manifest, TABLES)
-        whole = read_graph(BUILT_IN.get(manifest.graph, folder / GRAPH_FOLDER))
-        self.graph = graph = whole.half() if manifest.half else whole
-        if graph.fingerprint != manifest.fingerprint:
-            raise KgqaError(
-                f"The checkpoint in {folder} was trained on another graph than the one that it now finds. "
-                "Restore the graph's files, or train again with `kgqa train`."
-            )
+        self.material = Material(folder, manifest, self._tables)
+        self.graph = graph = self.material.graph
         self._encoder = encoder = load_encoder(manifest.encoder, manifest.encoder_revision)
         self.network, self.edges = cache(self._load_network), cache(self._join_edges)
-        self.linker = Linker(graph, manifest.question_words.split(), encoder.vocabulary)
-        self.readings = Readings(
-            load_parser(parser or manifest.parser), encoder, describe_graph(graph, encoder), self.network, cached
+        self.linker = Linker(graph, self.material.question_words, encoder.vocabulary)
+        described = self.material.derive(
+            "schema", lambda: [t.numpy() for t in describe_graph(graph, encoder, manifest.shape.max_hops)]
         )
+        schema = Schema(*map(torch.from_numpy, described))
+        self.readings = Readings(load_parser(parser or manifest.parser), encoder, schema, self.network, cached)
         self._chooser = TopicChooser(graph)
         self._link = lru_cache(cached)(self._link_afresh)
 
@@ -62,7 +63,7 @@ class Workspace:
 
     @property
     def num_learned(self) -> int:
-        return len(self._tables["learned"])
+        return len(self.material.learned)
 
     def ask(
         self, question: str, *, topic: str | Sequence[str] | None = None, top: int = 10, **switches: Any
@@ -96,7 +97,7 @@ class Workspace:
         """The switches in force; None stands for the value chosen on dev."""
         if variant not in self.manifest.variants:
             raise KgqaError(f"{self.name} has no variant '{variant}'. It has: {', '.join(self.manifest.variants)}.")
-        settings, parts = self.manifest.variants[variant], VARIANTS[variant]
+        settings, parts = self.manifest.variants[variant], self.manifest.shape.parts(variant)
         chosen = Switches(
             variant,
             settings.alpha if alpha is None else alpha,
@@ -117,19 +118,24 @@ class Workspace:
         return chosen
 
     def score(
-        self, questions: Iterable[str], switches: Switches, topics: tuple[str, ...] = ()
+        self,
+        questions: Iterable[str],
+        switches: Switches,
+        topics: tuple[str, ...] = (),
     ) -> Iterator[tuple[str, Scored | None]]:
         """Stages 1 to 5 for each question; None for one that has no topic."""
-        network, terrain, remaining = self.network(switches.variant), self._terrain(switches), iter(questions)
+        network, settings = self.network(switches.variant), self.manifest.variants[switches.variant]
+        scorer = Scorer(switches, network, self._tables["entities"], self._terrain(switches), settings.absent_step)
+        remaining = iter(questions)
         while chunk := list(islice(remaining, CHUNK)):
             subjects = self.subjects(chunk, topics)
-            readings = self.readings.get((p for s in subjects if s for p in s.prompts), switches.variant)
-            for question, subject in zip(chunk, subjects, strict=True):
-                if subject is None:
-                    yield question, None
-                    continue
-                read = [readings[prompt] for prompt in subject.prompts]
-                yield question, score(subject, read, switches, network, self._tables["entities"], self.graph, terrain)
+            linked = [subject for subject in subjects if subject]
+            readings = self.readings.get((p for subject in linked for p in subject.prompts), switches.variant)
+            batches = (linked[start : start + BATCH] for start in range(0, len(linked), BATCH))
+            scored = chain.from_iterable(
+                scorer.score(batch, [readings[p] for subject in batch for p in subject.prompts]) for batch in batches
+            )
+            yield from zip(chunk, (next(scored) if subject else None for subject in subjects), strict=True)
 
     def subjects(self, questions: Sequence[str], topics: tuple[str, ...] = ()) -> list[Subject | None]:
         """Stage 1. `full` settles an ambiguous name for every variant, so that a toggle never changes the topic."""
@@ -186,15 +192,16 @@ class Workspace:
 
     def _join_edges(self, learned: bool, predicted: bool) -> Edges:
         if learned:
-            restored = self.graph.both_ways(self._tables["learned"].numpy().astype("int64"), 1.0, LEARNED)
-            return Edges.join([self.graph.edges, restored, self.edges(False, predicted)])
+            return Edges.join([self.graph.edges, self.material.learned, self.edges(False, predicted)])
         if predicted:
-            guessed = predict_edges(self.graph, self._tables["entities"], self._tables["relations"])
-            return Edges.join([self.graph.edges, guessed])
+            vectors = (self._tables["entities"], self._tables["relations"])
+            guessed = self.material.derive("predicted", lambda: predict_edges(self.graph, *vectors).columns)
+            return Edges.join([self.graph.edges, Edges(*guessed)])
         return self.graph.edges
 
     def _load_network(self, variant: str) -> Network:
-        network = Network(VARIANTS[variant], self._encoder.width, self._tables["entities"].shape[1])
+        widths = (self._encoder.width, self._tables["entities"].shape[1])
+        network = Network(self.manifest.shape.parts(variant), self.manifest.shape, *widths)
         try:
             network.load_state_dict(read_weights(self.folder, self.manifest, variant))
         except RuntimeError as error:

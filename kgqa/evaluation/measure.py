@@ -10,8 +10,8 @@ import numpy as np
 from kgqa.answer.doubt import doubt, mislinked
 from kgqa.answer.ranking import embedding_scores, rank
 from kgqa.answer.workspace import Workspace
+from kgqa.graph.questions import Question, f1
 from kgqa.text.names import name_key
-from kgqa.training.questions import Question, f1
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ def grade(
         gold_rank = next((place for place, entity in enumerate(ranked, 1) if entity in gold), None)
         given = ranked[: ranking.num_answers] if answered else []
         overlap = f1(len(gold.intersection(given)), len(given), len(gold))
-        places = [scored.evidence.forward.argmax(), embedding_scores(scored.evidence, chosen).argmax()]
+        places = [scored.evidence.forward_leader, int(embedding_scores(scored.evidence, chosen).argmax())]
         leaders = (entity in gold for entity in scored.evidence.entities[places].tolist())
         yield Outcome(question, answered, graph.names[ranked[0]], gold_rank, overlap, *leaders)
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from kgqa.errors import KgqaError
-from kgqa.training.questions import Question
+from kgqa.graph.questions import Question
 
 MAX_BYTES = 200_000_000
 _QUESTION_HEADERS = {"question", "questions", "query", "text"}

@@ -12,7 +12,6 @@ from kgqa.answer.workspace import Workspace
 from kgqa.evaluation.measure import Outcome, grade, summarise
 from kgqa.model.checkpoint import Example, write_manifest
 from kgqa.text.words import BRACKETED
-from kgqa.training.questions import read_split
 
 RESULTS = "results.json"
 EXAMPLES_OF_EACH = 2
@@ -20,13 +19,17 @@ USUAL_WORDS = 200
 
 
 def record_results(workspace: Workspace) -> dict[str, Any]:
-    """What `kgqa eval --link --variant V` gives for each variant, with the dev examples added to the manifest."""
-    examples = (*workspace.manifest.examples, *repairs(workspace))
-    workspace.manifest = replace(workspace.manifest, examples=examples)
-    write_manifest(workspace.folder, workspace.manifest)
-    test = read_split(workspace.folder, "test")
+    """What `kgqa eval --variant V` gives for each variant: on a benchmark as it is, and otherwise with `--link`.
+
+    Examples found on dev join the manifest, unless they would be a benchmark's.
+    """
+    own = not workspace.material.benchmark
+    if own:
+        workspace.manifest = replace(workspace.manifest, examples=(*workspace.manifest.examples, *repairs(workspace)))
+        write_manifest(workspace.folder, workspace.manifest)
+    test = workspace.material.questions("test")
     variants = tqdm(workspace.manifest.variants, "measure on test", disable=None)
-    results = {name: summarise(list(grade(workspace, test, link=True, variant=name))) for name in variants}
+    results = {name: summarise(list(grade(workspace, test, link=own, variant=name))) for name in variants}
     (workspace.folder / RESULTS).write_text(json.dumps(results, indent=1) + "\n", encoding="utf-8")
     return results
 
@@ -41,7 +44,7 @@ def repairs(workspace: Workspace) -> Iterator[Example]:
     usual = {"x", *workspace.manifest.question_words.split()[:USUAL_WORDS]}
     dev = [
         replace(question, text=question.unmarked[0].upper() + question.unmarked[1:] + "?")
-        for question in sorted(read_split(workspace.folder, "dev"), key=lambda q: -_fame(workspace, q.text))
+        for question in sorted(workspace.material.questions("dev"), key=lambda q: -_fame(workspace, q.text))
         if question.hops in (1, 2) and _well_formed(question.text, usual)
     ]
     embedded = list(grade(workspace, dev, graph=False))

@@ -1,6 +1,7 @@
 """The graph stage against a brute-force sum over paths, on random graphs."""
 
 from collections import defaultdict
+from dataclasses import replace
 
 import numpy as np
 from hypothesis import given
@@ -23,8 +24,12 @@ def random_route(graph, seed):
     return Route.of(np.zeros((3, 1)), fit, rng.dirichlet(np.ones(3)).astype(np.float32), rng.choice([0, 0.4, 1]))
 
 
+def terrain(graph, cut=()):
+    return Terrain(graph, graph.edges, Switches("full", 0.5, 100, True, True, False, False, cut))
+
+
 def walked(graph, route, cut=()):
-    return walk(Terrain(graph, graph.edges, Switches("full", 0.5, 100, True, True, False, False, cut)), 0, route)
+    return walk(terrain(graph, cut), np.array([0]), [route])[0]
 
 
 def all_paths(graph, route, without=()):
@@ -53,6 +58,7 @@ def test_a_graph_score_is_the_sum_over_paths_and_the_heaviest_are_listed(triples
     route = random_route(graph, seed)
     result, expected = walked(graph, route), all_paths(graph, route)
     assert scores(result) == approx({end: sum(weights) for end, weights in expected.items()}, rel=1e-4)
+    assert result.heaviest == approx([max(expected[end]) for end in result.entities], rel=1e-4)
     for end, trails in heaviest_paths(0, result.layers, np.arange(len(graph.entities)), 3, graph.prominence).items():
         assert [trail.weight for trail in trails] == approx(sorted(expected[end], reverse=True)[:3], rel=1e-4)
 
@@ -65,3 +71,21 @@ def test_a_cut_removes_exactly_the_paths_through_that_edge(triples, seed):
     expected = all_paths(graph, route, without={(h, step, t), (t, graph.opposite(step), h)})
     result = walked(graph, route, cut=((head, label, tail),))
     assert scores(result) == approx({end: sum(weights) for end, weights in expected.items()}, rel=1e-4)
+
+
+@given(rows, st.lists(st.tuples(st.integers(0, 99), st.integers(1, 3)), min_size=2, max_size=5))
+def test_walks_in_a_batch_do_not_touch_each_other(triples, drawn):
+    graph = Graph.build(triples)
+    topics = np.array([seed % len(graph.entities) for seed, _ in drawn])
+    routes = [replace(random_route(graph, seed), stop=np.eye(3, dtype=np.float32)[hops - 1]) for seed, hops in drawn]
+    for together, topic, route in zip(walk(terrain(graph), topics, routes), topics, routes, strict=True):
+        (alone,) = walk(terrain(graph), topic[None], [route])
+        assert scores(together) == approx(scores(alone))
+        assert [layer.edges.end.tolist() for layer in together.layers] == [x.edges.end.tolist() for x in alone.layers]
+
+
+def test_a_step_that_the_topic_lacks_gives_way_to_one_that_it_has():
+    route = Route.of(np.zeros((1, 1)), np.array([[0.995, 0.005]], np.float32), np.ones(1, np.float32), 0.0)
+    assert route.preferring(np.array([0]), 0.001).presence == 1
+    other = route.preferring(np.array([1]), 0.001)
+    assert (route.chain, other.chain, other.presence) == ((0,), (1,), approx(0.05))

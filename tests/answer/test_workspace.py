@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from kgqa import KgqaError
+from kgqa.graph.questions import read_split
 from kgqa.paths import CHECKPOINTS
-from kgqa.text.encoder import Encoder
-from kgqa.training.questions import read_split
+from kgqa.text.encoder import Pretrained
 
 PERU = "What currency is used in the countries that border Peru?"
 DEV = [question for question in read_split(CHECKPOINTS / "atlas", "dev") if question.hops]
@@ -153,7 +153,7 @@ def test_examples_show_what_their_notes_say(atlas, half):
 
 def test_a_toggle_or_another_topic_reuses_the_encoding(atlas, monkeypatch):
     atlas.ask("What is the capital of Peru?")
-    monkeypatch.setattr(Encoder, "encode", lambda *_: pytest.fail("encoded again"))
+    monkeypatch.setattr(Pretrained, "encode", lambda *_: pytest.fail("encoded again"))
     assert atlas.ask("What is the capital of Chile?", variant="no-gcn", alpha=0.9).answers == ("Santiago",)
 
 

@@ -3,7 +3,7 @@ from pytest import approx
 
 from kgqa.evaluation.measure import grade, summarise, wilson
 from kgqa.evaluation.results import read_results
-from kgqa.training.questions import Question, read_split
+from kgqa.graph.questions import Question, read_split
 
 
 def test_figures_worked_out_by_hand(atlas):

@@ -2,7 +2,7 @@ import pytest
 
 from kgqa import KgqaError
 from kgqa.evaluation.question_files import read_questions, read_texts
-from kgqa.training.questions import Question
+from kgqa.graph.questions import Question
 
 EXPECTED = [Question("Where is São Paulo, again?", ("Paris, Texas", "007")), Question("who?", ())]
 
