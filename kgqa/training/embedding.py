@@ -5,6 +5,7 @@ from torch import Tensor, nn
 from tqdm import trange
 
 from kgqa.model.complex import backward_probe, forward_probe, n3
+from kgqa.model.precision import mixed_precision
 from kgqa.training.prepared import Prepared
 from kgqa.training.recipe import Recipe
 
@@ -19,7 +20,7 @@ class GraphEmbedding(nn.Module):
         super().__init__()
         self.entities = nn.Embedding(len(data.entity_kinds), 2 * recipe.dimensions, sparse=True)
         self.relations = nn.Embedding(len(data.relation_vectors), 2 * recipe.dimensions, sparse=True)
-        nn.init.normal_(self.entities.weight, std=0.05)
+        nn.init.normal_(self.entities.weight, std=0.001)
         nn.init.normal_(self.relations.weight, std=0.5)
         self.to(data.edges.device)
         self._n3 = recipe.n3
@@ -39,7 +40,8 @@ class GraphEmbedding(nn.Module):
         )
         starts, candidates, label = self.entities(start), self.entities(columns), place[: len(end)]
         relation = self.relations(end.new_tensor([step // 2]))
-        scores = (backward_probe if step % 2 else forward_probe)(starts, relation) @ candidates.T
+        with mixed_precision(end.device):
+            scores = ((backward_probe if step % 2 else forward_probe)(starts, relation) @ candidates.T).float()
         penalty = n3(starts) + n3(relation) + n3(candidates[label])
         return nn.functional.cross_entropy(scores, label) + self._n3 * penalty
 

@@ -1,5 +1,6 @@
 """Fitting one variant on prepared tensors: joint learning, then contrast learning (BSEM 3.4)."""
 
+import math
 from collections.abc import Callable, Iterable
 from itertools import islice
 
@@ -7,73 +8,97 @@ import torch
 from torch import Tensor, nn
 from tqdm import tqdm
 
+from kgqa.model.complex import n3
 from kgqa.model.hops import Hops
 from kgqa.model.losses import HIDDEN, contrast, divergence, worse
 from kgqa.model.network import Network, Output
 from kgqa.model.precision import mixed_precision
-from kgqa.model.variants import Variant
+from kgqa.model.variants import BASELINE, VARIANTS, Variant
 from kgqa.training.embedding import GraphEmbedding
 from kgqa.training.prepared import Lesson, Prepared
 from kgqa.training.recipe import Recipe
+from kgqa.training.sampling import Sample, Sampler
 
-QUESTIONS_PER_PROMPT = 2
-NEGATIVES = 256
-MAX_ANSWERS_SCORED = 512  # in one batch, beyond one for each question
+CONTRASTED = 128  # questions in a step of contrast learning
 EMBEDDING_WEIGHT = 0.3  # against the hop head's and the judge's losses
 
 
 def new_network(variant: Variant, data: Prepared, recipe: Recipe) -> Network:
-    network = Network(variant, data.vectors.shape[1], 2 * recipe.dimensions, recipe.dropout)
+    network = Network(variant, recipe.shape, data.vectors.shape[1], 2 * recipe.dimensions, recipe.dropout)
     return network.to(data.vectors.device)
 
 
-def fit_jointly(
-    variant: Variant, data: Prepared, recipe: Recipe, table: Tensor | GraphEmbedding, progress: bool = True
-) -> Network:
-    """The first phase. Given a GraphEmbedding instead of a frozen table, it also tunes the entities."""
+def tune_table(embedding: GraphEmbedding, data: Prepared, recipe: Recipe) -> None:
+    """Move the entities with a forward-only network, on a benchmark's questions if there are any, and on the graph."""
     torch.manual_seed(recipe.seed)
-    network = new_network(variant, data, recipe).train()
-    tuned = table if isinstance(table, GraphEmbedding) else None
-    look_up = table.entities if isinstance(table, GraphEmbedding) else table.__getitem__
-    batches = [batch for _ in range(recipe.epochs) for batch in data.batches(recipe.batch_size)]
+    network, sampler = new_network(VARIANTS[BASELINE], data, recipe).train(), Sampler(data, recipe.negatives)
+    descend = _descent(network.parameters(), recipe.learning_rate, recipe.table_steps)
+    batches = data.draws(recipe.table_prompts, recipe.table_steps)
+    for batch in tqdm(batches, "tune the entities", recipe.table_steps, disable=None):
+        lesson = data.lesson(batch, recipe.table_questions)
+        with mixed_precision(batch.device):
+            output = network(data.prompts(batch), data.schema)
+            sample = sampler.draw(lesson)
+            topics, candidates = embedding.entities(lesson.topic), embedding.entities(sample.entities)
+            loss = _embedding_loss(network, output, lesson, sample, topics, candidates, recipe)
+        penalty = n3(topics) + n3(output.forward.float()) + n3(candidates[sample.answers])
+        descend(loss + recipe.n3 * penalty + embedding.loss())
+        embedding.update()
+
+
+def fit_jointly(variant: Variant, data: Prepared, recipe: Recipe, table: Tensor, progress: bool = True) -> Network:
+    """The first phase."""
+    torch.manual_seed(recipe.seed)
+    network, sampler = new_network(variant, data, recipe).train(), Sampler(data, recipe.negatives)
+    batches = [batch for _ in range(recipe.epochs) for batch in data.batches(recipe.batch_size, recipe.given_visits)]
     answerable = data.answerable.float()
     descend = _descent(network.parameters(), recipe.learning_rate, len(batches))
     for batch in tqdm(batches, variant.name, disable=None if progress else True):
-        lesson = data.lesson(batch, QUESTIONS_PER_PROMPT)
+        lesson = data.lesson(batch, recipe.questions_per_prompt)
         with mixed_precision(answerable.device):
             output = network(data.prompts(batch), data.schema)
-            loss = nn.functional.binary_cross_entropy_with_logits(output.answerable.float(), answerable[batch])
+            verdicts = (output.answerable.float(), answerable[batch], data.judged[batch].float())
+            loss = nn.functional.binary_cross_entropy_with_logits(*verdicts)
             if len(lesson.row):
-                loss = loss + EMBEDDING_WEIGHT * _embedding_loss(network, output, lesson, look_up, data, recipe)
+                sample = sampler.draw(lesson)
+                embedded = _embedding_loss(
+                    network, output, lesson, sample, table[lesson.topic], table[sample.entities], recipe
+                )
+                loss = loss + EMBEDDING_WEIGHT * embedded
         if output.hops:
-            loss = loss + _chain_loss(output.hops, data, batch)
-        loss = loss * len(batch) / recipe.batch_size  # a rare length makes a small batch, which counts for less
-        descend(loss + EMBEDDING_WEIGHT * tuned.loss() if tuned else loss)
-        if tuned:
-            tuned.update()
+            loss = loss + (1 - recipe.among_own) * _chain_loss(output.hops, data, batch)
+        if output.hops and recipe.among_own:
+            steps = output.hops.steps.clone()
+            steps[:, 0] += (1 - data.own_steps(batch)) * math.log(recipe.absent_step)
+            loss = loss + recipe.among_own * _chain_loss(output.hops._replace(steps=steps), data, batch)
+        descend(loss * len(batch) / recipe.batch_size)  # a rare length makes a small batch, which counts for less
     return network.eval()
 
 
 def fit_contrast(
     network: Network, variant: Variant, data: Prepared, recipe: Recipe, table: Tensor, progress: bool = True
 ) -> None:
-    """The second phase: only the backward head moves."""
+    """The second phase: only the backward side's own weights move."""
     assert network.backward_head is not None
     torch.manual_seed(recipe.seed)
-    descend = _descent(network.backward_head.parameters(), recipe.learning_rate / 4, recipe.contrast_steps)
-    batches = islice(data.stream(recipe.batch_size), recipe.contrast_steps)
+    own = nn.ModuleList(filter(None, (network.backward_head, network.backward_reader)))
+    descend = _descent(own.parameters(), recipe.learning_rate / 4, recipe.contrast_steps)
+    batches = islice(data.stream(recipe.batch_size, recipe.given_visits), recipe.contrast_steps)
     for batch in tqdm(batches, f"{variant.name}: contrast", recipe.contrast_steps, disable=None if progress else True):
-        lesson = data.lesson(batch, 1)
+        lesson = data.lesson(batch, -(-CONTRASTED // recipe.batch_size))
         if not len(lesson.row):
             continue
-        topics = table[lesson.topic]
+        topics, prompts = table[lesson.topic], data.prompts(batch)
         with mixed_precision(table.device):
             with torch.no_grad():
-                features = network.reader(data.prompts(batch[lesson.row]), data.schema.kinds)[0]
-                forward = (network.probe(topics, network.forward_head(features)[0]) @ table.T).float()
+                features = network.reader(prompts, data.schema.kinds)[0]
+                forward = (network.probe(topics, network.forward_head(features)[0][lesson.row]) @ table.T).float()
                 forward.scatter_(1, lesson.topic[:, None], HIDDEN)
-            backward = (network.probe(topics, network.backward_head(features)[0], backward=True) @ table.T).float()
-        gold = torch.zeros_like(forward, dtype=torch.bool)
+            if network.backward_reader:
+                features = network.backward_reader(prompts, data.schema.kinds)[0]
+            probes = network.probe(topics, network.backward_head(features)[0][lesson.row], backward=True)
+            backward = (probes @ table.T).float()
+        gold = torch.zeros_like(backward, dtype=torch.bool)
         gold[lesson.question, lesson.answer] = True
         descend(contrast(forward, backward, gold, recipe.top_k, recipe.tau, variant.weights))
 
@@ -98,29 +123,18 @@ def _embedding_loss(
     network: Network,
     output: Output,
     lesson: Lesson,
-    look_up: Callable[[Tensor], Tensor],
-    data: Prepared,
+    sample: Sample,
+    topics: Tensor,
+    candidates: Tensor,
     recipe: Recipe,
 ) -> Tensor:
-    """Eq. 8 and 9, over the batch's own answers and some random entities rather than over every entity."""
-    device, counts = lesson.row.device, lesson.question.bincount()
-    one_each = counts.cumsum(0) - 1 - (torch.rand(len(counts), device=device) * counts).long()
-    more = torch.randint(len(lesson.answer), (MAX_ANSWERS_SCORED,), device=device)
-    negatives = torch.randint(len(data.entity_kinds), (NEGATIVES,), device=device)
-    columns = torch.cat([lesson.answer[one_each], lesson.answer[more], negatives]).unique()
-    place = torch.searchsorted(columns, lesson.answer).clamp(max=len(columns) - 1)
-    drawn = columns[place] == lesson.answer
-    gold = torch.zeros(len(lesson.row), len(columns), dtype=torch.bool, device=device)
-    gold[lesson.question[drawn], place[drawn]] = True
-
-    topics, candidates = look_up(lesson.topic), look_up(columns)
-    forward = network.probe(topics, output.forward[lesson.row]) @ candidates.T
-    if output.backward is None:
-        return divergence(forward, gold, recipe.label_smoothing)
-    backward = network.probe(topics, output.backward[lesson.row], backward=True) @ candidates.T
+    """Eq. 8 and 9, estimated from a sample of the entities."""
+    sides = [network.probe(topics, output.forward[lesson.row]) @ candidates.T]
+    if output.backward is not None:
+        sides.append(network.probe(topics, output.backward[lesson.row], backward=True) @ candidates.T)
     if network.variant.joint:
-        return divergence(worse(forward, backward, gold), gold, recipe.label_smoothing)
-    return (divergence(forward, gold, recipe.label_smoothing) + divergence(backward, gold, recipe.label_smoothing)) / 2
+        sides = [worse(sides[0], sides[1], sample.gold)]
+    return torch.stack([divergence(s, sample.gold, recipe.label_smoothing, sample.stands_for) for s in sides]).mean()
 
 
 def _chain_loss(hops: Hops, data: Prepared, batch: Tensor) -> Tensor:

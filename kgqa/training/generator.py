@@ -5,19 +5,22 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cache
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 
 from kgqa.graph.graph import MAX_HOPS, Chain, Graph
+from kgqa.graph.questions import SPLITS, Question
 from kgqa.training.phrases import Phrase, Phrasebook, stable_hash
-from kgqa.training.questions import SPLITS, Question
 from kgqa.training.wording import Part, Writer
 
 MAX_ANSWERS = {1: 1000, 2: 400, 3: 150}  # nobody asks for longer lists
 POOL = 400  # topics tried for each chain
 MIN_TOPICS = 5  # a chain that works for fewer entities than this is a curiosity
 COMPOUND = 0.3  # how often a phrase for two steps is drawn, against one for a single step
+MIN_SHARE = 0.1  # of the entities that take a step; a kind with fewer is not asked about it
+ASKED = {1: 0.6, 2: 0.85, 3: 0.9}  # of the texts, where the chains that people ask are known
 _ATTEMPTS = 200
 
 
@@ -30,15 +33,33 @@ class Draft(NamedTuple):
 
 
 class Generator:
-    def __init__(self, graph: Graph, book: Phrasebook, other_words: Sequence[str], seed: int = 0) -> None:
-        """`other_words` are words that have nothing to do with the graph; they make unanswerable questions."""
+    def __init__(
+        self,
+        graph: Graph,
+        book: Phrasebook,
+        other_words: Sequence[str],
+        seed: int = 0,
+        max_hops: int = MAX_HOPS,
+        asked: Sequence[Chain] = (),
+    ) -> None:
+        """`other_words` are words that have nothing to do with the graph; they make unanswerable questions.
+
+        Most questions follow the chains that people have `asked`, if any are known.
+        """
         self._graph, self._book, self._rng = graph, book, random.Random(seed)
         self._writer = Writer(book, other_words, self._rng)
         self._topics = _split_topics(graph)
-        self._fragments = {
-            kind: [chain for chain in book.steps if graph.leaves[kind, chain[0]]] for kind in range(len(graph.kinds))
-        }
+        self._max_hops, kinds = max_hops, len(graph.kinds)
+        self._takers = [set(edges.start.tolist()) for edges in graph.along]
+        self._ends = [int(np.bincount(graph.kind_of[edges.end], minlength=1).argmax()) for edges in graph.along]
+        taking = [np.bincount(graph.kind_of[list(takers)], minlength=kinds) for takers in self._takers]
+        usual = [(counts > MIN_SHARE * counts.sum()).tolist() for counts in taking]
+        self._fragments = {kind: [chain for chain in book.steps if usual[chain[0]][kind]] for kind in range(kinds)}
         self._starts = [(kind, chain) for kind, chains in self._fragments.items() for chain in chains]
+        self._ending = {kind: [start for start in self._starts if self._end(start[1]) == kind] for kind in range(kinds)}
+        self._asked = {hops: [chain for chain in asked if len(chain) == hops] for hops in range(1, max_hops + 1)}
+        self._usual_kind = [int(counts.argmax()) for counts in taking]
+        self._openings = cache(self._weigh_starts)
         self._pool = cache(self._find_pool)
         self._several = cache(self._usually_several)
         self._telling = cache(self._telling_words)
@@ -87,7 +108,9 @@ class Generator:
         return questions
 
     def _path(self, split: str, hops: int) -> Draft | None:
-        kind, fragments = self._walk(hops)
+        hops = min(hops, self._max_hops)
+        asked = self._asked[hops] and self._rng.random() < ASKED[hops]
+        kind, fragments = self._cut(self._rng.choice(self._asked[hops])) if asked else self._walk(hops)
         chain = sum(fragments, ())
         if len(chain) != hops or not (pool := self._pool(kind, chain, split)):
             return None
@@ -99,7 +122,7 @@ class Generator:
         rng = self._rng
         first = rng.choice(self._starts)
         alike = rng.random() < 0.4
-        second = first if alike else rng.choice([s for s in self._starts if self._end(s[1]) == self._end(first[1])])
+        second = first if alike else rng.choice(self._ending[self._end(first[1])])
         parts = self._parts([first[1], second[1]], split)
         if len(first[1] + second[1]) != 2 or not parts:
             return None
@@ -164,15 +187,31 @@ class Generator:
 
     def _walk(self, hops: int, kind: int | None = None) -> tuple[int, list[Chain]]:
         """A kind of topic, and fragments that lead on from it for at least `hops` steps where they can."""
-        starts = [start for start in self._starts if kind in (None, start[0])]
-        kind, first = self._rng.choices(starts, [COMPOUND ** (len(chain) - 1) for _, chain in starts])[0]
+        starts, cumulative = self._openings(kind)
+        kind, first = self._rng.choices(starts, cum_weights=cumulative)[0]
         fragments = [first]
         while sum(map(len, fragments)) < hops and (onward := self._fragments[self._end(fragments[-1])]):
+            if fragments[-1][-1:] in self._book.ends:
+                break
             fragments += self._rng.choices(onward, [COMPOUND ** (len(chain) - 1) for chain in onward])
         return kind, fragments
 
+    def _cut(self, chain: Chain) -> tuple[int, list[Chain]]:
+        """As `_walk`, for a given chain. Two steps that have phrases of their own are often said at once."""
+        fragments = [chain[:1]]
+        for step in chain[1:]:
+            if (*fragments[-1], step) in self._book.steps and self._rng.random() < 0.7:
+                fragments[-1] += (step,)
+            else:
+                fragments.append((step,))
+        return self._usual_kind[chain[0]], fragments
+
+    def _weigh_starts(self, kind: int | None) -> tuple[list[tuple[int, Chain]], list[float]]:
+        starts = [start for start in self._starts if kind in (None, start[0])]
+        return starts, list(accumulate(COMPOUND ** (len(chain) - 1) for _, chain in starts))
+
     def _end(self, fragment: Chain) -> int:
-        return int(self._graph.arrives[fragment[-1]].argmax())
+        return self._ends[fragment[-1]]
 
     def _parts(self, fragments: list[Chain], split: str) -> list[Part] | None:
         """A phrase for each fragment. Outside train, at least one is held out for that split, if any phrase is."""
@@ -210,7 +249,7 @@ class Generator:
             return []
         pool = []
         for topic in self._rng.sample(topics, min(POOL * MAX_HOPS // len(chain) ** 2, len(topics))):
-            answers = graph.follow(topic, chain).tolist()
+            answers = graph.follow(topic, chain).tolist() if topic in self._takers[chain[0]] else []
             if len(answers) <= MAX_ANSWERS[len(chain)]:
                 pool.append(((topic,), tuple(graph.names[answer] for answer in answers)))
         answered = sum(answers not in ((), (graph.names[topic],)) for (topic,), answers in pool)

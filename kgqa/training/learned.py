@@ -1,8 +1,10 @@
-"""Learned edges: facts that the graph lacks and a one-hop training answer gives."""
+"""What a checkpoint stores so that it has learned edges: the edges, or for a benchmark the way to find them again."""
 
 import torch
 from torch import Tensor
 
+from kgqa.graph.learned import learned_triples
+from kgqa.model.checkpoint import LEARNED_TRIPLES, TEXT_CHAINS
 from kgqa.model.network import Network
 from kgqa.training.prepared import Prepared
 
@@ -10,32 +12,18 @@ MIN_CERTAINTY = 0.95
 
 
 @torch.no_grad()
-def learn_edges(network: Network, data: Prepared) -> Tensor:
-    """[edges, 4] triples. Each takes the relation that `network` itself reads in the question.
-
-    A misread question must not make a fact. So that reading must also be what best explains the prompt's answers; most
-    questions that ask the same of the same topic must agree; and a step that never has two ends gets no second one.
-    """
-    step_of = torch.full_like(data.kind, -1)
-    for batch in data.batches(512):
-        fit, stop = network(data.prompts(batch), data.schema).hops.marginals()
-        best, step = fit[:, 0].max(1)
-        explains = (data.chains[batch, 0, 0] == step) & (data.chains[batch, 0, 1] < 0)
-        step_of[batch] = torch.where(explains & (best * stop[:, 0] > MIN_CERTAINTY), step, -1)
-
-    size, steps = len(data.entity_kinds), len(data.follows)
-    step = step_of[torch.repeat_interleave(data.question_bounds.diff())]
-    asked = torch.where(step >= 0, data.topics * steps + step, -1)  # by question: its topic and step as one number
-    slots, times_asked = asked.unique(return_counts=True)
-    edges = asked[torch.repeat_interleave(data.answer_bounds.diff())] * size + data.answers
-    edges, votes = edges[edges >= 0].unique(return_counts=True)
-    stated = (data.edges[0] * steps + data.edges[1]) * size + data.edges[2]
-    edges = edges[(2 * votes > times_asked[torch.searchsorted(slots, edges // size)]) & ~torch.isin(edges, stated)]
-    stated_slots, stated_ends = (stated // size).unique(return_counts=True)
-    slots, ends = (torch.cat([stated, edges]) // size).unique(return_counts=True)
-    alone = ends[torch.searchsorted(slots, edges // size)] == 1
-    edges = edges[alone | torch.isin(edges // size % steps, stated_slots[stated_ends > 1] % steps)]
-
-    start, step, end = edges // size // steps, edges // size % steps, edges % size
-    head, tail = torch.where(step % 2 == 1, torch.stack([end, start]), torch.stack([start, end]))
-    return torch.stack([head, step // 2, tail, torch.zeros_like(step)], 1).unique(dim=0).int().cpu()
+def learn_edges(network: Network, data: Prepared) -> dict[str, Tensor]:
+    """A question's chain is the one that best explains its text's answers, and only if `network` reads that in it."""
+    chains, sure = data.chains[:, 0], torch.zeros_like(data.given)
+    for batch in data.batches(512) if network.hop_head else ():
+        hops, own = network(data.prompts(batch), data.schema).hops, chains[batch, None]
+        gates = (torch.full_like(own[..., 0], returns, dtype=torch.bool) for returns in (False, True))
+        chance = torch.stack([hops.log_probability(own, gate)[:, 0].exp() for gate in gates]).sum(0)
+        sure[batch] = (chance > MIN_CERTAINTY) & (data.chain_weights[batch, 0] > 0)
+    if data.given.any():
+        return {TEXT_CHAINS: torch.column_stack([data.digests, chains])[data.given & sure].unique(dim=0)}
+    step_of = torch.where(sure & (chains[:, 1:] < 0).all(1), chains[:, 0], -1)
+    steps, counts = step_of.repeat_interleave(data.question_bounds.diff()), data.answer_bounds.diff()
+    kept = steps >= 0
+    columns = (data.edges, data.topics[kept], steps[kept], counts[kept], data.answers[kept.repeat_interleave(counts)])
+    return {LEARNED_TRIPLES: torch.from_numpy(learned_triples(*(column.cpu().numpy() for column in columns))).int()}

@@ -11,7 +11,7 @@ from typing import Any
 from kgqa.errors import KgqaError
 from kgqa.graph.graph import Chain, Graph
 from kgqa.paths import ASSETS
-from kgqa.text.words import label_words
+from kgqa.text.words import label_words, short_label
 
 GRAMMAR: dict[str, Any] = tomllib.loads((ASSETS / "phrases" / "english.toml").read_text(encoding="utf-8"))
 _HELD_OUT = {0: "dev", 1: "test"}
@@ -32,6 +32,8 @@ class Phrasebook:
     kinds: dict[str, list[str]]
     unknown: list[Phrase]
     mistaken: list[list[str]]  # pairs of kinds: the first's questions make no sense of the second
+    ends: list[Chain]  # steps after which a question does not go on
+    written: list[Chain]  # those that the file has phrases for
 
 
 def read_phrases(graph: Graph, path: Path | None = None) -> Phrasebook:
@@ -43,10 +45,11 @@ def read_phrases(graph: Graph, path: Path | None = None) -> Phrasebook:
     steps: dict[Chain, list[Phrase]] = defaultdict(list)
     for key, forms in given.get("steps", {}).items():
         steps[parse_chain(graph, key)] += _phrases(forms)
+    written = list(steps)
     for relation, label in enumerate(graph.relations):
         forward, backward = 2 * relation, graph.opposite(2 * relation)
         if not steps[forward,]:
-            steps[forward,] += _phrases({"noun": [label_words(label)]})
+            steps[forward,] += _phrases({"noun": [label_words(short_label(label))]})
         if forward != backward:
             nouns = [phrase for phrase in steps[forward,] if phrase.form == "noun"]
             steps[backward,] += [replace(noun, form="owner", plain=False) for noun in nouns]
@@ -57,7 +60,8 @@ def read_phrases(graph: Graph, path: Path | None = None) -> Phrasebook:
             steps[parse_chain(graph, f"{silent}>{key}")] += phrases
     kinds = {kind: [label_words(kind)] for kind in graph.kinds} | given.get("kinds", {})
     unknown = [*_phrases(GRAMMAR["unknown"]), *_phrases(given.get("unknown", {}))]
-    return Phrasebook(dict(steps), kinds, unknown, given.get("mistaken", []))
+    ends = [parse_chain(graph, key) for key in given.get("ends", [])]
+    return Phrasebook(dict(steps), kinds, unknown, given.get("mistaken", []), ends, written)
 
 
 def parse_chain(graph: Graph, text: str) -> Chain:

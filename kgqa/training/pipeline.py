@@ -1,6 +1,5 @@
 """A recipe from start to finish: prepare, fit, choose settings, and put the workspace in its place."""
 
-import hashlib
 import logging
 import shutil
 from dataclasses import asdict, replace
@@ -8,21 +7,28 @@ from pathlib import Path
 
 from kgqa.answer.workspace import Workspace
 from kgqa.errors import KgqaError
-from kgqa.graph.files import BUILT_IN, read_graph, write_graph
-from kgqa.graph.graph import Graph
-from kgqa.model.checkpoint import GRAPH_FOLDER, TABLES, Example, Manifest, Settings, write_manifest, write_weights
+from kgqa.graph.files import BUILT_IN, write_graph
+from kgqa.graph.questions import Question, read_split, write_split
+from kgqa.model.checkpoint import (
+    GRAPH_FOLDER,
+    TABLES,
+    Example,
+    Manifest,
+    Settings,
+    write_manifest,
+    write_weights,
+)
 from kgqa.model.precision import best_device
 from kgqa.paths import MANIFEST
-from kgqa.text.encoder import Encoder
+from kgqa.text.encoder import open_encoder
+from kgqa.text.grouping import group_questions
 from kgqa.text.parser import load_parser
-from kgqa.training.generator import Generator
-from kgqa.training.phrases import GRAMMAR, read_phrases
-from kgqa.training.preparation import group_questions, prepare, question_words
-from kgqa.training.questions import read_split, write_split
+from kgqa.training.garbling import garble
+from kgqa.training.preparation import explain, prepare
 from kgqa.training.recipe import Recipe
+from kgqa.training.syllabus import Syllabus
 from kgqa.training.tuning import tune
 from kgqa.training.variants import LEARNED, fit_variants
-from kgqa.training.vocabulary import unrelated_words
 from kgqa.training.work import PREPARED, Work
 
 log = logging.getLogger(__name__)
@@ -38,62 +44,73 @@ class Run:
                 raise KgqaError(f"{out} exists and is not a workspace. Give --out another folder.")
             if not force:
                 raise KgqaError(f"{out} already holds a workspace. Pass --force to replace it, or give --out.")
-        source = BUILT_IN.get(recipe.graph, beside / recipe.graph)
-        self._whole = read_graph(source)
-        self._graph: Graph = self._whole.half() if recipe.half else self._whole
-        phrases = source / "phrases.toml"
-        self._book = read_phrases(self._whole, phrases if phrases.exists() else None)
+        self._syllabus = Syllabus(recipe, beside)
         self.work = Work(self._out.with_name(self._out.name + ".work"))
-        inputs = repr((self._whole.fingerprint, self._whole.entities, self._book, GRAMMAR))
-        self.work.begin(recipe, hashlib.sha256(inputs.encode()).hexdigest())
+        self.work.begin(recipe, self._syllabus.stamp)
         self._words = self.work.folder / "question-words.txt"
+        self._held_out = self.work.folder if recipe.benchmark else self.work.draft  # a benchmark's holds no questions
 
     def prepare(self) -> None:
-        recipe, work = self._recipe, self.work
+        recipe, work, syllabus = self._recipe, self.work, self._syllabus
         if work.has(PREPARED):
             return
-        log.info("Generating questions")
-        encoder = Encoder(recipe.encoder, recipe.encoder_revision)
-        generator = Generator(self._whole, self._book, unrelated_words(encoder, self._whole, self._book), recipe.seed)
-        grouped = group_questions(self._graph, generator.questions("train", recipe.train_texts, recipe.topics_per_text))
-        for split in ("dev", "test"):
-            write_split(work.draft, split, generator.questions(split, recipe.held_out_texts))
-        self._words.write_text(" ".join(question_words(grouped)), encoding="utf-8")
-        log.info("Parsing and encoding %s texts", f"{len(grouped):,}")
-        encoder.model.to(best_device())
-        work.save(PREPARED, prepare(self._graph, grouped, load_parser(recipe.parser), encoder).tensors())
+        log.info("Gathering questions, and the chains that explain their answers")
+        encoder = open_encoder(recipe.encoder, recipe.encoder_revision)
+        given = explain(syllabus.graph, syllabus.given, recipe, given=True)
+        questions = syllabus.generate(encoder, given.chains)
+        grouped = {
+            text: own for text, own in group_questions(questions.pop("train")).items() if text not in syllabus.given
+        }
+        generated = explain(syllabus.graph, grouped, recipe, given=False)
+        for split, held_out in questions.items():
+            write_split(self._held_out, split, held_out)
+        self._words.write_text(" ".join(syllabus.own_words(grouped)), encoding="utf-8")
+        log.info("Parsing and encoding %s texts", f"{len(syllabus.given) + len(grouped) + recipe.garbled_texts:,}")
+        encoder.move(best_device())
+        garbled = garble(given, encoder, recipe.garbled_texts, recipe.seed)
+        work.save(
+            PREPARED, prepare(syllabus.graph, given, generated, garbled, load_parser(recipe.parser), encoder).tensors()
+        )
 
     def fit(self) -> None:
         log.info("Fitting on %s", best_device())
+        self._syllabus.given = {}
         fit_variants(self._recipe, self.work)
 
     def assemble(self) -> Workspace:
         """Write the draft workspace, with its settings chosen on dev."""
-        recipe, work = self._recipe, self.work
+        recipe, work, graph = self._recipe, self.work, self._syllabus.graph
         log.info("Choosing settings on dev")
         weights = {TABLES: work.load(TABLES) | work.load(LEARNED)} | {name: work.load(name) for name in recipe.variants}
-        if recipe.graph not in BUILT_IN:
+        source = recipe.benchmark or (recipe.graph if recipe.graph in BUILT_IN else GRAPH_FOLDER)
+        if source == GRAPH_FOLDER:
             (work.draft / GRAPH_FOLDER).mkdir(exist_ok=True)
-            write_graph(self._whole, work.draft / GRAPH_FOLDER)
+            write_graph(self._syllabus.whole, work.draft / GRAPH_FOLDER)
+        given = Settings(
+            top_k=recipe.top_k, learned=recipe.learned, tie_weight=recipe.tie_weight, absent_step=recipe.absent_step
+        )
         manifest = Manifest(
             name=recipe.name,
             description=recipe.description,
-            graph=recipe.graph if recipe.graph in BUILT_IN else GRAPH_FOLDER,
+            graph=source,
             half=recipe.half,
-            fingerprint=self._graph.fingerprint,
+            fingerprint=graph.fingerprint,
             encoder=recipe.encoder,
             encoder_revision=recipe.encoder_revision,
             parser=recipe.parser,
             seed=recipe.seed,
             recipe={key: value for key, value in asdict(recipe).items() if isinstance(value, int | float)},
-            relations=self._graph.relations,
+            relations=() if recipe.benchmark else graph.relations,
             question_words=self._words.read_text(encoding="utf-8"),
-            variants={name: Settings(top_k=recipe.top_k) for name in recipe.variants},
+            variants=dict.fromkeys(recipe.variants, given),
             sha256={name: write_weights(work.draft, name, tensors) for name, tensors in weights.items()},
             examples=tuple(map(Example, recipe.examples)),
+            shape=recipe.shape,
+            only_hops=recipe.only_hops,
         )
         write_manifest(work.draft, manifest)
-        workspace, dev = Workspace(work.draft, cached=3 * recipe.held_out_texts), read_split(work.draft, "dev")
+        workspace = Workspace(work.draft, cached=max(3 * recipe.held_out_texts, 4096))
+        dev = self._dev(workspace)
         workspace.manifest = replace(manifest, variants={name: tune(workspace, name, dev) for name in recipe.variants})
         write_manifest(work.draft, workspace.manifest)
         return workspace
@@ -103,3 +120,18 @@ class Run:
             self._out.rename(self.work.folder / "replaced")
         self.work.draft.rename(self._out)
         shutil.rmtree(self.work.folder)
+
+    def _dev(self, workspace: Workspace) -> list[Question]:
+        """A benchmark has no unanswerable questions and may have few wordings, so some generated ones join its own.
+
+        On a half graph their answers are incomplete, which leaves only the unanswerable ones.
+        """
+        recipe, generated = self._recipe, read_split(self._held_out, "dev")
+        if not recipe.benchmark:
+            return generated
+        own = _spread(workspace.material.questions("dev"), recipe.dev_questions)
+        return own + _spread([q for q in generated if not (recipe.half and q.answers)], len(own) // 3 + 1)
+
+
+def _spread(questions: list[Question], most: int) -> list[Question]:
+    return questions[:: -(-len(questions) // most) or 1]

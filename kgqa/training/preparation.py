@@ -1,8 +1,10 @@
-"""From questions to tensors: mask, parse, encode, and search for the chains that explain the answers."""
+"""From questions to tensors: parse, encode, and search for the chains that explain the answers."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cache
+from itertools import chain
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -10,70 +12,87 @@ from torch import Tensor
 from tqdm import tqdm
 
 from kgqa.answer.prompts import describe_graph, encode_texts
-from kgqa.graph.graph import Graph
-from kgqa.model.precision import mixed_precision
+from kgqa.graph.graph import Chain, Graph
+from kgqa.model.inputs import Schema
+from kgqa.model.precision import best_device, mixed_precision
 from kgqa.text.encoder import Encoder
+from kgqa.text.grouping import Grouped, digest
 from kgqa.text.parser import Parser
-from kgqa.text.words import BRACKETED, OTHER, TOPIC, Masked, mask, plain, split, tidy
+from kgqa.text.words import OTHER, Masked
 from kgqa.training.prepared import Prepared
-from kgqa.training.questions import Question
-from kgqa.training.search import Case, search_chains
+from kgqa.training.recipe import Recipe
+from kgqa.training.search import Case, Targets, search_chains
 
-SEARCHED = 32  # questions of one prompt that the search looks at
-
-Grouped = dict[tuple[Masked, int], list[Case]]
-"""Questions by prompt: a masked text and the kind of its topic."""
+SEARCHED = 128  # questions of one text that the search looks at
 
 
-def group_questions(graph: Graph, questions: Iterable[Question]) -> Grouped:
-    @cache
-    def masked(template: str) -> list[Masked]:
-        words = split(tidy(template))
-        return mask([plain(word.text) for word in words], [i for i, word in enumerate(words) if word.forced])
-
-    @cache
-    def numbered(answers: tuple[str, ...]) -> tuple[int, ...]:
-        return tuple(sorted(graph.ids[name] for name in answers))
-
-    grouped: Grouped = defaultdict(list)
-    for question in questions:
-        topics = [graph.ids[name] for name in BRACKETED.findall(question.text)]
-        for text, topic in zip(masked(BRACKETED.sub("[x]", question.text)), topics, strict=True):
-            grouped[text, int(graph.kind_of[topic])].append(Case(topic, numbered(question.answers)))
-    return grouped
+class Prompt(NamedTuple):
+    text: Masked
+    kind: int
+    cases: list[Case]
 
 
-def question_words(grouped: Grouped) -> tuple[str, ...]:
-    """The words that questions are made of, most frequent first. The linker corrects typos towards them."""
-    counts = Counter(word for text, _ in grouped for word in text if word not in (TOPIC, OTHER))
-    return tuple(word for word, _ in counts.most_common() if word.isalpha())
+class Explained(NamedTuple):
+    """Prompts, with the chains that explain their answers."""
+
+    prompts: list[Prompt]
+    targets: Targets
+
+    @property
+    def chains(self) -> list[Chain]:
+        """Each prompt's best, if it has one."""
+        best = self.targets.chains[self.targets.weights[:, 0] > 0, 0].tolist()
+        return [tuple(step for step in chain if step >= 0) for chain in best]
 
 
-def prepare(graph: Graph, grouped: Grouped, parser: Parser, encoder: Encoder) -> Prepared:
-    texts = list(dict.fromkeys(text for text, _ in grouped))
+def explain(graph: Graph, grouped: Grouped, recipe: Recipe, given: bool) -> Explained:
+    """A `given` text, a benchmark's, means the same of any topic, so all of its questions pool their evidence.
+
+    A generated one may mean another chain for another kind of topic: "the currency of" a city, or of a country.
+    """
+    prompts = _prompts(graph, grouped)
+    pooled: dict[tuple[Masked, int | None], list[Case]] = defaultdict(list)
+    for prompt in sorted(prompts, key=lambda prompt: (bool(graph.unplaced[prompt.kind]), -len(prompt.cases))):
+        pooled[prompt.text, None if given else prompt.kind] += prompt.cases[:SEARCHED]
+    evidence = [cases[:SEARCHED] if any(case.answers for case in cases) else [] for cases in pooled.values()]
+    partial = np.array([OTHER in text for text, _ in pooled], bool)
+    targets = search_chains(graph, evidence, partial, recipe.max_hops, given and recipe.filtered)
+    place = {key: i for i, key in enumerate(pooled)}
+    rows = [place[prompt.text, None if given else prompt.kind] for prompt in prompts]
+    return Explained(prompts, targets.of(rows))
+
+
+def prepare(
+    graph: Graph, given: Explained, generated: Explained, garbled: Explained, parser: Parser, encoder: Encoder
+) -> Prepared:
+    prompts = [*given.prompts, *generated.prompts, *garbled.prompts]
+    columns: Iterable[Any] = zip(given.targets, generated.targets, garbled.targets, strict=True)
+    chains, returns, weights = (torch.from_numpy(np.concatenate(column)) for column in columns)
+    texts = list(dict.fromkeys(prompt.text for prompt in prompts))
     progress = tqdm(encode_texts(texts, parser, encoder), "parse and encode", len(texts), unit=" texts", disable=None)
-    with mixed_precision(encoder.model.device):
+    with mixed_precision(best_device()):
         by_text = {text: encoded._replace(vectors=encoded.vectors.half()) for text, encoded in progress}
-    prompts = [by_text[text] for text, _ in grouped]
-    evidence = [cases[:SEARCHED] if any(case.answers for case in cases) else [] for cases in grouped.values()]
-    targets = search_chains(graph, evidence, np.array([OTHER in text for text, _ in grouped]))
-    answered = [[case for case in cases if case.answers] for cases in grouped.values()]
-    cases = [case for prompt in answered for case in prompt]
-    schema = describe_graph(graph, encoder)
+    encoded = [by_text[prompt.text] for prompt in prompts]
+    answered = [[case for case in prompt.cases if case.answers] for prompt in prompts]
+    cases = list(chain.from_iterable(answered))
+    schema, kind = describe_graph(graph, encoder, chains.shape[2]), torch.tensor([prompt.kind for prompt in prompts])
     return Prepared(
-        vectors=torch.cat([prompt.vectors for prompt in prompts]),
-        heads=torch.cat([prompt.heads for prompt in prompts]),
-        arcs=torch.cat([prompt.arcs for prompt in prompts]),
-        word_bounds=_bounds([len(text) for text, _ in grouped]),
-        topic_at=torch.tensor([prompt.topic_at for prompt in prompts]),
-        kind=torch.tensor([kind for _, kind in grouped]),
-        chains=torch.tensor(targets.chains),
-        returns=torch.tensor(targets.returns),
-        chain_weights=torch.tensor(targets.weights),
+        vectors=torch.cat([prompt.vectors for prompt in encoded]),
+        heads=torch.cat([prompt.heads for prompt in encoded]),
+        arcs=torch.cat([prompt.arcs for prompt in encoded]),
+        word_bounds=_bounds([len(prompt.text) for prompt in prompts]),
+        digests=torch.tensor([digest(prompt.text) for prompt in prompts]),
+        given=torch.arange(len(prompts)) < len(given.prompts),
+        judged=torch.arange(len(prompts)) < len(given.prompts) + len(generated.prompts),
+        topic_at=torch.tensor([prompt.topic_at for prompt in encoded]),
+        kind=kind,
+        chains=chains,
+        returns=returns,
+        chain_weights=weights * _possible(chains, kind, schema),
         question_bounds=_bounds([len(prompt) for prompt in answered]),
         topics=torch.tensor([case.topic for case in cases]),
         answer_bounds=_bounds([len(case.answers) for case in cases]),
-        answers=torch.from_numpy(np.fromiter((answer for case in cases for answer in case.answers), np.int64)),
+        answers=torch.from_numpy(np.fromiter(chain.from_iterable(case.answers for case in cases), np.int64)),
         edges=torch.from_numpy(np.stack([graph.edges.start, graph.edges.step, graph.edges.end])),
         entity_kinds=torch.tensor(graph.kind_of),
         relation_vectors=schema.relations,
@@ -81,6 +100,27 @@ def prepare(graph: Graph, grouped: Grouped, parser: Parser, encoder: Encoder) ->
         leaves=schema.leaves,
         follows=schema.follows,
     )
+
+
+def _prompts(graph: Graph, grouped: Grouped) -> list[Prompt]:
+    """Each text once for every kind of its topics. A name that the graph lacks teaches nothing."""
+    ids, kind_of = graph.ids, graph.kind_of.tolist()
+
+    @cache
+    def numbered(answers: tuple[str, ...]) -> tuple[int, ...]:
+        return tuple(sorted({ids[name] for name in answers if name in ids}))
+
+    prompts: dict[tuple[Masked, int], list[Case]] = defaultdict(list)
+    for text, cases in grouped.items():
+        for topic, answers in cases:
+            if topic in ids:
+                prompts[text, kind_of[ids[topic]]].append(Case(ids[topic], numbered(answers)))
+    return [Prompt(text, kind, cases) for (text, kind), cases in prompts.items()]
+
+
+def _possible(chains: Tensor, kind: Tensor, schema: Schema) -> Tensor:
+    """[prompts, chains]: 0 where pooled evidence chose a first step that this kind of topic never takes."""
+    return schema.leaves[kind[:, None], chains[..., 0]]
 
 
 def _bounds(sizes: Sequence[int]) -> Tensor:

@@ -3,18 +3,37 @@
 import tomllib
 from dataclasses import dataclass, fields
 from pathlib import Path
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
 
 from kgqa.errors import KgqaError
+from kgqa.graph.data.benchmark import BENCHMARKS
+from kgqa.model.shape import Shape
 from kgqa.model.variants import VARIANTS
 from kgqa.paths import RECIPES
+from kgqa.text.encoder import NONE
 
-_MAY_BE_ZERO = ("seed", "n3", "dropout", "label_smoothing")
+_MAY_BE_ZERO = (
+    "seed",
+    "n3",
+    "among_own",
+    "tie_weight",
+    "dropout",
+    "label_smoothing",
+    "only_hops",
+    "train_texts",
+    "garbled_texts",
+)
 
 
 @dataclass(frozen=True)
 class Recipe:
     name: str
-    graph: str  # "atlas", or a graph folder relative to the recipe; a phrases.toml in it words the questions
+    graph: str = ""  # "atlas", or a graph folder relative to the recipe; a phrases.toml in it words the questions
+    benchmark: str = ""  # in place of a graph: "metaqa" or "webqsp", with its own questions
+    only_hops: int = 0  # of a benchmark's questions, only those of this hop count
+    filtered: bool = False  # its answers are often a part of a relation's ends, as for "who played Lois in X"
     description: str = ""
     half: bool = False  # train on half of the triples; the answers still come from all of them
     seed: int = 0
@@ -23,18 +42,39 @@ class Recipe:
     parser: str = "shipped"
     variants: tuple[str, ...] = tuple(VARIANTS)
     examples: tuple[str, ...] = ()  # shown on the page, before those found on dev
+    learned: bool = False  # whether learned edges are on by default
+    tie_weight: float = 0.0  # the embedding's say between candidates that the graph supports equally
+    absent_step: float = 1.0  # multiplies the fit of a first step that the topic lacks
 
-    train_texts: int = 66_000
+    train_texts: int = 66_000  # generated
+    garbled_texts: int = 0  # damaged copies of a benchmark's
     topics_per_text: int = 8
     held_out_texts: int = 4_000  # for dev, and again for test
+    dev_questions: int = 6_000  # at most this many of a benchmark's choose the settings
+
+    # The networks; kgqa/model/shape.py says what each means.
+    width: int = Shape.width
+    head_width: int = Shape.head_width
+    lstm: bool = Shape.lstm
+    separate: bool = Shape.separate
+    max_hops: int = Shape.max_hops
+    lexical: bool = Shape.lexical
+    bsem_only: bool = Shape.bsem_only
 
     dimensions: int = 64  # complex dimensions of an entity
     graph_steps: int = 2_000
     graph_learning_rate: float = 0.1
     n3: float = 0.01
+    table_steps: int = 3_000  # in which questions tune the entities,
+    table_prompts: int = 128  # each with this many prompts
+    table_questions: int = 2  # and this many questions of each
 
     epochs: int = 7
-    batch_size: int = 128
+    given_visits: int = 1  # how often a benchmark's prompt comes in an epoch
+    batch_size: int = 128  # prompts
+    questions_per_prompt: int = 2
+    among_own: float = 0.0  # the share of the hop head's loss that ranks a topic's own first steps only
+    negatives: int = 512
     learning_rate: float = 0.004
     dropout: float = 0.2
     label_smoothing: float = 0.05
@@ -42,18 +82,18 @@ class Recipe:
     top_k: int = 100
     tau: float = 1.0
 
+    @property
+    def shape(self) -> Shape:
+        return TypeAdapter(Shape).validate_python({field.name: getattr(self, field.name) for field in fields(Shape)})
+
 
 def read_recipe(name: str) -> tuple[Recipe, Path]:
     """A shipped recipe by name, or a TOML file; and the folder that it lies in."""
     path = Path(name) if Path(name).is_file() else RECIPES / f"{name}.toml"
-    try:
-        settings = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except FileNotFoundError:
-        shipped = ", ".join(sorted(file.stem for file in RECIPES.glob("*.toml")))
-        raise KgqaError(f"There is no recipe '{name}'. Give a TOML file, or one of: {shipped}.") from None
-    except ValueError as error:
-        raise KgqaError(f"{path} is not valid TOML in UTF-8: {error}") from error
-    defaults = Recipe(name="", graph="")
+    settings = _read(path)
+    if "like" in settings:
+        settings = _read(path.parent / str(settings.pop("like"))) | settings
+    defaults = Recipe(name="")
     known = {field.name: type(getattr(defaults, field.name)) for field in fields(Recipe)}
     settings = {"name": path.stem} | {key: tuple(v) if isinstance(v, list) else v for key, v in settings.items()}
     for key, value in settings.items():
@@ -63,9 +103,33 @@ def read_recipe(name: str) -> tuple[Recipe, Path]:
             raise KgqaError(f"{path}: '{key}' must be of type {known[key].__name__}, not {value!r}.")
         if known[key] in (int, float) and value <= 0 and not (value == 0 and key in _MAY_BE_ZERO):
             raise KgqaError(f"{path}: '{key}' must be above 0, not {value}.")
-    if "graph" not in settings:
-        raise KgqaError(f'{path} must name its graph, as in: graph = "atlas"')
     recipe = Recipe(**settings)
+    if bool(recipe.graph) == bool(recipe.benchmark) or recipe.benchmark not in ("", *BENCHMARKS):
+        raise KgqaError(f'{path} must name its graph, as in graph = "atlas", or a benchmark: {", ".join(BENCHMARKS)}.')
+    if not recipe.benchmark and (recipe.only_hops or not recipe.train_texts):
+        raise KgqaError(f"{path}: without a benchmark, 'train_texts' must be above 0 and 'only_hops' has no meaning.")
+    if recipe.encoder == NONE and (recipe.train_texts or recipe.garbled_texts):
+        raise KgqaError(
+            f"{path}: generating questions needs a pretrained encoder. Set train_texts = 0 and garbled_texts = 0."
+        )
+    if max(recipe.absent_step, recipe.tie_weight, recipe.among_own) > 1:
+        raise KgqaError(f"{path}: 'absent_step', 'tie_weight' and 'among_own' must be at most 1.")
+    if recipe.only_hops > recipe.max_hops:
+        raise KgqaError(f"{path}: 'only_hops' must be at most {recipe.max_hops}.")
+    try:
+        recipe.shape  # noqa: B018
+    except ValidationError as error:
+        raise KgqaError(f"{path}: '{error.errors()[0]['loc'][0]}': {error.errors()[0]['msg']}.") from error
     if "full" not in recipe.variants or not set(recipe.variants) <= set(VARIANTS):
         raise KgqaError(f"{path}: 'variants' must include full, and be among: {', '.join(VARIANTS)}.")
     return recipe, path.parent
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError:
+        shipped = ", ".join(sorted(file.stem for file in RECIPES.glob("*.toml")))
+        raise KgqaError(f"There is no recipe '{path.stem}'. Give a TOML file, or one of: {shipped}.") from None
+    except ValueError as error:
+        raise KgqaError(f"{path} is not valid TOML in UTF-8: {error}") from error

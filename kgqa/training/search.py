@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from kgqa.graph.edges import Floats, Ints
+from kgqa.graph.edges import Floats, Ints, incidence
 from kgqa.graph.graph import MAX_HOPS, Chain, Graph
 
 KEPT = 12  # chains for each prompt
@@ -29,13 +29,25 @@ class Targets(NamedTuple):
     returns: NDArray[np.bool_]  # [prompts, KEPT], whether paths may come back to the topic
     weights: Floats  # [prompts, KEPT], 1 for the best; all 0 when no chain explains the prompt
 
+    def of(self, prompts: list[int]) -> "Targets":
+        return Targets(self.chains[prompts], self.returns[prompts], self.weights[prompts])
 
-def search_chains(graph: Graph, prompts: Sequence[Sequence[Case]], partial: NDArray[np.bool_]) -> Targets:
-    """`partial` marks the prompts with a second topic, whose chain rightly reaches more than the answers."""
+
+def search_chains(
+    graph: Graph,
+    prompts: Sequence[Sequence[Case]],
+    partial: NDArray[np.bool_],
+    max_hops: int = MAX_HOPS,
+    filtered: bool = False,
+) -> Targets:
+    """`partial` marks the prompts with a second topic, whose chain rightly reaches more than the answers.
+
+    So does any chain where answers are `filtered`, but there the more precise one is still the likelier.
+    """
     cases = {case: i for i, case in enumerate(dict.fromkeys(case for prompt in prompts for case in prompt))}
-    members = _incidence([[cases[case] for case in prompt] for prompt in prompts], len(cases))
-    topics, topic_of = np.unique([case.topic for case in cases], return_inverse=True)
-    gold = _incidence([case.answers for case in cases], len(graph.entities))
+    members = incidence([[cases[case] for case in prompt] for prompt in prompts], len(cases)).astype(float)
+    topics, topic_of = np.unique(np.array([case.topic for case in cases], np.int64), return_inverse=True)
+    gold = incidence([case.answers for case in cases], len(graph.entities))
     sizes = np.diff(gold.indptr)
     answered = (members @ (sizes > 0)).clip(min=1)
 
@@ -45,20 +57,20 @@ def search_chains(graph: Graph, prompts: Sequence[Sequence[Case]], partial: NDAr
     cases_of_pair = csr_array((gold.data, pair_of, gold.indptr), (len(cases), len(pairs))).T.tocsr()
 
     found: list[tuple[int, ...]] = []
-    evidence = []
-    for chain, gates, reached in _reach(graph, topics):
+    evidence = [np.zeros((4, 0))]
+    for chain, gates, reached in _reach(graph, topics, max_hops):
         hits = np.bincount(cases_of_pair[numbered.multiply(reached).data - 1].indices, minlength=len(cases))
         counts = np.diff(reached.indptr)[topic_of]
         precision = (members @ (hits / counts.clip(min=1))) / (members @ (counts > 0)).clip(min=1)
         recall = (members @ (hits / sizes.clip(min=1))) / answered
-        rows = np.flatnonzero(precision > np.where(partial, 0, MIN_PRECISION))
+        rows = np.flatnonzero(precision > np.where(partial | filtered, 0, MIN_PRECISION))
         for gate in gates:
             evidence.append(np.stack([rows, np.full(len(rows), len(found)), precision[rows], recall[rows]]))
-            found.append((*chain, *[-1] * (MAX_HOPS - len(chain)), gate))
-    return _best(np.array(found), np.concatenate(evidence, 1), partial)
+            found.append((*chain, *[-1] * (max_hops - len(chain)), gate))
+    return _best(np.array(found, np.int64).reshape(-1, max_hops + 1), np.concatenate(evidence, 1), partial, filtered)
 
 
-def _best(found: Ints, evidence: NDArray[np.float64], partial: NDArray[np.bool_]) -> Targets:
+def _best(found: Ints, evidence: NDArray[np.float64], partial: NDArray[np.bool_], filtered: bool) -> Targets:
     (prompt, chain), (precision, recall) = evidence[:2].astype(np.int64), evidence[2:]
     length = (found[chain, :-1] >= 0).sum(1)
     # In an incomplete graph the true chain is still precise, but loses recall at every hop.
@@ -67,32 +79,29 @@ def _best(found: Ints, evidence: NDArray[np.float64], partial: NDArray[np.bool_]
     recall = (recall / completeness**length).clip(max=1)
     strictness = 12 if completeness > 0.9 else 2  # with gaps, recall is mostly luck
     weight = precision ** np.where(partial[prompt], 1, 40) * recall**strictness * LENGTH_PENALTY**length
+    if filtered:
+        weight = (precision * evidence[3]) ** 4 * LENGTH_PENALTY**length
 
     order = np.lexsort((-weight, prompt))
     prompt, chain, weight = prompt[order], chain[order], weight[order]
     first = prompt.searchsorted(prompt)
     place = np.arange(len(prompt)) - first
     kept = place < KEPT
-    table, weights = np.full((len(partial), KEPT, MAX_HOPS + 1), -1), np.zeros((len(partial), KEPT), np.float32)
+    table, weights = np.full((len(partial), KEPT, found.shape[1]), -1), np.zeros((len(partial), KEPT), np.float32)
     table[prompt[kept], place[kept]] = found[chain[kept]]
     weights[prompt[kept], place[kept]] = (weight / weight[first])[kept]
     return Targets(table[..., :-1], table[..., -1] == 1, weights)
 
 
-def _reach(graph: Graph, topics: Ints) -> Iterator[tuple[Chain, tuple[bool, ...], csr_array]]:
+def _reach(graph: Graph, topics: Ints, max_hops: int) -> Iterator[tuple[Chain, tuple[bool, ...], csr_array]]:
     """Every chain that leads anywhere, the gate settings that it stands for, and what it reaches [topics, entities]."""
-    edges, size = graph.edges, len(graph.entities)
-    adjacency = {}
-    for step in np.unique(edges.step).tolist():
-        taken = edges[edges.step == step]
-        adjacency[step] = csr_array((np.ones(len(taken), bool), (taken.start, taken.end)), (size, size))
-    home = _incidence(topics[:, None].tolist(), size).astype(bool)
+    home = incidence(topics[:, None].tolist(), len(graph.entities))
 
     stack: list[tuple[Chain, tuple[bool, ...], csr_array]] = [((), (False, True), home)]
     while stack:
         chain, gates, frontier = stack.pop()
         for step in np.flatnonzero(graph.leaves[np.unique(graph.kind_of[frontier.indices])].any(0)).tolist():
-            reached = frontier @ adjacency[step]
+            reached = frontier @ graph.adjacency[step]
             counts = np.diff(reached.indptr)
             reached.data &= (counts <= MAX_FRONTIER).repeat(counts)
             away = reached.copy()
@@ -103,10 +112,5 @@ def _reach(graph: Graph, topics: Ints) -> Iterator[tuple[Chain, tuple[bool, ...]
             for settings, result in options:
                 if result.nnz:
                     yield (*chain, step), settings, result
-                    if len(chain) + 1 < MAX_HOPS:
+                    if len(chain) + 1 < max_hops:
                         stack.append(((*chain, step), settings, result))
-
-
-def _incidence(rows: Sequence[Sequence[int]], width: int) -> csr_array:
-    columns = np.fromiter((column for row in rows for column in row), np.int64)
-    return csr_array((np.ones(len(columns)), columns, np.cumsum([0, *map(len, rows)])), (len(rows), width))

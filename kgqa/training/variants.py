@@ -11,15 +11,15 @@ from tqdm import tqdm
 
 from kgqa.model.checkpoint import TABLES
 from kgqa.model.precision import best_device
-from kgqa.model.variants import BASELINE, VARIANTS, Variant
+from kgqa.model.variants import Variant
 from kgqa.training.embedding import GraphEmbedding
-from kgqa.training.fitting import fit_contrast, fit_jointly, new_network
+from kgqa.training.fitting import fit_contrast, fit_jointly, new_network, tune_table
 from kgqa.training.learned import learn_edges
 from kgqa.training.recipe import Recipe
 from kgqa.training.work import Work
 
 LEARNED = "learned"
-_WORTH_A_PROCESS = 1_000  # batches for each variant; below this, starting a process takes longer than the fit
+_WORTH_A_PROCESS = 500  # batches for each variant; below this, starting a process takes longer than the fit
 
 
 def fit_variants(recipe: Recipe, work: Work) -> None:
@@ -29,16 +29,17 @@ def fit_variants(recipe: Recipe, work: Work) -> None:
         torch.manual_seed(recipe.seed)
         embedding = GraphEmbedding(data, recipe)
         embedding.fit(recipe.graph_steps)
-        work.save(BASELINE, fit_jointly(VARIANTS[BASELINE], data, recipe, embedding).state_dict())
+        tune_table(embedding, data, recipe)
         work.save(TABLES, {"entities": embedding.entities.weight, "relations": embedding.relations.weight})
 
     families: dict[Variant, list[Variant]] = defaultdict(list)
     for name in recipe.variants:
         if not work.has(name):
-            families[VARIANTS[name].before_contrast].append(VARIANTS[name])
+            families[recipe.shape.parts(name).before_contrast].append(recipe.shape.parts(name))
     # Networks this small use a core each better than they share several.
     workers = min(torch.get_num_threads(), len(families))
-    if device.type == "cpu" and workers > 1 and recipe.epochs * len(data.kind) > _WORTH_A_PROCESS * recipe.batch_size:
+    steps = recipe.epochs * len(data.batches(recipe.batch_size, recipe.given_visits))
+    if device.type == "cpu" and workers > 1 and steps > _WORTH_A_PROCESS:
         context = multiprocessing.get_context("spawn")
         with ProcessPoolExecutor(workers, context, torch.set_num_threads, (1,)) as pool:
             done = pool.map(partial(_fit_family, recipe, work, progress=False), families.values())
@@ -48,9 +49,9 @@ def fit_variants(recipe: Recipe, work: Work) -> None:
             _fit_family(recipe, work, family, progress=True)
 
     if not work.has(LEARNED):
-        full = new_network(VARIANTS["full"], data, recipe).eval()
+        full = new_network(recipe.shape.parts("full"), data, recipe).eval()
         full.load_state_dict(work.load("full", device))
-        work.save(LEARNED, {LEARNED: learn_edges(full, data)})
+        work.save(LEARNED, learn_edges(full, data))
 
 
 def _fit_family(recipe: Recipe, work: Work, family: list[Variant], progress: bool) -> None:

@@ -1,8 +1,10 @@
-"""Everyday words that have nothing to do with a graph, taken from the encoder's own vocabulary."""
+"""Everyday words, taken from the encoder's own vocabulary: those unrelated to a graph, and those near a given word."""
 
 import re
+from collections.abc import Container, Sequence
 
 import torch
+from torch import Tensor
 from torch.nn.functional import normalize
 
 from kgqa.graph.graph import Graph
@@ -12,15 +14,30 @@ from kgqa.training.phrases import GRAMMAR, Phrasebook
 
 _MOST_COMMON = 6000
 _TOO_CLOSE = 0.5  # cosine to a word of the graph's phrases; a synonym must not be taught as unanswerable
+_NEIGHBOURS = 20
 
 
 def unrelated_words(encoder: Encoder, graph: Graph, book: Phrasebook) -> list[str]:
     spoken = [phrase.text for phrases in book.steps.values() for phrase in phrases if phrase.split == "train"]
     used = set(re.findall(r"[a-z]+", str([spoken, book.kinds, GRAMMAR["frame"], GRAMMAR["chatter"]])))
     names = {fold(name) for entity in graph.entities for name in (entity.name, *entity.aliases)}
+    common, cosines = _compare(encoder, sorted(used), names)
+    return [word for word, far in zip(common, (torch.amax(cosines, 0) < _TOO_CLOSE).tolist(), strict=True) if far]
+
+
+def neighbours(encoder: Encoder, words: Sequence[str]) -> dict[str, list[str]]:
+    """None of them is itself among `words`: "writer" is near "director", and asks something else."""
+    if not words:
+        return {}
+    common, cosines = _compare(encoder, words, set(words))
+    nearest = cosines.topk(_NEIGHBOURS).indices.tolist()
+    return {word: [common[place] for place in places] for word, places in zip(words, nearest, strict=True)}
+
+
+def _compare(encoder: Encoder, words: Sequence[str], left_out: Container[str]) -> tuple[list[str], Tensor]:
+    """The commonest words, and the cosines [words, common]."""
     by_frequency = sorted(encoder.vocabulary, key=encoder.vocabulary.__getitem__)
-    common = [word for word in by_frequency if re.fullmatch("[a-z]{4,}", word) and word not in names][:_MOST_COMMON]
-    vectors = encoder.encode_labels([*common, *sorted(used)])
-    candidates, known = normalize(vectors - vectors.mean(0)).split([len(common), len(used)])
-    far = torch.amax(candidates @ known.T, 1) < _TOO_CLOSE
-    return [word for word, keep in zip(common, far.tolist(), strict=True) if keep]
+    common = [word for word in by_frequency if re.fullmatch("[a-z]{4,}", word) and word not in left_out][:_MOST_COMMON]
+    vectors = encoder.encode_labels([*common, *words])
+    candidates, known = normalize(vectors - vectors.mean(0)).split([len(common), len(words)])
+    return common, known @ candidates.T

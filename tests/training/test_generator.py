@@ -1,10 +1,10 @@
 import pytest
 
+from kgqa.graph.questions import SPLITS
 from kgqa.paths import ASSETS
 from kgqa.text.words import BRACKETED
 from kgqa.training.generator import Generator
 from kgqa.training.phrases import read_phrases
-from kgqa.training.questions import SPLITS
 from kgqa.training.wording import Writer
 
 OTHER_WORDS = ["banana", "tractor"]

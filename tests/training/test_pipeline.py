@@ -17,6 +17,7 @@ train_texts = 1200
 held_out_texts = 60
 dimensions = 8
 graph_steps = 100
+table_steps = 100
 epochs = 8
 batch_size = 32
 contrast_steps = 10
@@ -66,6 +67,10 @@ def test_a_folder_that_is_no_workspace_is_never_replaced(recipe, tmp_path, capsy
         ('graph = "atlas"\nepochs = "2"', "must be of type int"),
         ('graph = "atlas"\nepochs = 0', "must be above 0"),
         ('graph = "atlas"\nvariants = ["bsem"]', "must include full"),
+        ('benchmark = "imdb"', "or a benchmark: metaqa, webqsp"),
+        ('graph = "atlas"\nwidth = 7', "'width': Input should be a multiple of 2"),
+        ('like = "nothing.toml"', "no recipe 'nothing'"),
+        ('benchmark = "metaqa"\nencoder = "none"', "needs a pretrained encoder"),
         ('graph = "nowhere"', "cannot be read"),
     ],
 )
