@@ -57,11 +57,10 @@ def _eval(options: argparse.Namespace) -> None:
     from kgqa.evaluation.measure import grade, summarise, with_graph_names
     from kgqa.evaluation.question_files import read_questions
     from kgqa.evaluation.report import format_summary
-    from kgqa.training.questions import read_split
 
     given = read_questions(options.questions) if options.questions else None
     workspace = kgqa.load(options.workspace, parser=options.parser)
-    questions, absent = with_graph_names(workspace, given or read_split(workspace.folder, options.split))
+    questions, absent = with_graph_names(workspace, given or workspace.material.questions(options.split))
     if absent:
         listed = "; ".join(absent[:5])
         print(f"kgqa: {len(absent):,} gold answers are not in the graph and count as missed: {listed}", file=sys.stderr)
@@ -89,8 +88,30 @@ def _train(options: argparse.Namespace) -> None:
             return
     results = record_results(run.assemble())
     run.publish()
-    print(f"`full` on generated test questions about held-out topics:\n{format_summary(results['full'])}")
+    asked = (
+        f"{recipe.benchmark}'s test questions" if recipe.benchmark else "generated test questions about held-out topics"
+    )
+    print(f"`full` on {asked}:\n{format_summary(results['full'])}")
     print(f"Trained in {(time.monotonic() - started) / 60:.1f} minutes. Try: kgqa serve --local --workspace {out}")
+
+
+def _list_data(_: argparse.Namespace) -> None:
+    from kgqa.graph.data.catalogue import DATA_SETS, data_folder
+
+    print(f"In {data_folder()} (KGQA_DATA names another folder):")
+    for data_set in DATA_SETS.values():
+        print(f"  {data_set.name:8}{'missing' if data_set.missing else 'present':9}{data_set.terms}")
+
+
+def _fetch_data(options: argparse.Namespace) -> None:
+    from kgqa.graph.data.catalogue import named
+    from kgqa.graph.data.fetch import fetch
+
+    for data_set in named(options.name):
+        print(f"{data_set.name}: {data_set.terms}", flush=True)
+        had = not data_set.missing
+        fetch(data_set)
+        print(f"{data_set.name} {'was already' if had else 'is checked, and'} in {data_set.folder}")
 
 
 def _switches(options: argparse.Namespace) -> dict[str, Any]:
@@ -134,7 +155,7 @@ def _parser() -> argparse.ArgumentParser:
     ask.set_defaults(run=_ask)
 
     evaluate = commands.add_parser("eval", parents=[model], help="measure hits@1, F1 and MRR")
-    evaluate.add_argument("--split", choices=("dev", "test"), default="test")
+    evaluate.add_argument("--split", default="test", help="dev or test (default); MetaQA also has ntm-dev and ntm-test")
     evaluate.add_argument("--questions", metavar="FILE", help="question<TAB>answer|answer, CSV or JSON Lines")
     evaluate.add_argument("--link", action="store_true", help="remove brackets and case, so the linker finds the topic")
     evaluate.set_defaults(run=_eval)
@@ -145,4 +166,10 @@ def _parser() -> argparse.ArgumentParser:
     train.add_argument("--force", action="store_true", help="replace the workspace in FOLDER")
     train.add_argument("--until", choices=("prepare", "fit"), help="stop after this stage, to go on elsewhere")
     train.set_defaults(run=_train)
+
+    data = commands.add_parser("data", help="list or fetch the benchmarks' data").add_subparsers(required=True)
+    data.add_parser("list", help="each data set, its licence, and whether it is here").set_defaults(run=_list_data)
+    fetch = data.add_parser("fetch", help="download a data set into KGQA_DATA, or the user's cache folder")
+    fetch.add_argument("name", help="a data set, or a workspace that needs one")
+    fetch.set_defaults(run=_fetch_data)
     return parser

@@ -6,6 +6,7 @@ const root = $("#kgqa");
 const defaults = () => ({
   variant: "full", alpha: null, top_k: null, backward: true, graph: true, learned: null, predicted: null, cut: [], add: [],
 });
+const NO_ANSWER = { error: "The server did not answer. Is it still running?" };
 let state = { workspace: $("[data-workspace]").dataset.workspace, question: "", fresh: true, ...defaults() };
 let shown = null; // the last state that was drawn, with its view
 let busy = false;
@@ -25,20 +26,38 @@ async function update(changes) {
   while (sent !== state) {
     sent = state;
     view = await server.view(sent).catch(() => null);
-    view ??= { error: "The server did not answer. Is it still running?" };
+    view ??= NO_ANSWER;
     if (!view.error) draw(sent, view);
   }
   if (view.error && shown) state = shown.state;
-  else if (!view.error) state = { ...state, fresh: false, question: view.question, cut: view.switches.cut, add: view.switches.added };
+  else if (!view.error && !view.missing) state = { ...state, fresh: false, question: view.question, cut: view.switches.cut, add: view.switches.added };
   if (!view.error) shown = { state, view };
   if (shown) syncControls(shown.view);
-  $(".error").textContent = view.error ?? "";
-  $(".error").hidden = !view.error;
+  complain(view.error);
+  delete root.dataset.opening;
   root.setAttribute("aria-busy", "false");
   busy = false;
 }
 
+function complain(error) {
+  $(".error").textContent = error ?? "";
+  $(".error").hidden = !error;
+}
+
+async function fetchData(workspace) {
+  const [button, progress] = [$("[data-fetch]"), $(".missing progress")];
+  [button.disabled, progress.hidden] = [true, false];
+  complain(null);
+  const { error } = (await server.fetch_data(workspace).catch(() => null)) ?? NO_ANSWER;
+  [button.disabled, progress.hidden] = [false, true];
+  if (error) complain(error);
+  else update({});
+}
+
 function draw(sent, view) {
+  root.classList.toggle("lacking", Boolean(view.missing));
+  $("[data-panel=missing]").innerHTML = view.missing ?? "";
+  if (view.missing) return;
   const focused = document.activeElement.closest("[data-panel=scores] [data-candidate]")?.dataset.candidate;
   for (const [panel, html] of Object.entries(view.html)) $(`[data-panel=${panel}]`).innerHTML = html;
   [...$$("tr[data-candidate]")].find((row) => row.dataset.candidate === focused)?.querySelector("button").focus({ preventScroll: true });
@@ -46,7 +65,9 @@ function draw(sent, view) {
   subgraph.draw(view.network, JSON.stringify([sent.workspace, view.question, view.topics]));
 }
 
-function syncControls({ switches, unavailable, changed }) {
+function syncControls({ switches, unavailable, changed, missing }) {
+  for (const tab of $$("[data-workspace]")) tab.setAttribute("aria-pressed", tab.dataset.workspace === state.workspace);
+  if (missing) return;
   for (const input of $$("[data-switch]")) {
     const name = input.dataset.switch;
     const control = input.closest("label");
@@ -60,7 +81,6 @@ function syncControls({ switches, unavailable, changed }) {
       control.querySelector("output").textContent = input.disabled ? "–" : switches[name];
     }
   }
-  for (const tab of $$("[data-workspace]")) tab.setAttribute("aria-pressed", tab.dataset.workspace === state.workspace);
   for (const chip of $$("[data-example]")) chip.setAttribute("aria-pressed", chip.dataset.example === state.question);
   $("[data-action=reset]").hidden = !changed;
 }
@@ -81,7 +101,11 @@ function setTopic(place, name) {
 }
 
 const clicks = {
-  workspace: ({ workspace }) => ask("", { workspace, fresh: true, ...defaults() }),
+  workspace: ({ workspace }) => {
+    root.dataset.opening = `Opening ${workspace}…`;
+    ask("", { workspace, fresh: true, ...defaults() });
+  },
+  fetch: ({ fetch }) => fetchData(fetch),
   example: ({ example, graph }) => ask(example, { ...defaults(), graph: graph === "true" }),
   candidate: ({ candidate }) => choose(candidate),
   topic: ({ topic, place }) => setTopic(place, topic),

@@ -1,6 +1,5 @@
 """`POST /api/ask`, and the one script that the page loads."""
 
-from collections.abc import Mapping
 from importlib.resources import files
 
 from pydantic import ValidationError
@@ -9,15 +8,15 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Route
 
-from kgqa.answer.workspace import Workspace
 from kgqa.errors import KgqaError
 from kgqa.ui.requests import Ask, complaint
+from kgqa.ui.shelf import Shelf
 
 MAX_BODY = 100_000  # bytes
 VIS_NETWORK = "kgqa/vis-network.min.js"
 
 
-def routes(workspaces: Mapping[str, Workspace]) -> list[Route]:
+def routes(shelf: Shelf) -> list[Route]:
     async def ask(request: Request) -> Response:
         body = b""
         async for chunk in request.stream():
@@ -26,7 +25,9 @@ def routes(workspaces: Mapping[str, Workspace]) -> list[Route]:
                 return JSONResponse({"error": f"The request is larger than {MAX_BODY:,} bytes."}, 413)
         try:
             asked = Ask.model_validate_json(body)
-            explanation = await run_in_threadpool(asked.answer, asked.find(workspaces))
+            if shelf.lacking(name := shelf.resolve(asked.workspace)):
+                return JSONResponse({"error": f"The data of {name} is missing. Run `kgqa data fetch {name}`."}, 503)
+            explanation = await run_in_threadpool(lambda: asked.answer(shelf.open(name)))
         except (ValidationError, KgqaError) as error:
             return JSONResponse({"error": complaint(error)}, 400)
         return Response(explanation.to_json(), media_type="application/json")

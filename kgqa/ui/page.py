@@ -1,7 +1,7 @@
 """From the page's state to everything that it shows. Templates escape all text."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
 
@@ -14,9 +14,11 @@ from kgqa.errors import KgqaError
 from kgqa.evaluation.results import read_results
 from kgqa.model.variants import VARIANTS
 from kgqa.paths import ASSETS
+from kgqa.text.words import short_label
 from kgqa.ui.charts import rank_chart, score_rows
 from kgqa.ui.comparison import compare
 from kgqa.ui.requests import Ask, complaint
+from kgqa.ui.shelf import Shelf
 from kgqa.ui.subgraph import subgraph
 from kgqa.ui.tree import tree
 
@@ -33,9 +35,8 @@ class State(Ask):
 
 
 class Page:
-    def __init__(self, workspaces: Mapping[str, Workspace], local: bool) -> None:
-        self._workspaces, self._local = workspaces, local
-        self._results = {name: read_results(workspace.folder) for name, workspace in workspaces.items()}
+    def __init__(self, shelf: Shelf, local: bool) -> None:
+        self._shelf, self._local = shelf, local
         self._templates = Environment(
             loader=FileSystemLoader(PAGE / "templates"),
             autoescape=True,
@@ -44,19 +45,27 @@ class Page:
             lstrip_blocks=True,
             auto_reload=False,
         )
+        self._templates.filters["short"] = short_label
 
     def shell(self) -> str:
-        return self._render("shell", workspaces=self._workspaces)
+        return self._render("shell", manifests=self._shelf.manifests)
 
-    def warm_up(self) -> None:
+    def warm_up(self, name: str) -> None:
         """Load what the first toggles would otherwise wait for."""
-        for name, workspace in self._workspaces.items():
-            for variant in workspace.manifest.variants:
-                self.view({"question": "", "workspace": name, "fresh": True, "variant": variant, "predicted": True})
+        for variant in self._shelf.open(name).manifest.variants:
+            self.view({"question": "", "workspace": name, "fresh": True, "variant": variant, "predicted": True})
 
     def view(self, given: Any) -> dict[str, Any]:
+        return self._guarded(lambda: self._view(State.model_validate(given)))
+
+    def fetch(self, workspace: Any) -> dict[str, Any]:
+        if not self._local:
+            return {"error": "Data is fetched from the page only when it is served with --local."}
+        return self._guarded(lambda: self._shelf.fetch(self._shelf.resolve(str(workspace))))
+
+    def _guarded(self, action: Callable[[], dict[str, Any] | None]) -> dict[str, Any]:
         try:
-            return self._view(State.model_validate(given))
+            return action() or {}
         except (ValidationError, KgqaError) as error:
             return {"error": complaint(error)}
         except Exception as error:
@@ -64,14 +73,16 @@ class Page:
             return {"error": f"Something went wrong: {error!r}" if self._local else "Something went wrong."}
 
     def _view(self, state: State) -> dict[str, Any]:
-        workspace = state.find(self._workspaces)
-        examples, html = workspace.manifest.examples, {}
+        name, manifests = self._shelf.resolve(state.workspace), self._shelf.manifests
+        if lacking := self._shelf.lacking(name):
+            return {"missing": self._render("missing", manifest=manifests[name], lacking=lacking, local=self._local)}
+        workspace, examples, html = self._shelf.open(name), manifests[name].examples, {}
         if state.fresh:
             state.question = state.question or (examples[0].question if examples else "")
-            variants = [VARIANTS[name] for name in workspace.manifest.variants]
-            others = [other.manifest for other in self._workspaces.values() if other is not workspace]
+            variants = [VARIANTS[variant] for variant in workspace.manifest.variants]
+            others = [m for m in manifests.values() if m.name != name and m.graph == workspace.manifest.graph]
             html["examples"] = self._render("examples", examples=examples, others=others[:1])
-            html["variants"] = self._render("variants", variants=variants, results=self._results[workspace.name])
+            html["variants"] = self._render("variants", variants=variants, results=read_results(workspace.folder))
         state.top = CANDIDATES
         explanation = state.answer(workspace)
         changed = explanation.switches != workspace.switches()
@@ -81,7 +92,7 @@ class Page:
         drawn = subgraph(explanation, selected)
         context = {
             "e": explanation,
-            "variant": VARIANTS[state.variant],
+            "variant": workspace.manifest.shape.parts(state.variant),
             "selected": selected,
             "focus": candidates[selected] if selected else next(iter(candidates.values()), None),
             "comparison": baseline and compare(explanation, baseline),
@@ -108,7 +119,7 @@ class Page:
 def _unavailable(workspace: Workspace, explanation: Explanation) -> dict[str, str]:
     """The switches that would do nothing now, each with the reason."""
     switches = explanation.switches
-    variant, reasons = VARIANTS[switches.variant], {}
+    variant, reasons = workspace.manifest.shape.parts(switches.variant), {}
     if not switches.backward:
         reasons["alpha"] = "needs backward" if variant.backward else "not in this variant"
     if not switches.graph:

@@ -1,7 +1,5 @@
 """What a visitor may ask for, over HTTP or from the page."""
 
-from collections.abc import Mapping
-
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from kgqa.answer.explanation import Explanation
@@ -27,12 +25,6 @@ class Ask(BaseModel):
     predicted: bool | None = None
     cut: list[str | list[str]] = []
     add: list[str | list[str]] = []
-
-    def find(self, workspaces: Mapping[str, Workspace]) -> Workspace:
-        name = self.workspace or next(iter(workspaces))
-        if name not in workspaces:
-            raise KgqaError(f"There is no workspace '{name}' here. There is: {', '.join(workspaces)}.")
-        return workspaces[name]
 
     def answer(self, workspace: Workspace) -> Explanation:
         return workspace.ask(**self.model_dump(include=set(Ask.model_fields) - {"workspace"}))

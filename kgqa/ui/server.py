@@ -7,11 +7,12 @@ from typing import Any
 
 import gradio as gr
 
-import kgqa
 from kgqa.errors import KgqaError
+from kgqa.graph.data.benchmark import BENCHMARKS
 from kgqa.paths import shipped_workspaces
 from kgqa.ui.http import VIS_NETWORK, routes
 from kgqa.ui.page import PAGE, Page
+from kgqa.ui.shelf import Shelf
 
 _FONTS = ["Inter", "ui-sans-serif", "system-ui", "sans-serif"]  # named, never fetched
 
@@ -20,13 +21,16 @@ def build(page: Page) -> gr.Blocks:
     def view(state: Any) -> dict[str, Any]:
         return page.view(state)
 
+    def fetch_data(workspace: Any) -> dict[str, Any]:
+        return page.fetch(workspace)
+
     script = "\n".join((PAGE / name).read_text(encoding="utf-8") for name in ("subgraph.js", "page.js"))
     with gr.Blocks(title="kgqa", analytics_enabled=False, fill_width=True) as blocks:
         gr.HTML(
             page.shell(),
             head=f'<script src="{VIS_NETWORK}"></script>',
             js_on_load=script,
-            server_functions=[view],
+            server_functions=[view, fetch_data],
             apply_default_css=False,
         )
     return blocks
@@ -36,20 +40,17 @@ def serve(names: Sequence[str] | None, port: int | None, local: bool, open_brows
     host = os.environ.get("GRADIO_SERVER_NAME", "127.0.0.1")
     if local and not _is_loopback(host):
         raise KgqaError(f"--local works on loopback only, and GRADIO_SERVER_NAME is {host}. Drop one of the two.")
-    workspaces = {}
-    for name in dict.fromkeys(names or shipped_workspaces()):
-        workspace = kgqa.load(name)
-        if workspace.name in workspaces:
-            raise KgqaError(f"Two of the workspaces are named '{workspace.name}'. Serve them apart.")
-        workspaces[workspace.name] = workspace
-    page = Page(workspaces, local)
-    page.warm_up()
+    shelf = Shelf(names or shipped_workspaces())
+    page = Page(shelf, local)
+    for name, manifest in shelf.manifests.items():
+        if (names or manifest.graph not in BENCHMARKS) and not shelf.lacking(name):
+            page.warm_up(name)
     try:
         build(page).launch(
             server_name=host,
             server_port=port,
             inbrowser=open_browser,
-            app_kwargs={"routes": routes(workspaces)},
+            app_kwargs={"routes": routes(shelf)},
             theme=gr.themes.Base(font=_FONTS, font_mono=["ui-monospace", "monospace"]),
             css_paths=PAGE / "page.css",
             favicon_path=PAGE / "icon.svg",

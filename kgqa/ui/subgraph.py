@@ -7,6 +7,7 @@ from typing import Any
 from pyvis.network import Network
 
 from kgqa.answer.explanation import Edge, Explanation, Path
+from kgqa.text.words import short_label
 
 ROWS = 8  # the most nodes in one hop's column
 FAINT = 0.03  # a path below this share of the heaviest is drawn only for the chosen candidate
@@ -44,7 +45,7 @@ def subgraph(explanation: Explanation, selected: str | None) -> Subgraph:
             node(hop, edge.start),
             node(hop + 1, edge.end),
             id=f"{hop}:{edge.start}|{edge.relation}|{edge.reversed}|{edge.end}",
-            label=edge.relation,
+            label=short_label(edge.relation),
             hop=hop,
             title=_tooltip(edge),
             width=1.2 if edge.attention is None else 1.1 + 2.5 * edge.attention,

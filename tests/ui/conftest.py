@@ -15,6 +15,7 @@ from kgqa.paths import ROOT
 def address(tmp_path_factory):
     """`python app.py`, as a user starts it, on the first free port."""
     env = {key: value for key, value in os.environ.items() if not key.startswith("GRADIO_")}
+    env["KGQA_DATA"] = str(tmp_path_factory.mktemp("no-data"))
     command = [sys.executable, "-u", ROOT / "app.py"]
     with subprocess.Popen(
         command, cwd=tmp_path_factory.mktemp("cwd"), env=env, stdout=subprocess.PIPE, text=True

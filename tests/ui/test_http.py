@@ -38,6 +38,7 @@ def test_http_gives_the_python_explanation(address, half):
         ({"question": "Peru", "alfa": 1}, 400, "alfa"),
         ({"question": "Peru", "alpha": 7}, 400, "between 0 and 1"),
         ({"question": "Peru", "workspace": "checkpoints/atlas"}, 400, "no workspace"),
+        ({"question": "Heat", "workspace": "metaqa"}, 503, "kgqa data fetch metaqa"),
         ({"question": "a" * 100_001}, 413, "larger than"),
     ],
 )

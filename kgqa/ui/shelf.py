@@ -1,0 +1,44 @@
+"""The workspaces that are served. Each opens on first use, and is listed even when its data is missing."""
+
+import threading
+from collections.abc import Iterable
+
+from kgqa.answer.workspace import Workspace
+from kgqa.errors import KgqaError
+from kgqa.graph.data.catalogue import DataSet, absent
+from kgqa.graph.data.fetch import fetch
+from kgqa.model.checkpoint import Manifest, read_manifest
+from kgqa.paths import find_workspace
+
+
+class Shelf:
+    def __init__(self, names: Iterable[str]) -> None:
+        self.manifests: dict[str, Manifest] = {}
+        self._folders = {}
+        for folder in map(find_workspace, dict.fromkeys(names)):
+            manifest = read_manifest(folder)
+            if manifest.name in self.manifests:
+                raise KgqaError(f"Two of the workspaces are named '{manifest.name}'. Serve them apart.")
+            self.manifests[manifest.name], self._folders[manifest.name] = manifest, folder
+        self._opened: dict[str, Workspace] = {}
+        self._opening, self._fetching = threading.Lock(), threading.Lock()
+
+    def resolve(self, name: str | None) -> str:
+        """No name stands for the first."""
+        if name and name not in self.manifests:
+            raise KgqaError(f"There is no workspace '{name}' here. There is: {', '.join(self.manifests)}.")
+        return name or next(iter(self.manifests))
+
+    def lacking(self, name: str) -> list[DataSet]:
+        return [] if name in self._opened else absent(self.manifests[name].graph)
+
+    def open(self, name: str) -> Workspace:
+        if name not in self._opened:
+            with self._opening:
+                self._opened[name] = self._opened.get(name) or Workspace(self._folders[name])
+        return self._opened[name]
+
+    def fetch(self, name: str) -> None:
+        with self._fetching:
+            for data_set in self.lacking(name):
+                fetch(data_set)
