@@ -1,40 +1,38 @@
-"""Every variant and switch on a workspace's test questions, with linking: `python benchmarks/accuracy.py atlas`.
+"""Every variant and switch on a workspace's test questions: `python benchmarks/accuracy.py atlas`.
 
-A star marks a difference from `full` with p < 0.05 in an exact McNemar test over the questions.
+A benchmark's topics are given, and other topics are linked. A star marks a difference from `full` with p < 0.05 in an
+exact McNemar test over the questions.
 """
 
 import argparse
 from typing import Any
 
-from scipy.stats import binomtest
-
 from kgqa.answer.workspace import Workspace
+from kgqa.evaluation.comparison import mcnemar
 from kgqa.evaluation.measure import grade, summarise
 from kgqa.paths import find_workspace
-from kgqa.training.questions import read_split
 
 
 def cell(right: list[bool], reference: list[bool]) -> str:
-    gained, lost = (sum(a > b for a, b in zip(x, y, strict=True)) for x, y in ((right, reference), (reference, right)))
-    differs = gained + lost > 0 and binomtest(gained, gained + lost).pvalue < 0.05
-    return f"{100 * sum(right) / len(right):.1f}" + "\\*" * int(differs)
+    return f"{100 * sum(right) / len(right):.1f}" + "\\*" * (mcnemar(right, reference) < 0.05)
 
 
 def main() -> None:
     arguments = argparse.ArgumentParser(description=__doc__)
     arguments.add_argument("workspace")
     workspace = Workspace(find_workspace(arguments.parse_args().workspace), cached=20_000)
-    questions = [question for question in read_split(workspace.folder, "test") if question.answers]
+    questions = [question for question in workspace.material.questions("test") if question.answers]
     predicted = workspace.switches().predicted
     rows: dict[str, dict[str, Any]] = {f"`{name}`": {"variant": name} for name in workspace.manifest.variants}
     rows[f"`full`, predicted edges {'off' if predicted else 'on'}"] = {"predicted": not predicted}
     if workspace.num_learned:
-        rows["`full`, learned edges on"] = {"learned": True}
+        learned = workspace.switches().learned
+        rows[f"`full`, learned edges {'off' if learned else 'on'}"] = {"learned": not learned}
 
     print("| hits@1 | forward | + backward | final | F1 |\n|---|--:|--:|--:|--:|")
     full: list[list[bool]] = []
     for title, switches in rows.items():
-        outcomes = list(grade(workspace, questions, link=True, **switches))
+        outcomes = list(grade(workspace, questions, link=not workspace.material.benchmark, **switches))
         stages = [
             [outcome.forward_right for outcome in outcomes],
             [outcome.embedding_right for outcome in outcomes],

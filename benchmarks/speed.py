@@ -25,6 +25,7 @@ from playwright.sync_api import sync_playwright
 from transformers import AutoModel, AutoTokenizer
 
 import kgqa
+from kgqa.answer.workspace import Workspace
 
 with (Path(__file__).parent / "typed" / "test.tsv").open(encoding="utf-8", newline="") as file:
     QUESTIONS = [row["question"] for row in csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE)]
@@ -58,8 +59,7 @@ def clock(title: str, action: Callable[[], object]) -> None:
     timings[title].append(1000 * (time.perf_counter() - started))
 
 
-def time_python() -> None:
-    workspace = kgqa.load("atlas")
+def bare_encoder(workspace: Workspace) -> Callable[[str], None]:
     name, revision = workspace.manifest.encoder, workspace.manifest.encoder_revision
     tokenizer, model = (kind.from_pretrained(name, revision=revision) for kind in (AutoTokenizer, AutoModel))
 
@@ -68,6 +68,12 @@ def time_python() -> None:
         model(**tokenizer(question, return_tensors="pt"))
 
     bare_pass("warm up")
+    return bare_pass
+
+
+def time_python() -> None:
+    workspace = kgqa.load("atlas")
+    bare_pass = bare_encoder(workspace)
     for switches in TOGGLES.values():
         workspace.ask("capital of Peru", **switches)
     for question in QUESTIONS:
@@ -86,9 +92,10 @@ def time_python() -> None:
 
 
 @contextmanager
-def served() -> Iterator[tuple[str, psutil.Process]]:
+def served(*options: str) -> Iterator[tuple[str, psutil.Process]]:
     started = time.perf_counter()
-    with subprocess.Popen([sys.executable, "-um", "kgqa", "serve"], stdout=subprocess.PIPE, text=True) as server:
+    command = [sys.executable, "-um", "kgqa", "serve", *options]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             address = next(found[0] for line in server.stdout or () if (found := re.search(r"http://\S+", line)))
             timings["CLI: serve, until it answers"].append(1000 * (time.perf_counter() - started))
@@ -97,26 +104,26 @@ def served() -> Iterator[tuple[str, psutil.Process]]:
             server.kill()
 
 
-def time_http(address: str) -> None:
+def time_http(address: str, questions: list[str]) -> None:
     connection = http.client.HTTPConnection(address.removeprefix("http://"))
 
     def post(**body: Any) -> None:
         connection.request("POST", "/api/ask", json.dumps(body).encode())
         assert "status" in json.load(connection.getresponse())
 
-    for question in QUESTIONS[::2]:
+    for question in questions:
         clock("HTTP: new question", partial(post, question=question))
         clock("HTTP: toggle", partial(post, question=question, alpha=0.2))
 
 
-def time_page(address: str) -> None:
+def time_page(address: str, questions: list[str], variant: str) -> None:
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         clock("page: open, until answered", lambda: (page.goto(address), page.wait_for_selector("[aria-busy=false]")))
-        for question in QUESTIONS[1::6]:
+        for question in questions:
             page.fill("#question", question)
             timings["page: new question"].append(page.evaluate(CLICK_TO_PAINT, ".primary"))
-            for control in ("[data-switch=graph]", "[value=no-gcn]", "[data-action=reset]"):
+            for control in ("[data-switch=graph]", f"[value={variant}]", "[data-action=reset]"):
                 timings["page: toggle"].append(page.evaluate(CLICK_TO_PAINT, control))
 
 
@@ -129,8 +136,8 @@ def time_cli() -> None:
 def main() -> None:
     time_python()
     with served() as (address, process):
-        time_http(address)
-        time_page(address)
+        time_http(address, QUESTIONS[::2])
+        time_page(address, QUESTIONS[1::6], "no-gcn")
         memory = process.memory_info().rss
     time_cli()
     unit = np.median(timings["bare encoder pass"])
@@ -138,7 +145,7 @@ def main() -> None:
     for title, values in timings.items():
         median, slow = np.percentile(values, [50, 95])
         print(f"| {title} | {median:,.1f} | {f'{slow:,.1f}' if len(values) >= 20 else ''} | {median / unit:,.2f} |")
-    print(f"\nThe server, with every variant of every shipped workspace loaded, holds {memory / 1e9:.2f} GB.")
+    print(f"\nThe server, with every variant of both atlas workspaces loaded, holds {memory / 1e9:.2f} GB.")
 
 
 if __name__ == "__main__":

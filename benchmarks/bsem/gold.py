@@ -1,0 +1,49 @@
+"""The gold query: a question's annotated chain, followed over the stated edges. No model sees an annotation."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+
+from kgqa.graph.data.benchmark import Benchmark
+from kgqa.graph.data.webqsp import WebQSP
+from kgqa.graph.files import read_text
+from kgqa.graph.graph import Chain
+from kgqa.graph.questions import Question
+from kgqa.text.words import BRACKETED
+
+RELATIONS = {
+    "actor": "starred_actors",
+    "director": "directed_by",
+    "writer": "written_by",
+    "genre": "has_genre",
+    "language": "in_language",
+    "year": "release_year",
+    "tag": "has_tags",
+    "tags": "has_tags",
+    "imdbrating": "has_imdb_rating",
+    "imdbvotes": "has_imdb_votes",
+}
+
+
+def gold_query(benchmark: Benchmark) -> float:
+    """Its hits@1 on test, when one of the entities that it reaches is picked at random."""
+    graph, shares = benchmark.graph, []
+    for question, chain in _annotated(benchmark):
+        reached = graph.follow(graph.ids[BRACKETED.findall(question.text)[0]], chain)
+        shares.append(sum(graph.names[entity] in question.answers for entity in reached) / max(len(reached), 1))
+    return float(np.mean(shares))
+
+
+def _annotated(benchmark: Benchmark) -> Iterator[tuple[Question, Chain]]:
+    if isinstance(benchmark.reader, WebQSP):
+        yield from benchmark.reader.annotated("test")
+        return
+    questions, ids = list(benchmark.questions("test")), benchmark.graph.relation_ids
+    files = (
+        benchmark.folder / f"metaqa/{hops}-hop/qa_test_qtype.txt" for hops in sorted({q.hops or 0 for q in questions})
+    )
+    for question, kind in zip(questions, (line for path in files for line in read_text(path).split()), strict=True):
+        roles = kind.split("_to_")
+        pairs = pairwise(roles)
+        yield question, tuple(2 * ids[RELATIONS[b]] if a == "movie" else 2 * ids[RELATIONS[a]] + 1 for a, b in pairs)

@@ -1,0 +1,90 @@
+"""The BSEM paper's Tables 2 to 6 beside the results in `train/bsem/results`: `python benchmarks/bsem/tables.py`."""
+
+import json
+from collections.abc import Iterable, Sequence
+
+from kgqa.paths import RECIPES
+
+RESULTS = {path.stem: json.loads(path.read_bytes()) for path in (RECIPES / "bsem" / "results").glob("*.json")}
+HALF = {"1 hop": "metaqa-half-1hop", "2 hops": "metaqa-half-2hop", "3 hops": "metaqa-half-3hop"}
+WHOLE = {title: name.replace("-half", "") for title, name in HALF.items()}
+WEBQSP = {"half graph": "webqsp-half", "full graph": "webqsp"}
+MODELS = {
+    "embedkgqa": "EmbedKGQA",
+    "full": "BSEM",
+    "no-joint": "without joint learning",
+    "no-contrast": "without contrast learning",
+    "no-weights": "without γ",
+}
+PAPER: dict[str, dict[str, float]] = {
+    "metaqa-half-1hop": {"gold": 67.7, "embedkgqa": 75.2, "full": 75.6, "no-weights": 75.5},
+    "metaqa-half-2hop": {"gold": 48.7, "embedkgqa": 63.7, "full": 65.2, "no-weights": 65.0},
+    "metaqa-half-3hop": {"gold": 44.4, "embedkgqa": 43.5, "full": 46.2, "no-weights": 45.5},
+    "webqsp-half": {
+        "gold": 56.9,
+        "embedkgqa": 55.3,
+        "full": 60.5,
+        "no-joint": 58.4,
+        "no-contrast": 57.8,
+        "no-weights": 59.8,
+    },
+    "webqsp": {"embedkgqa": 68.3, "full": 70.8, "no-weights": 70.4},
+}
+CLAIMS = {
+    "full > embedkgqa": "BSEM over EmbedKGQA",
+    "no-joint > embedkgqa": "contrast learning alone, over EmbedKGQA",
+    "no-contrast > embedkgqa": "joint learning alone, over EmbedKGQA",
+    "no-contrast, forward > embedkgqa": "the same, by its forward score",
+    "full > no-joint": "joint learning, within BSEM",
+    "full > no-contrast": "contrast learning, within BSEM",
+    "full > no-weights": "γ, within BSEM",
+}
+
+
+def show(caption: str, rows: Iterable[Sequence[str]]) -> None:
+    header, *body = rows
+    lines = [f"| {' | '.join(row)} |" for row in (header, *body)]
+    print(caption, "", lines[0], "|---" + "|--:" * (len(header) - 1) + "|", *lines[1:], "", sep="\n")
+
+
+def ours(name: str, model: str) -> str:
+    if model == "gold":
+        return f"{100 * RESULTS[name]['gold_query']:.1f}"
+    figures = RESULTS[name]["models"][model]
+    return "{:.1f} ({:.1f} to {:.1f})".format(*(100 * value for value in (figures["hits@1"], *figures["interval"])))
+
+
+def accuracy(caption: str, columns: dict[str, str]) -> None:
+    def both(own: str, name: str, papers: str) -> list[str]:
+        return [papers, own] if name in PAPER else [own]
+
+    rows = [["", *(cell for title, name in columns.items() for cell in both(title, name, "paper"))]]
+    for model, title in {"gold": "gold query", **MODELS}.items():
+        cells = (both(ours(name, model), name, str(PAPER.get(name, {}).get(model, ""))) for name in columns.values())
+        rows.append([title, *(cell for pair in cells for cell in pair)])
+    show(caption, rows)
+
+
+def gain(name: str, claim: str) -> str:
+    test = RESULTS[name]["paired"][claim]
+    chance = "<0.001" if test["p"] < 0.001 else f"{test['p']:.3f}"
+    return f"{100 * test['gain']:+.1f} ({chance})".replace("-", "−")
+
+
+def main() -> None:
+    accuracy("MetaQA, half graph (Tables 2 and 6):", HALF)
+    accuracy("MetaQA, full graph, for which the paper has no figures:", WHOLE)
+    accuracy("WebQSP (Tables 3 to 6):", WEBQSP)
+    names = [*HALF.values(), *WHOLE.values(), *WEBQSP.values()]
+    titles = [f"{graph}, {hops}" for graph in ("half", "full") for hops in HALF] + ["WebQSP half", "WebQSP full"]
+    claims = [[title, *(gain(name, claim) for name in names)] for claim, title in CLAIMS.items()]
+    alphas = ["BSEM's α, from dev", *(str(RESULTS[name]["models"]["full"]["alpha"]) for name in names)]
+    show("Each claimed gain in points, with its p-value:", [["", *titles], *claims, alphas])
+    own = {"full": "`full`", "full, no learned edges": "with predicted edges in place of learned ones"}
+    rows = [[title, *(ours(f"full-{name}", model) for name in HALF.values())] for model, title in own.items()]
+    show("The project's own model on MetaQA's half graph, one for each hop count:", [["", *HALF], *rows])
+    print(f"On WebQSP's half graph: {ours('full-webqsp-half', 'full')}; gold query {ours('full-webqsp-half', 'gold')}.")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,75 @@
+"""Training speed on MetaQA's half graph, against the papers' way: `python benchmarks/training_speed.py`.
+
+All rows fit the same forward-only network and entity table, on MetaQA's training questions.
+"""
+
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import torch
+
+from kgqa.model.losses import divergence
+from kgqa.model.precision import mixed_precision
+from kgqa.model.variants import BASELINE, VARIANTS
+from kgqa.training.embedding import GraphEmbedding
+from kgqa.training.fitting import new_network, tune_table
+from kgqa.training.pipeline import Run
+from kgqa.training.prepared import Prepared
+from kgqa.training.recipe import Recipe, read_recipe
+
+CPU = torch.device("cpu")
+
+
+def ours(data: Prepared, recipe: Recipe, steps: int) -> int:
+    tune_table(GraphEmbedding(data, recipe), data, replace(recipe, table_steps=steps))
+    return steps * recipe.table_prompts * recipe.table_questions
+
+
+def dense(data: Prepared, recipe: Recipe, prompts: int, each: int, halved: bool, steps: int) -> int:
+    """Every entity is scored at every step, and Adam updates all of them."""
+    network = new_network(VARIANTS[BASELINE], data, recipe)
+    table = torch.nn.Parameter(0.1 * torch.randn(len(data.entity_kinds), 2 * recipe.dimensions))
+    optimizer = torch.optim.Adam([table, *network.parameters()], fused=True)
+    for batch in data.draws(prompts, steps):
+        lesson = data.lesson(batch, each)
+        gold = torch.zeros(len(lesson.row), len(table), dtype=torch.bool)
+        gold[lesson.question, lesson.answer] = True
+        with mixed_precision(CPU) if halved else torch.enable_grad():
+            query = network(data.prompts(batch), data.schema).forward[lesson.row]
+            scores = network.probe(table[lesson.topic], query) @ table.T
+        optimizer.zero_grad()
+        divergence(scores, gold, recipe.label_smoothing).backward()
+        optimizer.step()
+    return steps * prompts * each
+
+
+def rate(fit: Callable[[int], int], steps: int) -> float:
+    fit(3)
+    started = time.perf_counter()
+    return fit(steps) / (time.perf_counter() - started)
+
+
+def main() -> None:
+    recipe, beside = read_recipe("metaqa-half")
+    recipe = replace(recipe, train_texts=0, garbled_texts=0)
+    with tempfile.TemporaryDirectory() as folder:
+        run = Run(recipe, beside, Path(folder) / "workspace")
+        run.prepare()
+        data = run.work.prepared(CPU)
+    batch = (recipe.table_prompts, recipe.table_questions)
+    rates = {
+        "the papers' way: batches of 128, float32": rate(partial(dense, data, recipe, 128, 1, False), 60),
+        "the same, with our batches and precision": rate(partial(dense, data, recipe, *batch, True), 30),
+        "ours: sampled entities, sparse Adagrad": rate(partial(ours, data, recipe), 600),
+    }
+    print("| | questions a second | ratio |\n|---|--:|--:|")
+    for title, value in rates.items():
+        print(f"| {title} | {value:,.0f} | {value / next(iter(rates.values())):.1f} |")
+
+
+if __name__ == "__main__":
+    main()
