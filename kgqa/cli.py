@@ -9,6 +9,7 @@ import os
 import sys
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -79,6 +80,8 @@ def _train(options: argparse.Namespace) -> None:
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
     logging.getLogger("kgqa").setLevel(logging.INFO)
     recipe, beside = read_recipe(options.recipe)
+    if options.only_full:
+        recipe = replace(recipe, variants=("full",))
     out = options.out or Path(f"{recipe.name}-trained")
     run = Run(recipe, beside, out, options.force)
     for stage in (run.prepare, run.fit):
@@ -164,6 +167,7 @@ def _parser() -> argparse.ArgumentParser:
     train.add_argument("recipe", help="a shipped recipe's name, or a TOML file")
     train.add_argument("--out", type=Path, metavar="FOLDER", help="default: NAME-trained")
     train.add_argument("--force", action="store_true", help="replace the workspace in FOLDER")
+    train.add_argument("--only-full", action="store_true", help="train no variant but full")
     train.add_argument("--until", choices=("prepare", "fit"), help="stop after this stage, to go on elsewhere")
     train.set_defaults(run=_train)
 

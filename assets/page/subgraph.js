@@ -17,7 +17,7 @@ function createSubgraph(container, { onEdge, onNode }) {
   });
   let scene = null;
   let rowOf = new Map();
-  let column = 0;
+  let columns = [];
   let drawn = { nodes: [], edges: [], rows: 0 };
 
   // Nodes on screen keep their rows. One that comes back gets its old row if that is free, or else the nearest.
@@ -36,15 +36,29 @@ function createSubgraph(container, { onEdge, onNode }) {
     }
   }
 
-  // One lit edge for each hop and relation shows its label: the one whose middle is clearest of other relations' edges.
+  // Each hop's x. A gap is wide enough for its relation's label between nodes of the usual length.
+  function placeColumns(data) {
+    const letters = (items, hop) => items.filter((item) => item.hop === hop).map((item) => item.label.length);
+    const usual = (lengths) => lengths.sort((a, b) => a - b)[Math.floor(lengths.length / 2)] ?? 0;
+    const least = data.nodes.some((node) => node.hop > 2) ? 150 : data.nodes.some((node) => node.hop > 1) ? 195 : 280;
+    const places = [0];
+    for (const hop of [0, 1, 2]) {
+      const [from, to, label] = [letters(data.nodes, hop), letters(data.nodes, hop + 1), letters(data.edges, hop)].map(usual);
+      places.push(places[hop] + Math.max(least, 3.4 * (from + to) + 6 * label + 52));
+    }
+    return places;
+  }
+
+  // One lit edge for each hop and relation shows its label: the one whose middle is clearest of other edges and long names.
   function labelledEdges() {
     const middle = (edge) => (rowOf.get(edge.from) + rowOf.get(edge.to)) / 2;
     const slope = (edge) => Math.abs(rowOf.get(edge.from) - rowOf.get(edge.to));
+    const crowding = (edge) => slope(edge) + (nodes.get(edge.from).label.length + nodes.get(edge.to).label.length) / 2;
     const clearance = (edge) => Math.min(1, ...drawn.edges
       .filter((other) => other.hop === edge.hop && other.label !== edge.label)
       .map((other) => Math.abs(middle(other) - middle(edge))));
     const groups = Map.groupBy(drawn.edges.filter((edge) => !edge.dim), (edge) => `${edge.hop}:${edge.label}`);
-    return new Set([...groups.values()].map((group) => group.sort((a, b) => clearance(b) - clearance(a) || slope(a) - slope(b))[0]));
+    return new Set([...groups.values()].map((group) => group.sort((a, b) => clearance(b) - clearance(a) || crowding(a) - crowding(b))[0]));
   }
 
   function paint() {
@@ -56,7 +70,7 @@ function createSubgraph(container, { onEdge, onNode }) {
     nodes.remove(nodes.getIds().filter((id) => !drawn.nodes.some((node) => node.id === id)));
     nodes.update(drawn.nodes.map((node) => ({
       ...node,
-      x: node.hop * column,
+      x: columns[node.hop],
       y: rowOf.get(node.id) * ROW,
       color: { background: colour(node.dim ? "card" : fills[node.role]), border: colour(node.dim ? "line" : borders[node.role]) },
       font: { size: 13, face: style.fontFamily, color: colour(node.role === "topic" ? "card" : node.dim ? "muted" : "ink") },
@@ -74,8 +88,8 @@ function createSubgraph(container, { onEdge, onNode }) {
   }
 
   function frame() {
-    if (!drawn.nodes.length) return;
-    const boxes = drawn.nodes.map((node) => network.getBoundingBox(node.id));
+    if (!nodes.length || !container.clientWidth) return;
+    const boxes = nodes.getIds().map((id) => network.getBoundingBox(id)).filter(Boolean);
     const left = Math.min(...boxes.map((box) => box.left));
     const right = Math.max(...boxes.map((box) => box.right));
     const scale = Math.min(1.1, container.clientWidth / (right - left + 8), container.clientHeight / (drawn.rows * ROW));
@@ -98,7 +112,7 @@ function createSubgraph(container, { onEdge, onNode }) {
       if (key !== scene) {
         scene = key;
         rowOf = new Map();
-        column = data.nodes.some((node) => node.hop > 2) ? 175 : data.nodes.some((node) => node.hop > 1) ? 195 : 280;
+        columns = placeColumns(data);
         nodes.clear();
       }
       drawn = data;

@@ -1,7 +1,6 @@
 """Masked texts and a graph's labels, turned into a network's inputs. Training and answering share this."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +9,7 @@ from torch import Tensor
 
 from kgqa.graph.graph import Graph
 from kgqa.model.inputs import ARC_IDS, Schema
+from kgqa.model.shape import Shape
 from kgqa.text.encoder import Encoder, by_length
 from kgqa.text.parser import Parser, Tree
 from kgqa.text.words import TOPIC, Masked, label_words, short_label
@@ -33,16 +33,15 @@ def encode_texts(texts: Sequence[Masked], parser: Parser, encoder: Encoder) -> I
             yield text, Encoded(tree, vectors.clone(), heads, labels, text.index(TOPIC))
 
 
-def describe_graph(graph: Graph, encoder: Encoder, max_hops: int) -> Schema:
-    """A dotted label is known both by all of its words and by its short form."""
-    wordings = (
-        [label_words(label) for label in labels] for labels in (graph.relations, map(short_label, graph.relations))
-    )
-    whole, short = encoder.encode_labels([*chain.from_iterable(wordings)]).chunk(2)
+def describe_graph(graph: Graph, encoder: Encoder, shape: Shape) -> Schema:
+    """For a lexical network, a dotted label is known both by all of its words and by its short form."""
+    relations = encoder.encode_labels([label_words(label) for label in graph.relations])
+    if shape.lexical:
+        relations = (relations + encoder.encode_labels([label_words(short_label(r)) for r in graph.relations])) / 2
     leaves = graph.leaves | graph.unplaced[:, None] & graph.leaves.any(0)
-    follows = graph.arrives @ graph.leaves if max_hops > 1 else np.zeros((0, 0))
+    follows = graph.arrives @ graph.leaves if shape.max_hops > 1 else np.zeros((0, 0))
     return Schema(
-        (whole + short) / 2,
+        relations,
         encoder.encode_labels([label_words(kind) for kind in graph.kinds]),
         torch.from_numpy(leaves.astype(np.float32)),
         torch.from_numpy(follows.astype(np.float32)),

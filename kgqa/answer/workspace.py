@@ -44,13 +44,14 @@ class Workspace:
         self.folder = folder
         self.manifest = manifest = read_manifest(folder)
         self._tables = read_weights(folder, manifest, TABLES)
+        self._columns = self._tables["entities"].T.contiguous()
         self.material = Material(folder, manifest, self._tables)
         self.graph = graph = self.material.graph
         self._encoder = encoder = load_encoder(manifest.encoder, manifest.encoder_revision)
         self.network, self.edges = cache(self._load_network), cache(self._join_edges)
         self.linker = Linker(graph, self.material.question_words, encoder.vocabulary)
         described = self.material.derive(
-            "schema", lambda: [t.numpy() for t in describe_graph(graph, encoder, manifest.shape.max_hops)]
+            "schema", lambda: [t.numpy() for t in describe_graph(graph, encoder, manifest.shape)]
         )
         schema = Schema(*map(torch.from_numpy, described))
         self.readings = Readings(load_parser(parser or manifest.parser), encoder, schema, self.network, cached)
@@ -125,7 +126,9 @@ class Workspace:
     ) -> Iterator[tuple[str, Scored | None]]:
         """Stages 1 to 5 for each question; None for one that has no topic."""
         network, settings = self.network(switches.variant), self.manifest.variants[switches.variant]
-        scorer = Scorer(switches, network, self._tables["entities"], self._terrain(switches), settings.absent_step)
+        scorer = Scorer(
+            switches, network, self._tables["entities"], self._columns, self._terrain(switches), settings.absent_step
+        )
         remaining = iter(questions)
         while chunk := list(islice(remaining, CHUNK)):
             subjects = self.subjects(chunk, topics)

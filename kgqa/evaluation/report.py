@@ -3,6 +3,10 @@
 from typing import Any
 
 _COLUMNS = {"hits@1": "hits@1", "f1": "F1", "mrr": "MRR", "answered": "answered", "answered_right": "and right"}
+_RULES = (
+    "Unanswered questions stay in the denominator. Equal scores go by their paths, then by the embedding or the\n"
+    "facts' order, then by prominence and name; never by gold."
+)
 
 
 def format_summary(summary: dict[str, Any]) -> str:
@@ -21,4 +25,4 @@ def format_summary(summary: dict[str, Any]) -> str:
     if count := summary["unanswerable"]["questions"]:
         refused = 100 * summary["unanswerable"]["refused"]
         lines.append(f"{refused:.1f}% of {count:,} unanswerable questions were not answered")
-    return "\n".join(lines)
+    return "\n".join([*lines, _RULES])

@@ -5,14 +5,14 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from kgqa.text.encoder import Encoder
 from kgqa.text.words import Masked
-from kgqa.training.preparation import Explained
+from kgqa.training.preparation import Searched
 from kgqa.training.vocabulary import neighbours
 
 DAMAGE = 0.15  # the chance for each word
 CASES = 8  # questions that a copy keeps
 
 
-def garble(given: Explained, encoder: Encoder, count: int, seed: int) -> Explained:
+def garble(given: Searched, encoder: Encoder, count: int, seed: int) -> Searched:
     rng, weights = random.Random(seed), [len(prompt.cases) ** 0.5 for prompt in given.prompts]
     rows = rng.choices(range(len(weights)), weights, k=count) if weights else []
     originals = [given.prompts[row] for row in rows]
@@ -21,11 +21,11 @@ def garble(given: Explained, encoder: Encoder, count: int, seed: int) -> Explain
         prompt._replace(text=_damaged(prompt.text, near, rng), cases=rng.choices(prompt.cases, k=CASES))
         for prompt in originals
     ]
-    return Explained(copies, given.targets.of(rows))
+    return Searched(copies, given.targets.of(rows))
 
 
 def _damaged(text: Masked, near: Mapping[str, Sequence[str]], rng: random.Random) -> Masked:
-    """One word or more is dropped, replaced by a similar one, or moved."""
+    """A few words are dropped, moved, or replaced by near ones."""
     surely, moved = rng.randrange(len(text)), []
 
     def kept() -> Iterator[str]:

@@ -9,22 +9,14 @@ from kgqa.answer.workspace import Workspace
 from kgqa.errors import KgqaError
 from kgqa.graph.files import BUILT_IN, write_graph
 from kgqa.graph.questions import Question, read_split, write_split
-from kgqa.model.checkpoint import (
-    GRAPH_FOLDER,
-    TABLES,
-    Example,
-    Manifest,
-    Settings,
-    write_manifest,
-    write_weights,
-)
+from kgqa.model.checkpoint import GRAPH_FOLDER, TABLES, Example, Manifest, Settings, write_manifest, write_weights
 from kgqa.model.precision import best_device
 from kgqa.paths import MANIFEST
 from kgqa.text.encoder import open_encoder
 from kgqa.text.grouping import group_questions
 from kgqa.text.parser import load_parser
 from kgqa.training.garbling import garble
-from kgqa.training.preparation import explain, prepare
+from kgqa.training.preparation import find_chains, prepare
 from kgqa.training.recipe import Recipe
 from kgqa.training.syllabus import Syllabus
 from kgqa.training.tuning import tune
@@ -56,25 +48,24 @@ class Run:
             return
         log.info("Gathering questions, and the chains that explain their answers")
         encoder = open_encoder(recipe.encoder, recipe.encoder_revision)
-        given = explain(syllabus.graph, syllabus.given, recipe, given=True)
+        given = find_chains(syllabus.graph, syllabus.given, recipe, given=True)
         questions = syllabus.generate(encoder, given.chains)
         grouped = {
             text: own for text, own in group_questions(questions.pop("train")).items() if text not in syllabus.given
         }
-        generated = explain(syllabus.graph, grouped, recipe, given=False)
+        generated = find_chains(syllabus.graph, grouped, recipe, given=False)
         for split, held_out in questions.items():
             write_split(self._held_out, split, held_out)
         self._words.write_text(" ".join(syllabus.own_words(grouped)), encoding="utf-8")
         log.info("Parsing and encoding %s texts", f"{len(syllabus.given) + len(grouped) + recipe.garbled_texts:,}")
         encoder.move(best_device())
         garbled = garble(given, encoder, recipe.garbled_texts, recipe.seed)
-        work.save(
-            PREPARED, prepare(syllabus.graph, given, generated, garbled, load_parser(recipe.parser), encoder).tensors()
-        )
+        data = prepare(syllabus.graph, given, generated, garbled, load_parser(recipe.parser), encoder, recipe.shape)
+        work.save(PREPARED, data.tensors())
 
     def fit(self) -> None:
         log.info("Fitting on %s", best_device())
-        self._syllabus.given = {}
+        self._syllabus.given = {}  # hundreds of megabytes, which are now in the prepared tensors
         fit_variants(self._recipe, self.work)
 
     def assemble(self) -> Workspace:

@@ -15,6 +15,7 @@ from kgqa.answer.prompts import describe_graph, encode_texts
 from kgqa.graph.graph import Chain, Graph
 from kgqa.model.inputs import Schema
 from kgqa.model.precision import best_device, mixed_precision
+from kgqa.model.shape import Shape
 from kgqa.text.encoder import Encoder
 from kgqa.text.grouping import Grouped, digest
 from kgqa.text.parser import Parser
@@ -32,7 +33,7 @@ class Prompt(NamedTuple):
     cases: list[Case]
 
 
-class Explained(NamedTuple):
+class Searched(NamedTuple):
     """Prompts, with the chains that explain their answers."""
 
     prompts: list[Prompt]
@@ -45,7 +46,7 @@ class Explained(NamedTuple):
         return [tuple(step for step in chain if step >= 0) for chain in best]
 
 
-def explain(graph: Graph, grouped: Grouped, recipe: Recipe, given: bool) -> Explained:
+def find_chains(graph: Graph, grouped: Grouped, recipe: Recipe, given: bool) -> Searched:
     """A `given` text, a benchmark's, means the same of any topic, so all of its questions pool their evidence.
 
     A generated one may mean another chain for another kind of topic: "the currency of" a city, or of a country.
@@ -59,11 +60,17 @@ def explain(graph: Graph, grouped: Grouped, recipe: Recipe, given: bool) -> Expl
     targets = search_chains(graph, evidence, partial, recipe.max_hops, given and recipe.filtered)
     place = {key: i for i, key in enumerate(pooled)}
     rows = [place[prompt.text, None if given else prompt.kind] for prompt in prompts]
-    return Explained(prompts, targets.of(rows))
+    return Searched(prompts, targets.of(rows))
 
 
 def prepare(
-    graph: Graph, given: Explained, generated: Explained, garbled: Explained, parser: Parser, encoder: Encoder
+    graph: Graph,
+    given: Searched,
+    generated: Searched,
+    garbled: Searched,
+    parser: Parser,
+    encoder: Encoder,
+    shape: Shape,
 ) -> Prepared:
     prompts = [*given.prompts, *generated.prompts, *garbled.prompts]
     columns: Iterable[Any] = zip(given.targets, generated.targets, garbled.targets, strict=True)
@@ -75,7 +82,7 @@ def prepare(
     encoded = [by_text[prompt.text] for prompt in prompts]
     answered = [[case for case in prompt.cases if case.answers] for prompt in prompts]
     cases = list(chain.from_iterable(answered))
-    schema, kind = describe_graph(graph, encoder, chains.shape[2]), torch.tensor([prompt.kind for prompt in prompts])
+    schema, kind = describe_graph(graph, encoder, shape), torch.tensor([prompt.kind for prompt in prompts])
     return Prepared(
         vectors=torch.cat([prompt.vectors for prompt in encoded]),
         heads=torch.cat([prompt.heads for prompt in encoded]),

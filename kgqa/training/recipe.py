@@ -14,6 +14,7 @@ from kgqa.model.variants import VARIANTS
 from kgqa.paths import RECIPES
 from kgqa.text.encoder import NONE
 
+_MAX_LIKE = 10
 _MAY_BE_ZERO = (
     "seed",
     "n3",
@@ -91,8 +92,6 @@ def read_recipe(name: str) -> tuple[Recipe, Path]:
     """A shipped recipe by name, or a TOML file; and the folder that it lies in."""
     path = Path(name) if Path(name).is_file() else RECIPES / f"{name}.toml"
     settings = _read(path)
-    if "like" in settings:
-        settings = _read(path.parent / str(settings.pop("like"))) | settings
     defaults = Recipe(name="")
     known = {field.name: type(getattr(defaults, field.name)) for field in fields(Recipe)}
     settings = {"name": path.stem} | {key: tuple(v) if isinstance(v, list) else v for key, v in settings.items()}
@@ -125,11 +124,17 @@ def read_recipe(name: str) -> tuple[Recipe, Path]:
     return recipe, path.parent
 
 
-def _read(path: Path) -> dict[str, Any]:
+def _read(path: Path, depth: int = 0) -> dict[str, Any]:
+    """Its settings, over those of the recipe that it is `like`."""
     try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        settings = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except OSError:
         shipped = ", ".join(sorted(file.stem for file in RECIPES.glob("*.toml")))
         raise KgqaError(f"There is no recipe '{path.stem}'. Give a TOML file, or one of: {shipped}.") from None
     except ValueError as error:
         raise KgqaError(f"{path} is not valid TOML in UTF-8: {error}") from error
+    if "like" not in settings:
+        return settings
+    if depth > _MAX_LIKE:
+        raise KgqaError(f"{path}: 'like' leads round in a circle.")
+    return _read(path.parent / str(settings.pop("like")), depth + 1) | settings

@@ -26,7 +26,8 @@ def routes(shelf: Shelf) -> list[Route]:
         try:
             asked = Ask.model_validate_json(body)
             if shelf.lacking(name := shelf.resolve(asked.workspace)):
-                return JSONResponse({"error": f"The data of {name} is missing. Run `kgqa data fetch {name}`."}, 503)
+                cure = f"kgqa data fetch {shelf.manifests[name].graph}"
+                return JSONResponse({"error": f"The data of {name} is missing. Run `{cure}`."}, 503)
             explanation = await run_in_threadpool(lambda: asked.answer(shelf.open(name)))
         except (ValidationError, KgqaError) as error:
             return JSONResponse({"error": complaint(error)}, 400)

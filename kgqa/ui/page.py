@@ -125,5 +125,5 @@ def _unavailable(workspace: Workspace, explanation: Explanation) -> dict[str, st
     if not switches.graph:
         reasons |= dict.fromkeys(("learned", "predicted"), "needs graph stage")
     if not workspace.num_learned:
-        reasons["learned"] = "none are missing"
+        reasons["learned"] = "there are none"
     return reasons | {stage: "not in this variant" for stage in ("backward", "graph") if not getattr(variant, stage)}

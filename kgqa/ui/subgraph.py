@@ -75,6 +75,6 @@ def _readable(explanation: Explanation, selected: str | None) -> list[Path]:
 
 
 def _tooltip(edge: Edge) -> str:
-    source = f"predicted with confidence {edge.confidence:.2f}" if edge.source == "predicted" else edge.source
+    source = f"{edge.source} with confidence {edge.confidence:.2f}" if edge.confidence < 1 else edge.source
     weight = "" if edge.attention is None else f", attention {edge.attention:.2f}"
     return f"{edge.head} → {edge.relation} → {edge.tail}\n{source}{weight}\nClick to cut it."

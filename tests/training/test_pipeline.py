@@ -69,6 +69,7 @@ def test_a_folder_that_is_no_workspace_is_never_replaced(recipe, tmp_path, capsy
         ('graph = "atlas"\nvariants = ["bsem"]', "must include full"),
         ('benchmark = "imdb"', "or a benchmark: metaqa, webqsp"),
         ('graph = "atlas"\nwidth = 7', "'width': Input should be a multiple of 2"),
+        ('like = "library.toml"', "in a circle"),
         ('like = "nothing.toml"', "no recipe 'nothing'"),
         ('benchmark = "metaqa"\nencoder = "none"', "needs a pretrained encoder"),
         ('graph = "nowhere"', "cannot be read"),

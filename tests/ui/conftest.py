@@ -3,6 +3,7 @@ import re
 import shutil
 import subprocess
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -12,18 +13,27 @@ from kgqa.paths import ROOT
 
 
 @pytest.fixture(scope="session")
-def address(tmp_path_factory):
-    """`python app.py`, as a user starts it, on the first free port."""
-    env = {key: value for key, value in os.environ.items() if not key.startswith("GRADIO_")}
-    env["KGQA_DATA"] = str(tmp_path_factory.mktemp("no-data"))
-    command = [sys.executable, "-u", ROOT / "app.py"]
-    with subprocess.Popen(
-        command, cwd=tmp_path_factory.mktemp("cwd"), env=env, stdout=subprocess.PIPE, text=True
-    ) as server:
-        try:
-            yield next(found[0] for line in server.stdout if (found := re.search(r"http://\S+", line)))
-        finally:
-            server.kill()
+def launch(tmp_path_factory):
+    """Starts a server with its KGQA_DATA, on the first free port, and gives its address."""
+
+    @contextmanager
+    def launch(command, data):
+        env = {key: value for key, value in os.environ.items() if not key.startswith("GRADIO_")}
+        options = {"cwd": tmp_path_factory.mktemp("cwd"), "env": env | {"KGQA_DATA": str(data)}}
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, **options) as server:
+            try:
+                yield next(found[0] for line in server.stdout if (found := re.search(r"http://\S+", line)))
+            finally:
+                server.kill()
+
+    return launch
+
+
+@pytest.fixture(scope="session")
+def address(launch, tmp_path_factory):
+    """`python app.py`, as a user starts it, without any benchmark's data."""
+    with launch([sys.executable, "-u", ROOT / "app.py"], tmp_path_factory.mktemp("no-data")) as address:
+        yield address
 
 
 @pytest.fixture(scope="session")

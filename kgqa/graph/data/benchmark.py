@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from kgqa.errors import KgqaError
-from kgqa.graph.data.catalogue import DATA_SETS, NEEDS, MissingData, absent, data_folder
+from kgqa.graph.data.catalogue import DATA_SETS, NEEDS, data_folder, require
 from kgqa.graph.data.metaqa import MetaQA
 from kgqa.graph.data.webqsp import WebQSP
 from kgqa.graph.questions import Question
@@ -14,8 +14,7 @@ BENCHMARKS: dict[str, type[MetaQA | WebQSP]] = {"metaqa": MetaQA, "webqsp": WebQ
 class Benchmark:
     def __init__(self, name: str, half: bool, only_hops: int = 0) -> None:
         """`only_hops` keeps the questions of that hop count, for a model of its own."""
-        if absent(name):
-            raise MissingData(name)
+        require(name)
         self.name, self.folder, self._only_hops = name, data_folder(), only_hops
         self.reader = BENCHMARKS[name](self.folder)
         self.graph = self.reader.graph(half)

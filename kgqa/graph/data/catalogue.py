@@ -54,15 +54,6 @@ class DataSet:
         return f"By hand: get it from {self.publisher}, and put {', '.join(self.missing)} in {self.folder}."
 
 
-class MissingData(KgqaError):
-    def __init__(self, benchmark: str) -> None:
-        lacking = absent(benchmark)
-        super().__init__(
-            f"The data of {benchmark} is not in {data_folder()}. Run `kgqa data fetch {benchmark}`, or point KGQA_DATA "
-            f"at the folder that holds it. {' '.join(data_set.by_hand for data_set in lacking)}"
-        )
-
-
 def data_folder() -> Path:
     return Path(os.environ.get("KGQA_DATA") or user_cache_path("kgqa")).expanduser().absolute()
 
@@ -70,6 +61,14 @@ def data_folder() -> Path:
 def absent(benchmark: str) -> list[DataSet]:
     """The sets that a benchmark needs and this machine lacks."""
     return [DATA_SETS[name] for name in NEEDS.get(benchmark, ()) if DATA_SETS[name].missing]
+
+
+def require(benchmark: str) -> None:
+    if lacking := absent(benchmark):
+        raise KgqaError(
+            f"The data of {benchmark} is not in {data_folder()}. Run `kgqa data fetch {benchmark}`, or point KGQA_DATA "
+            f"at the folder that holds it. {' '.join(data_set.by_hand for data_set in lacking)}"
+        )
 
 
 def named(name: str) -> list[DataSet]:
@@ -120,7 +119,7 @@ DATA_SETS = {
         DataSet(
             "webqsp",
             "WebQuestionsSP, Yih et al. 2016",
-            "not verified: read the terms in the publisher's archive",
+            "not verified; see the publisher's terms",
             "Microsoft's download centre (id 52763)",
             (
                 Download(

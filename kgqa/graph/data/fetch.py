@@ -5,8 +5,10 @@ import shutil
 import tempfile
 import zipfile
 from pathlib import Path, PurePosixPath
+from urllib.parse import urlsplit
 
 import pooch
+import requests
 
 from kgqa.errors import KgqaError
 from kgqa.graph.data.catalogue import DataSet, Download
@@ -15,7 +17,7 @@ from kgqa.graph.data.fb15k import read_fb15k
 TIMEOUT = 30  # seconds without a byte
 
 
-def fetch(data_set: DataSet, progress: bool = True) -> None:
+def fetch(data_set: DataSet) -> None:
     """Get the files that are missing. One that is already there is never replaced."""
     missing, folder = data_set.missing, data_set.folder
     try:
@@ -24,7 +26,7 @@ def fetch(data_set: DataSet, progress: bool = True) -> None:
             staging = Path(name)
             for download in data_set.downloads:
                 if missing and (data_set.content or set(download.files) & set(missing)):
-                    _download(download, staging, progress)
+                    _download(download, staging)
             if missing and data_set.content and read_fb15k(staging)[0].fingerprint != data_set.content:
                 raise ValueError("the files do not hold the expected graph")
             for file in missing:
@@ -36,10 +38,13 @@ def fetch(data_set: DataSet, progress: bool = True) -> None:
         raise KgqaError(f"{data_set.name} could not be fetched: {cause}. {data_set.by_hand}") from error
 
 
-def _download(download: Download, staging: Path, progress: bool) -> None:
+def _download(download: Download, staging: Path) -> None:
     path = staging / download.path
     path.parent.mkdir(parents=True, exist_ok=True)
-    pooch.HTTPDownloader(progressbar=progress, timeout=TIMEOUT, chunk_size=1 << 16)(download.url, str(path), None)
+    try:
+        pooch.HTTPDownloader(progressbar=True, timeout=TIMEOUT, chunk_size=1 << 16)(download.url, str(path), None)
+    except (requests.ConnectionError, requests.Timeout) as error:
+        raise OSError(f"{urlsplit(download.url).netloc} does not answer; check the network") from error
     if download.checksum not in (None, *_checksums(path.read_bytes())):
         raise ValueError(f"{download.url} does not have the expected checksum")
     if download.members:

@@ -1,6 +1,7 @@
 """Downloads, from a server on loopback."""
 
 import hashlib
+import socket
 import zipfile
 from dataclasses import replace
 
@@ -60,6 +61,15 @@ def test_a_failure_leaves_nothing_and_says_where_the_files_go(offer, data, capsy
     error = capsys.readouterr().err
     assert cause in error and f"put 1-hop/a.txt, b.txt in {data / 'metaqa'}" in error
     assert list(data.iterdir()) == []
+
+
+def test_a_server_that_does_not_answer_is_named(data, monkeypatch, capsys):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        download = Download(f"http://127.0.0.1:{silent.getsockname()[1]}/a", "a.txt")
+        monkeypatch.setitem(DATA_SETS, "metaqa", replace(DATA_SETS["metaqa"], downloads=(download,)))
+        monkeypatch.setattr("kgqa.graph.data.fetch.TIMEOUT", 0.05)
+        assert main(["data", "fetch", "metaqa"]) == 1
+    assert "does not answer; check the network" in capsys.readouterr().err
 
 
 def test_an_interruption_leaves_nothing(offer, data, monkeypatch):
