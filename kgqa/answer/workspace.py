@@ -171,9 +171,9 @@ class Workspace:
         if switches.backward and query is not None and VARIANTS[switches.variant].complex_scorer:
             shown = scored.evidence.entities[ranking.order[:top]]
             ranks = topic_ranks(self._tables["entities"], shown, query, scored.subject.topics[0])
-        return Explainer(self.graph, self._terrain(switches), switches).explain(
-            question, scored, ranking, reason, top, ranks
-        )
+        walked = switches if switches.graph else replace(switches, learned=False, predicted=False)
+        explainer = Explainer(self.graph, self._terrain(walked), switches)
+        return explainer.explain(question, scored, ranking, reason, top, ranks)
 
     def _no_entity(self, question: str, switches: Switches) -> Explanation:
         if len(question) > MAX_QUESTION:

@@ -127,6 +127,11 @@ def test_alpha_and_k_act_as_in_equation_11(atlas):
     assert all(c.score == c.forward for c in atlas.ask(PERU, graph=False, backward=False).candidates)
 
 
+def test_paths_that_were_not_used_keep_to_stated_edges(half):
+    candidates = half.ask("Which countries border Germany?", graph=False, learned=True, predicted=True).candidates
+    assert {edge.source for candidate in candidates for path in candidate.paths for edge in path.edges} == {"stated"}
+
+
 def test_atlas_half_keeps_its_gaps_by_default(atlas, half):
     assert not half.switches().learned
     assert half.num_learned > 1000

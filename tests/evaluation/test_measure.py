@@ -1,6 +1,7 @@
 import pytest
 from pytest import approx
 
+from kgqa.evaluation.comparison import mcnemar
 from kgqa.evaluation.measure import grade, summarise, wilson
 from kgqa.evaluation.results import read_results
 from kgqa.graph.questions import Question, read_split
@@ -38,3 +39,8 @@ def test_a_question_that_ask_finds_no_topic_in_has_no_candidates_here_either(atl
     assert atlas.ask(question).status == "no_entity"
     (outcome,) = grade(atlas, [Question(question, ("Albania",))])
     assert (outcome.best, outcome.gold_rank) == (None, None)
+
+
+def test_the_paired_test_counts_only_the_questions_that_differ():
+    assert mcnemar([True] * 105, [True] * 100 + [False] * 5) == approx(2 / 2**5)
+    assert mcnemar([True, False], [True, False]) == 1
