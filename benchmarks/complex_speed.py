@@ -70,7 +70,7 @@ def pykeen(loop: Any, **options: Any) -> Iterator[Scorer]:
 
 
 def ours() -> Iterator[Scorer]:
-    edges = torch.from_numpy(np.stack([HALF.edges.start, HALF.edges.step, HALF.edges.end]))
+    edges = torch.from_numpy(HALF.edges.stacked())
     data: Any = SimpleNamespace(edges=edges, entity_kinds=HALF.kind_of, relation_vectors=HALF.relations)
     torch.manual_seed(0)
     embedding = GraphEmbedding(data, RECIPE)

@@ -79,10 +79,10 @@ def _by_chain(graph: Graph, training: Grouped, chain_of: Mapping[int, Chain]) ->
 
 def _learn(graph: Graph, questions: Mapping[Chain, Asked]) -> Edges:
     """The edges of a half graph that its training answers give away."""
-    stated, parts = np.stack([graph.edges.start, graph.edges.step, graph.edges.end]), []
+    parts = []
     for chain, (topics, answers) in questions.items():
         if len(chain) == 1:
-            own = stated[:, stated[1] == chain[0]]
+            own = graph.along[chain[0]].stacked()
             steps, counts = np.full_like(topics, chain[0]), np.diff(answers.indptr)
             parts.append(graph.both_ways(learned_triples(own, topics, steps, counts, answers.indices), 1.0, LEARNED))
     return Edges.join([*parts, graph.both_ways(*implied_triples(graph, questions, 0.5), LEARNED)])

@@ -44,6 +44,10 @@ class Edges:
     def columns(self) -> tuple[NDArray[Any], ...]:
         return self.start, self.step, self.end, self.confidence, self.source, self.order
 
+    def stacked(self) -> Ints:
+        """[3, edges]: start, step and end."""
+        return np.stack([self.start, self.step, self.end])
+
     def __len__(self) -> int:
         return len(self.start)
 
@@ -70,6 +74,13 @@ class Edges:
         if steps is None:
             return self.find(nodes)[1]
         return self.find(nodes.repeat(len(steps)), np.tile(steps, len(nodes)))[1]
+
+
+def as_triples(start: Ints, step: Ints | int, end: Ints) -> Ints:
+    """[edges, 4]: head, relation, tail and an order of 0, whichever way each edge was walked."""
+    steps = np.broadcast_to(step, len(start))
+    head, tail = np.where(steps % 2 == 1, [end, start], [start, end])
+    return np.stack([head, steps // 2, tail, np.zeros_like(head)], 1)
 
 
 def firsts(values: Ints) -> NDArray[np.bool_]:

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, vstack
 
-from kgqa.graph.edges import Floats, Ints
+from kgqa.graph.edges import Floats, Ints, as_triples, incidence
 from kgqa.graph.graph import Chain, Graph
 
 MAX_CANDIDATES = 12  # a larger intersection says too little
@@ -44,8 +44,7 @@ def implied_triples(graph: Graph, questions: Mapping[Chain, Asked], kept: float)
         found, members = np.bincount(group, stated)[group], np.bincount(group)[group]
         confidence = (found / kept - found) / (members - found + _PRIOR)
         new = ~stated & (count <= MAX_CANDIDATES) & (confidence >= MIN_CONFIDENCE)
-        head, tail = (start[new], end[new])[:: -1 if step % 2 else 1]
-        triples.append(np.stack([head, np.full_like(head, step // 2), tail, np.zeros_like(head)], 1))
+        triples.append(as_triples(start[new], step, end[new]))
         confidences.append(confidence[new].clip(max=MAX_CONFIDENCE))
     confidence = np.concatenate(confidences).astype(np.float32)
     surest_first = np.argsort(-confidence, kind="stable")
@@ -56,7 +55,7 @@ def _intersections(graph: Graph, questions: Mapping[Chain, Asked]) -> dict[int, 
     """By step: each (m, partner) that every question through m allows, as one number; and which m have a question."""
     size, by_step = len(graph.entities), defaultdict(list)
     for chain, (topics, answers) in questions.items():
-        reached = home = csr_array((np.ones(len(topics), bool), topics, np.arange(len(topics) + 1)), answers.shape)
+        reached = home = incidence(topics[:, None].tolist(), size)
         for step in chain[:-1]:
             reached = reached @ graph.adjacency[step] > home  # a topic may be left out of its own paths and answers
         by_step[chain[-1]].append((reached, answers + home))

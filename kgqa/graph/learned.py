@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from kgqa.graph.edges import Ints
+from kgqa.graph.edges import Ints, as_triples
 
 
 def learned_triples(stated: Ints, topics: Ints, steps: Ints, counts: Ints, answers: Ints) -> Ints:
@@ -22,6 +22,4 @@ def learned_triples(stated: Ints, topics: Ints, steps: Ints, counts: Ints, answe
     alone = ends[slots.searchsorted(edges // size)] == 1
     edges = edges[alone | np.isin(edges // size // size, known_slots[known_ends > 1] // size)]
 
-    step, start, end = edges // size // size, edges // size % size, edges % size
-    head, tail = np.where(step % 2 == 1, [end, start], [start, end])
-    return np.unique(np.stack([head, step // 2, tail, np.zeros_like(step)], 1), axis=0)
+    return np.unique(as_triples(edges // size % size, edges // size // size, edges % size), axis=0)

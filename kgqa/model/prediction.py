@@ -5,7 +5,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from kgqa.graph.edges import PREDICTED, Edges, Ints
+from kgqa.graph.edges import PREDICTED, Edges, Ints, as_triples
 from kgqa.graph.graph import Graph
 from kgqa.model.complex import backward_probe, forward_probe
 from kgqa.model.losses import HIDDEN
@@ -48,8 +48,7 @@ def predict_edges(graph: Graph, entities: Tensor, relations: Tensor) -> Edges:
             shares[rows, columns] = 0
             best, places = (part.numpy() for part in shares.topk(min(PER_ENTITY, len(ends))))
             row, place = np.nonzero(best >= MIN_CONFIDENCE)
-            head, tail = (chunk[row], ends[places[row, place]])[:: -1 if step % 2 else 1]
-            triples.append(np.stack([head, np.full_like(head, relation), tail, np.zeros_like(head)], 1))
+            triples.append(as_triples(chunk[row], step, ends[places[row, place]]))
             confidences.append(MAX_CONFIDENCE * best[row, place].clip(max=1))
     confidence = np.concatenate(confidences)
     surest_first = np.argsort(-confidence, kind="stable")

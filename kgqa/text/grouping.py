@@ -1,12 +1,11 @@
 """Questions by their masked text. Hundreds of thousands of questions may be a few hundred texts."""
 
-import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cache
 
 from kgqa.graph.questions import Question
-from kgqa.text.words import BRACKETED, OTHER, TOPIC, Masked, mask, plain, split, tidy
+from kgqa.text.words import BRACKETED, OTHER, TOPIC, Masked, mask, plain, split, stable_hash, tidy
 
 Grouped = dict[Masked, list[tuple[str, tuple[str, ...]]]]
 """For each masked text, the topic and the answers of each question that has it."""
@@ -34,4 +33,4 @@ def question_words(texts: Iterable[Masked]) -> tuple[str, ...]:
 
 def digest(text: Masked) -> int:
     """What a checkpoint may hold of a benchmark's wording: 63 bits that recognise it."""
-    return int.from_bytes(hashlib.sha256(" ".join(text).encode()).digest()[:8]) >> 1
+    return stable_hash(" ".join(text)) >> 1

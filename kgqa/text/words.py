@@ -1,5 +1,6 @@
 """Cutting a question into words, and masking its topics."""
 
+import hashlib
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -74,6 +75,10 @@ def mask(words: Sequence[str], topics: Sequence[int]) -> list[Masked]:
         tuple(TOPIC if i == place else OTHER if i in topics else word for i, word in enumerate(words))
         for place in topics
     ]
+
+
+def stable_hash(text: str) -> int:
+    return int.from_bytes(hashlib.sha256(text.encode()).digest()[:8])
 
 
 def short_label(label: str) -> str:

@@ -12,7 +12,8 @@ import numpy as np
 
 from kgqa.graph.graph import MAX_HOPS, Chain, Graph
 from kgqa.graph.questions import SPLITS, Question
-from kgqa.training.phrases import Phrase, Phrasebook, stable_hash
+from kgqa.text.words import stable_hash
+from kgqa.training.phrases import Phrase, Phrasebook
 from kgqa.training.wording import Part, Writer
 
 MAX_ANSWERS = {1: 1000, 2: 400, 3: 150}  # nobody asks for longer lists

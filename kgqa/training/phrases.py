@@ -1,6 +1,5 @@
 """Phrase files: the ways of saying each step of a graph, each assigned to train, dev or test."""
 
-import hashlib
 import tomllib
 from collections import defaultdict
 from collections.abc import Iterator
@@ -11,7 +10,7 @@ from typing import Any
 from kgqa.errors import KgqaError
 from kgqa.graph.graph import Chain, Graph
 from kgqa.paths import ASSETS
-from kgqa.text.words import label_words, short_label
+from kgqa.text.words import label_words, short_label, stable_hash
 
 GRAMMAR: dict[str, Any] = tomllib.loads((ASSETS / "phrases" / "english.toml").read_text(encoding="utf-8"))
 _HELD_OUT = {0: "dev", 1: "test"}
@@ -71,13 +70,9 @@ def parse_chain(graph: Graph, text: str) -> Chain:
         label = part.removeprefix("~")
         if label not in graph.relations:
             raise KgqaError(f"'{label}' is not a relation of this graph. It has: {', '.join(graph.relations)}.")
-        step = 2 * graph.relations.index(label)
+        step = 2 * graph.relation_ids[label]
         chain.append(step if label == part else graph.opposite(step))
     return tuple(chain)
-
-
-def stable_hash(text: str) -> int:
-    return int.from_bytes(hashlib.sha256(text.encode()).digest()[:8])
 
 
 def _phrases(forms: dict[str, list[str]]) -> Iterator[Phrase]:

@@ -100,7 +100,7 @@ def prepare(
         topics=torch.tensor([case.topic for case in cases]),
         answer_bounds=_bounds([len(case.answers) for case in cases]),
         answers=torch.from_numpy(np.fromiter(chain.from_iterable(case.answers for case in cases), np.int64)),
-        edges=torch.from_numpy(np.stack([graph.edges.start, graph.edges.step, graph.edges.end])),
+        edges=torch.from_numpy(graph.edges.stacked()),
         entity_kinds=torch.tensor(graph.kind_of),
         relation_vectors=schema.relations,
         kind_vectors=schema.kinds,

@@ -36,9 +36,8 @@ class MetaQA:
         roles = sorted({"movie", *_TAIL_KINDS.values()})
         plays = np.zeros((len(graph.names), len(roles)), bool)
         plays[head, roles.index("movie")] = True
-        plays[tail, np.array([roles.index(_TAIL_KINDS.get(label, "tag")) for label in graph.relations])[relation]] = (
-            True
-        )
+        tail_role = np.array([roles.index(_TAIL_KINDS.get(label, "tag")) for label in graph.relations])
+        plays[tail, tail_role[relation]] = True
         mixes, mix_of = np.unique(plays, axis=0, return_inverse=True)
         kinds = [" or ".join(np.array(roles)[mix]) or Entity.kind for mix in mixes]
         described = zip(graph.names, mix_of.tolist(), graph.degrees.tolist(), strict=True)
