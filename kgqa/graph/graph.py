@@ -73,7 +73,7 @@ class Graph:
     def relation_ids(self) -> dict[str, int]:
         return {label: i for i, label in enumerate(self.relations)}
 
-    @property
+    @cached_property
     def degrees(self) -> Ints:
         return np.bincount(self.triples[:, [0, 2]].ravel(), minlength=len(self.entities))
 
@@ -177,6 +177,12 @@ class Graph:
             ends = np.unique(self.edges.leaving(reached, np.array([step])).end)
             reached = ends[ends != avoided]
         return reached
+
+    def shuffled(self, seed: int) -> "Graph":
+        """The same shape, with the entities in one another's places: a control that holds no knowledge."""
+        places, triples = np.random.default_rng(seed).permutation(len(self.entities)), self.triples.copy()
+        triples[:, [0, 2]] = places[triples[:, [0, 2]]]
+        return Graph(self.entities, self.relations, triples)
 
     def half(self) -> "Graph":
         """Keep a triple when the first byte of the SHA-256 of `head|relation|tail` is even, and keep every entity.

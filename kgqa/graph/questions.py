@@ -17,6 +17,7 @@ class Question:
     answers: tuple[str, ...]  # empty when the graph holds no answer
     hops: int | None = None  # for reports only; never shown to a model
     typed: str = ""  # as it was asked, where that names the topic in other words
+    choices: tuple[str, ...] = ()
 
     @property
     def unmarked(self) -> str:

@@ -84,6 +84,9 @@ _METAQA = f"{_GITHUB}/raresraf/KRAM/4abe8dc8464148ed6f16b858e2ac650ee38a9e6e/dat
 _OPENKE = f"{_GITHUB}/thunlp/OpenKE/64c4ec8157abfc39112772e9825a349091da45f1/benchmarks/FB15K"
 _KG_BERT = f"{_GITHUB}/yao8839836/kg-bert/0b8f625108efcb9b43603b6840f2548ff3d3c973/data/FB15K"
 _WEBQSP = f"{_GITHUB}/truongvhphan/query2rule/cd63cdb2ce9cda053b5e0f7fc84f6d3edbd897f1/data/WebQSP.zip"
+_CSQA = "https://s3.amazonaws.com/commensenseqa"
+_QAGNN = f"{_GITHUB}/michiyasunaga/qagnn/1f529ea1bfcc4b692e2ae1e6c33aa84601452958/data/csqa"
+ASSERTIONS, EDGE_LIST = "conceptnet-assertions-5.6.0.csv.gz", "edges.tsv"  # ConceptNet's two layouts
 _METAQA_BLOBS = {
     (1, "train"): "a192cb2e9abfacd06f343d4210145b9df904168f",
     (1, "dev"): "fdf957c9704ba0c1c20ca681a5551f4ed3157137",
@@ -149,6 +152,55 @@ DATA_SETS = {
             instead=("triples.tsv", "names.tsv"),
             content="a59da3693947aa7f08fc7ef3ced40d5d3571183a52dc51e293d24323a5de07d2",
         ),
+        DataSet(
+            "csqa",
+            "CommonsenseQA, Talmor et al. 2019, in the split of Lin et al. 2019",
+            "MIT",
+            "tau-nlp.org/commonsenseqa and github.com/michiyasunaga/qagnn (data/csqa)",
+            tuple(
+                Download(f"{site}/{file}", file, f"sha256:{checksum}")
+                for site, file, checksum in (
+                    (
+                        _CSQA,
+                        "train_rand_split.jsonl",
+                        "58ffa3c8472410e24b8c43f423d89c8a003d8284698a6ed7874355dedd09a2fb",
+                    ),
+                    (_CSQA, "dev_rand_split.jsonl", "3210497fdaae614ac085d9eb873dd7f4d49b6f965a93adadc803e1229fd8a02a"),
+                    (
+                        _QAGNN,
+                        "inhouse_split_qids.txt",
+                        "bc24a08c60927c72510e2f046929178b6baf9f9b26b3ac103b63bcff8f4d1d6b",
+                    ),
+                )
+            ),
+        ),
+        DataSet(
+            "obqa",
+            "OpenBookQA, Mihaylov et al. 2018",
+            "Apache-2.0, as its repository states",
+            "github.com/allenai/OpenBookQA (Data/Main in its archive)",
+            (
+                Download(
+                    "https://s3-us-west-2.amazonaws.com/ai2-website/data/OpenBookQA-V1-Sep2018.zip",
+                    "OpenBookQA-V1-Sep2018.zip",
+                    "sha256:82368cf05df2e3b309c17d162e10b888b4d768fad6e171e0a041954c8553be46",
+                    ("train.jsonl", "dev.jsonl", "test.jsonl", "openbook.txt"),
+                ),
+            ),
+        ),
+        DataSet(
+            "conceptnet",
+            "ConceptNet 5, Speer et al. 2017",
+            "CC BY-SA 4.0",
+            "github.com/commonsense/conceptnet5/wiki/Downloads",
+            (Download(f"https://s3.amazonaws.com/conceptnet/downloads/2018/edges/{ASSERTIONS}", ASSERTIONS),),
+            instead=(EDGE_LIST,),
+        ),
     )
 }
-NEEDS = {"metaqa": ("metaqa",), "webqsp": ("webqsp", "fb15k")}  # by benchmark
+NEEDS = {  # by benchmark
+    "metaqa": ("metaqa",),
+    "webqsp": ("webqsp", "fb15k"),
+    "csqa": ("csqa", "conceptnet"),
+    "obqa": ("obqa", "conceptnet"),
+}

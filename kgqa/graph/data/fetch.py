@@ -11,7 +11,8 @@ import pooch
 import requests
 
 from kgqa.errors import KgqaError
-from kgqa.graph.data.catalogue import DataSet, Download
+from kgqa.graph.data.catalogue import ASSERTIONS, DataSet, Download
+from kgqa.graph.data.conceptnet import check_assertions
 from kgqa.graph.data.fb15k import read_fb15k
 
 TIMEOUT = 30  # seconds without a byte
@@ -45,8 +46,10 @@ def _download(download: Download, staging: Path) -> None:
         pooch.HTTPDownloader(progressbar=True, timeout=TIMEOUT, chunk_size=1 << 16)(download.url, str(path), None)
     except (requests.ConnectionError, requests.Timeout) as error:
         raise OSError(f"{urlsplit(download.url).netloc} does not answer; check the network") from error
-    if download.checksum not in (None, *_checksums(path.read_bytes())):
+    if download.checksum and download.checksum not in _checksums(path.read_bytes()):
         raise ValueError(f"{download.url} does not have the expected checksum")
+    if download.path == ASSERTIONS:
+        check_assertions(path)
     if download.members:
         with zipfile.ZipFile(path) as archive:
             inside = {PurePosixPath(name).name: name for name in archive.namelist()}

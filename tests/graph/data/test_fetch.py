@@ -1,5 +1,6 @@
 """Downloads, from a server on loopback."""
 
+import gzip
 import hashlib
 import socket
 import zipfile
@@ -8,7 +9,7 @@ from dataclasses import replace
 import pytest
 
 from kgqa.cli import main
-from kgqa.graph.data.catalogue import DATA_SETS, Download
+from kgqa.graph.data.catalogue import ASSERTIONS, DATA_SETS, Download
 
 HELLO = "git:ce013625030ba8dba906f756967f9e9ca394464a"  # what `git hash-object` gives for "hello\n"
 
@@ -36,13 +37,13 @@ def test_files_arrive_checked_with_their_licence_and_a_progress_bar(offer, publi
         file.writestr("../unwanted.txt", "c")
     offer("all.zip", "all.zip", f"sha256:{hashlib.sha256(archive.read_bytes()).hexdigest()}", ("b.txt",))
     assert main(["data", "list"]) == 0
-    assert "metaqa  missing" in capsys.readouterr().out
+    assert "metaqa      missing" in capsys.readouterr().out
     assert main(["data", "fetch", "metaqa-half"]) == 0
     printed = capsys.readouterr()
     assert "CC BY 3.0" in printed.out and "100%" in printed.err
     assert files(data) == {"metaqa/1-hop/a.txt": "hello\n", "metaqa/b.txt": "b"}
     assert main(["data", "list"]) == 0
-    assert "metaqa  present" in capsys.readouterr().out
+    assert "metaqa      present" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(
@@ -93,3 +94,14 @@ def test_a_file_put_there_by_hand_is_kept(offer, data):
 def test_an_unknown_name_lists_the_known_ones(capsys):
     assert main(["data", "fetch", "imdb"]) == 1
     assert "metaqa, webqsp, fb15k" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("whole", [True, False])
+def test_conceptnet_has_no_checksum_so_it_is_read_through(publisher, data, monkeypatch, capsys, whole):
+    dump = gzip.compress(b"/a/[x]\t/r/IsA\t/c/en/cat\t/c/en/pet\t{}\n")
+    (publisher[0] / "dump").write_bytes(dump if whole else dump[:-4])
+    downloads = (Download(f"{publisher[1]}/dump", ASSERTIONS),)
+    monkeypatch.setitem(DATA_SETS, "conceptnet", replace(DATA_SETS["conceptnet"], downloads=downloads))
+    assert main(["data", "fetch", "conceptnet"]) == (not whole)
+    assert [path.name for path in data.rglob("*.gz")] == [ASSERTIONS] * whole
+    assert ("could not be fetched" in capsys.readouterr().err) != whole

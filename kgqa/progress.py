@@ -1,0 +1,50 @@
+"""Telling whoever waits for a workspace what is being loaded."""
+
+import io
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any
+
+from tqdm import tqdm
+
+Listener = Callable[[str, float | None], None]
+"""It gets a step's description, and the share of it that is done where that is known."""
+
+
+def _to_terminal(step: str, share: float | None) -> None:
+    if sys.stderr.isatty():
+        line = step + ("" if share is None else f": {share:.0%}")
+        print(f"{line:70}", end="\r", file=sys.stderr, flush=True)
+
+
+_listener: ContextVar[Listener] = ContextVar("listener", default=_to_terminal)
+
+
+def report(step: str, share: float | None = None) -> None:
+    """An empty step says that the wait is over."""
+    _listener.get()(step, share)
+
+
+@contextmanager
+def listening(listener: Listener) -> Iterator[None]:
+    token = _listener.set(listener)
+    try:
+        yield
+    finally:
+        _listener.reset(token)
+
+
+def bar_for(step: str) -> type[tqdm]:
+    """A tqdm class that reports as `step`, from any thread."""
+    listener = _listener.get()
+
+    class Bar(tqdm):
+        def __init__(self, *arguments: Any, **options: Any) -> None:
+            super().__init__(*arguments, **options | {"file": io.StringIO(), "disable": False})
+
+        def display(self, *_: Any, **__: Any) -> None:
+            listener(step, min(self.n / self.total, 1.0) if self.total else None)
+
+    return Bar
