@@ -21,7 +21,7 @@ def main() -> None:
     arguments = argparse.ArgumentParser(description=__doc__)
     arguments.add_argument("workspace")
     workspace = Workspace(find_workspace(arguments.parse_args().workspace), cached=20_000)
-    questions = [question for question in workspace.material.questions("test") if question.answers]
+    questions = [question for question in workspace.questions("test") if question.answers]
     predicted = workspace.switches().predicted
     rows: dict[str, dict[str, Any]] = {f"`{name}`": {"variant": name} for name in workspace.manifest.variants}
     rows[f"`full`, predicted edges {'off' if predicted else 'on'}"] = {"predicted": not predicted}

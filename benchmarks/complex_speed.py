@@ -21,10 +21,10 @@ from torch import Tensor
 from kgqa.graph.data.benchmark import Benchmark
 from kgqa.model.complex import backward_probe, forward_probe
 from kgqa.training.embedding import GraphEmbedding
-from kgqa.training.recipe import read_recipe
+from kgqa.training.recipe import Recipe, read_recipe_of
 
 BUDGET = 60  # seconds of training for each of PyKEEN's set-ups
-RECIPE = read_recipe("metaqa-half")[0]
+RECIPE = read_recipe_of(Recipe, "metaqa-half")
 WHOLE, HALF = (Benchmark("metaqa", half).graph for half in (False, True))
 Scorer = Callable[[Tensor, bool], Tensor]  # from triples, and whether heads are wanted, to every entity's score
 

@@ -11,9 +11,9 @@ from functools import partial
 import numpy as np
 from speed import bare_encoder, clock, served, time_http, time_page, timings
 
-import kgqa
 from kgqa.answer.workspace import Workspace
 from kgqa.evaluation.measure import grade
+from kgqa.paths import find_workspace
 
 COUNT = 200
 HUB_TEXTS = {
@@ -30,8 +30,8 @@ def hub_questions(workspace: Workspace) -> list[str]:
 
 def measure(name: str) -> str:
     timings.clear()
-    workspace = kgqa.load(name)
-    test, rates = workspace.material.questions("test"), []
+    workspace = Workspace(find_workspace(name))
+    test, rates = workspace.questions("test"), []
     for link in (False, True):
         workspace.forget()
         started = time.perf_counter()

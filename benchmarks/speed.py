@@ -24,8 +24,8 @@ import torch
 from playwright.sync_api import sync_playwright
 from transformers import AutoModel, AutoTokenizer
 
-import kgqa
 from kgqa.answer.workspace import Workspace
+from kgqa.paths import find_workspace
 
 with (Path(__file__).parent / "typed" / "test.tsv").open(encoding="utf-8", newline="") as file:
     QUESTIONS = [row["question"] for row in csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE)]
@@ -72,7 +72,7 @@ def bare_encoder(workspace: Workspace) -> Callable[[str], None]:
 
 
 def time_python() -> None:
-    workspace = kgqa.load("atlas")
+    workspace = Workspace(find_workspace("atlas"))
     bare_pass = bare_encoder(workspace)
     for switches in TOGGLES.values():
         workspace.ask("capital of Peru", **switches)

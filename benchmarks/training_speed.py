@@ -15,11 +15,12 @@ import torch
 from kgqa.model.losses import divergence
 from kgqa.model.precision import mixed_precision
 from kgqa.model.variants import BASELINE, VARIANTS
+from kgqa.paths import RECIPES
 from kgqa.training.embedding import GraphEmbedding
 from kgqa.training.fitting import new_network, tune_table
 from kgqa.training.pipeline import Run
 from kgqa.training.prepared import Prepared
-from kgqa.training.recipe import Recipe, read_recipe
+from kgqa.training.recipe import Recipe, read_recipe_of
 
 CPU = torch.device("cpu")
 
@@ -54,10 +55,9 @@ def rate(fit: Callable[[int], int], steps: int) -> float:
 
 
 def main() -> None:
-    recipe, beside = read_recipe("metaqa-half")
-    recipe = replace(recipe, train_texts=0, garbled_texts=0)
+    recipe = replace(read_recipe_of(Recipe, "metaqa-half"), train_texts=0, garbled_texts=0)
     with tempfile.TemporaryDirectory() as folder:
-        run = Run(recipe, beside, Path(folder) / "workspace")
+        run = Run(recipe, RECIPES, Path(folder) / "workspace")
         run.prepare()
         data = run.work.prepared(CPU)
     batch = (recipe.table_prompts, recipe.table_questions)

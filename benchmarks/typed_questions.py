@@ -11,11 +11,11 @@ import os
 import re
 from pathlib import Path
 
-import kgqa
 from kgqa.answer.workspace import Workspace
 from kgqa.evaluation.measure import grade, summarise
 from kgqa.evaluation.report import format_summary
 from kgqa.graph.questions import Question
+from kgqa.paths import find_workspace
 from kgqa.text.names import name_key
 from kgqa.training.phrases import parse_chain
 
@@ -80,7 +80,7 @@ def main() -> None:
     arguments.add_argument("--workspace", default="atlas")
     arguments.add_argument("--errors", action="store_true", help="list the questions that went wrong")
     options = arguments.parse_args()
-    workspace = kgqa.load(options.workspace)
+    workspace = Workspace(find_workspace(options.workspace))
     sets = {"typed": typed(workspace, options.split)}
     if "KGQA_DATA" in os.environ:
         name = "WebQSP.train.json" if options.split == "dev" else "WebQSP.test.json"

@@ -7,14 +7,14 @@ from kgqa.errors import KgqaError
 from kgqa.paths import find_workspace
 
 if TYPE_CHECKING:
-    from kgqa.answer.workspace import Workspace
+    from kgqa.answer.base import Answerer
 
 __all__ = ["KgqaError", "load"]
 
 
-def load(workspace: str | PathLike[str] = "atlas", *, parser: str | None = None) -> "Workspace":
+def load(workspace: str | PathLike[str] = "atlas", *, parser: str | None = None) -> "Answerer":
     """Open a shipped workspace by name, or a folder. `parser` names a spaCy pipeline to use instead of its own."""
     folder = find_workspace(workspace)
-    from kgqa.answer.workspace import Workspace  # PyTorch and spaCy take seconds to import
+    from kgqa.answer.opening import open_workspace  # PyTorch and spaCy take seconds to import
 
-    return Workspace(folder, parser)
+    return open_workspace(folder, parser)

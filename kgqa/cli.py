@@ -16,7 +16,7 @@ from typing import Any
 import kgqa
 from kgqa.errors import KgqaError
 
-_SWITCHES = ("variant", "alpha", "top_k", "backward", "graph", "learned", "predicted", "cut", "add")
+_SWITCHES = ("variant", "alpha", "top_k", "backward", "graph", "learned", "predicted", "cut", "add", "text", "book")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -45,11 +45,15 @@ def _serve(options: argparse.Namespace) -> None:
 def _ask(options: argparse.Namespace) -> None:
     from kgqa.answer.plain_text import plain_text
     from kgqa.evaluation.question_files import read_texts
+    from kgqa.text.choices import clean_choices
 
     questions = [options.question] if options.file is None else read_texts(options.file)
+    clean_choices(options.choice)  # before the wait for the model
     workspace = kgqa.load(options.workspace, parser=options.parser)
     for number, explanation in enumerate(
-        workspace.ask_many(questions, topic=options.topic, top=options.top, **_switches(options))
+        workspace.ask_many(
+            questions, choices=options.choice, topic=options.topic, top=options.top, **_switches(options)
+        )
     ):
         print(explanation.to_json() if options.json else "\n" * bool(number) + plain_text(explanation))
 
@@ -61,7 +65,7 @@ def _eval(options: argparse.Namespace) -> None:
 
     given = read_questions(options.questions) if options.questions else None
     workspace = kgqa.load(options.workspace, parser=options.parser)
-    questions, absent = with_graph_names(workspace, given or workspace.material.questions(options.split))
+    questions, absent = with_graph_names(workspace, given or workspace.questions(options.split))
     if absent:
         listed = "; ".join(absent[:5])
         print(f"kgqa: {len(absent):,} gold answers are not in the graph and count as missed: {listed}", file=sys.stderr)
@@ -74,8 +78,9 @@ def _train(options: argparse.Namespace) -> None:
     started = time.monotonic()
     from kgqa.evaluation.report import format_summary
     from kgqa.evaluation.results import record_results
+    from kgqa.training.choice.pipeline import ChoiceRun
     from kgqa.training.pipeline import Run
-    from kgqa.training.recipe import read_recipe
+    from kgqa.training.recipe import Recipe, read_recipe
 
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
     logging.getLogger("kgqa").setLevel(logging.INFO)
@@ -83,7 +88,9 @@ def _train(options: argparse.Namespace) -> None:
     if options.only_full:
         recipe = replace(recipe, variants=("full",))
     out = options.out or Path(f"{recipe.name}-trained")
-    run = Run(recipe, beside, out, options.force)
+    run = (
+        Run(recipe, beside, out, options.force) if isinstance(recipe, Recipe) else ChoiceRun(recipe, out, options.force)
+    )
     for stage in (run.prepare, run.fit):
         stage()
         if options.until == stage.__name__:
@@ -103,7 +110,7 @@ def _list_data(_: argparse.Namespace) -> None:
 
     print(f"In {data_folder()} (KGQA_DATA names another folder):")
     for data_set in DATA_SETS.values():
-        print(f"  {data_set.name:8}{'missing' if data_set.missing else 'present':9}{data_set.terms}")
+        print(f"  {data_set.name:12}{'missing' if data_set.missing else 'present':9}{data_set.terms}")
 
 
 def _fetch_data(options: argparse.Namespace) -> None:
@@ -142,6 +149,8 @@ def _parser() -> argparse.ArgumentParser:
     ablations.add_argument("--top-k", type=int, metavar="K", help="how many forward candidates are re-scored")
     ablations.add_argument("--no-backward", dest="backward", action="store_false", help="leave out the backward score")
     ablations.add_argument("--no-graph", dest="graph", action="store_false", help="leave out the graph stage")
+    ablations.add_argument("--no-text", dest="text", action="store_false", help="leave out the language model's score")
+    ablations.add_argument("--no-book", dest="book", action="store_false", help="leave out the open book's facts")
     for source in ("learned", "predicted"):
         ablations.add_argument(f"--{source}", action=argparse.BooleanOptionalAction, help=f"walk {source} edges")
     for edit in ("cut", "add"):
@@ -152,7 +161,8 @@ def _parser() -> argparse.ArgumentParser:
     ask = commands.add_parser("ask", parents=[model], help="answer and explain a question, or a file of them")
     asked = ask.add_mutually_exclusive_group(required=True)
     asked.add_argument("question", nargs="?", help="plain English; [brackets] force the topic")
-    asked.add_argument("--file", help='a question a line, or JSON Lines with "question"; - for standard input')
+    asked.add_argument("--file", help='a question a line, or JSON Lines with "question" and "choices"; - is stdin')
+    ask.add_argument("--choice", action="append", default=[], metavar="TEXT", help="one of two to eight choices")
     ask.add_argument("--topic", action="append", metavar="NAME", help="use this entity instead of the linked one")
     ask.add_argument("--top", type=int, default=10, metavar="N", help="candidates to explain (default: 10)")
     ask.set_defaults(run=_ask)

@@ -2,15 +2,18 @@ import functools
 import http.server
 import os
 import random
+import shutil
 import threading
 
 import hypothesis
 import pytest
 
 import kgqa
+from kgqa.cli import main
 from kgqa.graph.data.catalogue import absent
 from kgqa.graph.graph import Entity, Graph, Triple
 from kgqa.training.phrases import parse_chain
+from tests import exam
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 hypothesis.settings.load_profile("seeded")
@@ -107,3 +110,32 @@ def library():
         triples += [Triple(book, "author", author), Triple(book, "hasGenre", genre)]
         entities += [Entity(book, "book"), Entity(author, "person"), Entity(genre, "genre")]
     return Graph.build(triples, entities)
+
+
+@pytest.fixture(scope="session")
+def exam_folder(tmp_path_factory):
+    """Holds `data`, `encoder`, the recipes csqa.toml and obqa.toml, and the workspace `obqa` trained from its own."""
+    folder = tmp_path_factory.mktemp("exam")
+    exam.write_data(folder / "data")
+    exam.write_encoder(folder / "encoder")
+    for name in ("csqa", "obqa"):
+        (folder / f"{name}.toml").write_text(exam.RECIPE.format(benchmark=name, encoder=folder / "encoder"))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("KGQA_DATA", str(folder / "data"))
+        patch.setenv("XDG_CACHE_HOME", str(folder / "cache"))
+        assert main(["train", str(folder / "obqa.toml"), "--out", str(folder / "obqa")]) == 0
+    return folder
+
+
+@pytest.fixture
+def exam_data(exam_folder, data, tmp_path, monkeypatch):
+    """A KGQA_DATA with a copy of the made-up exam, and an empty cache folder."""
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    return shutil.copytree(exam_folder / "data", data)
+
+
+@pytest.fixture(scope="session")
+def quiz(exam_folder):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("KGQA_DATA", str(exam_folder / "data"))
+        return kgqa.load(exam_folder / "obqa")

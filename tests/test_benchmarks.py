@@ -37,6 +37,6 @@ def test_another_graph_under_the_same_name_is_refused(films):
 @pytest.mark.parametrize("name", NAMES)
 def test_the_shipped_figures_come_from_the_shipped_weights(real_data, name):
     workspace = kgqa.load(name)
-    measured = summarise(list(grade(workspace, workspace.material.questions("test"))))
+    measured = summarise(list(grade(workspace, workspace.questions("test"))))
     assert measured["hits@1"] == pytest.approx(read_results(workspace.folder)["full"]["hits@1"], abs=0.002)
     assert workspace.ask(workspace.manifest.examples[0].question).status == "answered"

@@ -14,7 +14,7 @@ STAGES = ["graph", "text", "model", "answer", "training", "evaluation", "ui"]
 def test_a_stage_imports_only_from_those_before_it():
     for place, stage in enumerate(STAGES):
         banned = (*(f"kgqa.{later}" for later in STAGES[place + 1 :]), *("gradio", "pyvis") * (stage != "ui"))
-        for path in (ROOT / "kgqa" / stage).glob("*.py"):
+        for path in (ROOT / "kgqa" / stage).rglob("*.py"):
             for node in ast.walk(ast.parse(path.read_bytes())):
                 if isinstance(node, ast.Import | ast.ImportFrom):
                     assert not (getattr(node, "module", None) or node.names[0].name).startswith(banned), path

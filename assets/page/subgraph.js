@@ -101,7 +101,7 @@ function createSubgraph(container, { onEdge, onNode }) {
   network.on("blurEdge", () => (container.style.cursor = ""));
   network.on("click", (click) => {
     network.unselectAll();
-    if (click.nodes.length) onNode(nodes.get(click.nodes[0]).title);
+    if (click.nodes.length) onNode(nodes.get(click.nodes[0]).candidate);
     else if (click.edges.length) onEdge(edges.get(click.edges[0]).triple);
   });
   container.network = network;

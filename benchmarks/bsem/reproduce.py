@@ -15,7 +15,7 @@ from kgqa.evaluation.comparison import mcnemar
 from kgqa.evaluation.measure import grade, summarise
 from kgqa.paths import RECIPES
 from kgqa.training.pipeline import Run
-from kgqa.training.recipe import read_recipe
+from kgqa.training.recipe import Recipe, read_recipe_of
 
 HERE = RECIPES / "bsem"
 PAIRS = (  # the paper claims that each first is better than its second
@@ -30,7 +30,7 @@ PAIRS = (  # the paper claims that each first is better than its second
 
 
 def train(name: str, out: Path) -> None:
-    run = Run(*read_recipe(str(HERE / f"{name}.toml")), out)
+    run = Run(read_recipe_of(Recipe, str(HERE / f"{name}.toml")), HERE, out)
     run.prepare()
     run.fit()
     run.assemble()
@@ -39,7 +39,7 @@ def train(name: str, out: Path) -> None:
 
 def measure(workspace: Workspace) -> dict[str, Any]:
     assert workspace.material.benchmark
-    test, rows = workspace.material.questions("test"), {name: {"variant": name} for name in workspace.manifest.variants}
+    test, rows = workspace.questions("test"), {name: {"variant": name} for name in workspace.manifest.variants}
     switches: dict[str, dict[str, Any]] = dict(rows)
     if workspace.switches().learned:
         switches["full, no learned edges"] = {"learned": False, "predicted": True}

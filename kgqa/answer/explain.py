@@ -31,6 +31,17 @@ MAX_FACTS = 20
 MAX_ALTERNATIVES = 8
 
 
+def path_edges(graph: Graph, layers: Sequence[Layer], rows: list[int], weighted: bool) -> tuple[Edge, ...]:
+    listed = []
+    for (edges, attention, _), row in zip(layers, rows, strict=False):
+        relation, backwards = divmod(edges.step.item(row), 2)
+        head, tail = (graph.names[edges.start.item(row)], graph.names[edges.end.item(row)])[:: -1 if backwards else 1]
+        source, confidence = SOURCES[edges.source.item(row)], edges.confidence.item(row)
+        weight = attention.item(row) if weighted else None
+        listed.append(Edge(head, graph.relations[relation], tail, source, bool(backwards), confidence, weight))
+    return tuple(listed)
+
+
 class Explainer:
     def __init__(self, graph: Graph, terrain: Terrain, switches: Switches) -> None:
         self._graph, self._terrain, self._switches = graph, terrain, switches
@@ -74,7 +85,8 @@ class Explainer:
             limit, favour = (PATHS_LISTED, self._graph.prominence) if switches.graph else (1, -self._graph.prominence)
             for entity, trails in heaviest_paths(topic, layers, shown, limit, favour).items():
                 paths[entity] += [
-                    Path(t.weight if switches.graph else None, self._edges(layers, t.rows)) for t in trails
+                    Path(t.weight if switches.graph else None, path_edges(self._graph, layers, t.rows, switches.graph))
+                    for t in trails
                 ]
             if switches.graph:
                 total += (shown[:, None] == scored.walks[place].entities) @ scored.walks[place].scores
@@ -106,18 +118,6 @@ class Explainer:
                 )
             )
         return tuple(candidates)
-
-    def _edges(self, layers: Sequence[Layer], rows: list[int]) -> tuple[Edge, ...]:
-        names, listed = self._graph.names, []
-        for (edges, attention, _), row in zip(layers, rows, strict=False):
-            relation, backwards = divmod(edges.step.item(row), 2)
-            head, tail = (names[edges.start.item(row)], names[edges.end.item(row)])[:: -1 if backwards else 1]
-            source, confidence = SOURCES[edges.source.item(row)], edges.confidence.item(row)
-            weight = attention.item(row) if self._switches.graph else None
-            listed.append(
-                Edge(head, self._graph.relations[relation], tail, source, bool(backwards), confidence, weight)
-            )
-        return tuple(listed)
 
     def _tokens(self, scored: Scored) -> tuple[Token, ...]:
         """The words as read from the first topic."""

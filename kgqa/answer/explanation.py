@@ -55,19 +55,43 @@ class Ranks:
     forward: int | None  # also None for a topic, which the embedding never proposes
     backward: int | None
     graph: int | None
+    text: int | None = None  # in a multiple-choice workspace it comes first, and the other stages add to it
+
+
+@dataclass(frozen=True)
+class Parts:
+    """What each source adds to a choice's score, in log-odds."""
+
+    text: float  # the language model alone,
+    book: float  # what the open book's facts change in its score,
+    embedding: float  # the forward and backward scores,
+    graph: float  # and the paths
+
+
+@dataclass(frozen=True)
+class Decision:
+    """The answer's lead over the runner-up, by source."""
+
+    rival: str
+    lead: Parts
 
 
 @dataclass(frozen=True)
 class Candidate:
     name: str
     score: float
-    forward: float
+    forward: float | None  # None for a choice that has no vector
     backward: float | None
     graph: float | None
     ranks: Ranks
     topic_rank: int | None  # going back from the candidate with the backward query
     paths: tuple[Path, ...]
     remainder: float | None  # the weight of the paths not listed
+    text: float | None = None
+    probability: float | None = None
+    parts: Parts | None = None
+    concepts: tuple[str, ...] = ()  # the entities that a choice names
+    in_graph: bool = True
 
 
 @dataclass(frozen=True)
@@ -108,15 +132,17 @@ class Topic:
     alternatives: tuple[Alternative, ...]
     chain: tuple[Hop, ...]
     facts: tuple[Fact, ...]  # given when the status is unsure
+    weight: float | None = None  # among a question's concepts
 
 
 @dataclass(frozen=True)
 class Leaders:
     """The best candidate after each stage."""
 
-    forward: str
+    forward: str | None
     backward: str | None
     graph: str | None
+    text: str | None = None
 
 
 @dataclass(frozen=True)
@@ -133,6 +159,10 @@ class Explanation:
     tokens: tuple[Token, ...] = ()
     total_weight: float | None = None  # of all paths, to every entity
     suggestions: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    proposed: bool = False  # no choices were given, so the graph's filter proposed them
+    decision: Decision | None = None
+    book: tuple[str, ...] = ()  # the facts that the language model was given
 
     def to_json(self) -> str:
         return json.dumps(self, default=vars, allow_nan=False)

@@ -1,30 +1,35 @@
 """An Explanation for the terminal."""
 
 from kgqa.answer.explanation import Explanation, Fact
+from kgqa.answer.sources import sources
 from kgqa.text.words import tidy
 
 ANSWERS_SHOWN = 20
+_SCORES = ("forward", "backward", "graph", "score")
 
 
 def plain_text(explanation: Explanation) -> str:
-    lines = [tidy(explanation.question)]
+    lines, choosing = [tidy(explanation.question)], any(candidate.parts for candidate in explanation.candidates)
     if explanation.status == "answered":
         more = len(explanation.answers) - ANSWERS_SHOWN
         lines.append("Answer:  " + "; ".join(explanation.answers[:ANSWERS_SHOWN]) + f"; and {more:,} more" * (more > 0))
         paths = explanation.candidates[0].paths
-        best = {path.topic: path for path in reversed(paths)}.values()
-        title = "Because: " if explanation.switches.graph else "Unused:  "
+        best = paths[:1] if choosing else {path.topic: path for path in reversed(paths)}.values()
+        title = ("Path:    " if choosing else "Because: ") if explanation.switches.graph else "Unused:  "
         lines += [title + str(path) for path in best]
     else:
         lines.append(("Unsure:  " if explanation.status == "unsure" else "") + explanation.message)
     if explanation.suggestions:
         lines.append("Near names: " + "; ".join(explanation.suggestions))
-    for topic in explanation.topics:
+    lines += [f"Note:    {note}" for note in explanation.notes]
+    if choosing:
+        lines += _decision(explanation)
+    for topic in () if choosing else explanation.topics:
         others = "; ".join(other.name for other in topic.alternatives)
         lines.append(f"Topic:   {topic.name} ({topic.kind})" + f", or with --topic: {others}" * bool(others))
         lines += [f"  {_fact(fact)}" for fact in topic.facts]
     if explanation.candidates:
-        lines += ["", *_table(explanation)]
+        lines += ["", *_table(explanation, choosing)]
     return "\n".join(lines)
 
 
@@ -37,12 +42,25 @@ def _fact(fact: Fact) -> str:
     )
 
 
-def _table(explanation: Explanation) -> list[str]:
-    width = max(len("candidate"), *(len(candidate.name) for candidate in explanation.candidates))
-    lines = [f"{'candidate':{width}}  forward  backward     graph     score  rank by stage"]
+def _decision(explanation: Explanation) -> list[str]:
+    lines = ["Linked:  " + ("; ".join(topic.name for topic in explanation.topics) or "nothing")]
+    if explanation.decision:
+        leads = ", ".join(f"{s.title.lower()} {s.lead:+.2f} ({s.share:.0%})" for s in sources(explanation))
+        lines.append(f"Lead:    over {tidy(explanation.decision.rival)}, in log-odds: {leads}")
+    return lines + [f"Fact:    {fact}" for fact in explanation.book]
+
+
+def _table(explanation: Explanation, choosing: bool) -> list[str]:
+    kinds = ("text", "forward", "backward", "graph", "score", "probability") if choosing else _SCORES
+    stages = ("text",) * choosing + _SCORES[:3]
+    width = max(len("candidate"), *(len(tidy(candidate.name)) for candidate in explanation.candidates))
+    lines = [f"{'candidate':{width}}" + "".join(f"{kind:>9} " for kind in kinds) + " rank by stage"]
     for candidate in explanation.candidates:
-        scores = (candidate.forward, candidate.backward, candidate.graph, candidate.score)
-        cells = "".join(f"{'–':>9} " if value is None else f"{value:9.3f} " for value in scores)
-        ranks = " → ".join(str(rank or "–") for rank in vars(candidate.ranks).values())
-        lines.append(f"{candidate.name:{width}}{cells} {ranks}")
+        scores = ((getattr(candidate, kind), max(9, len(kind))) for kind in kinds)
+        cells = "".join(f"{'–':>{size}} " if value is None else f"{value:{size}.3f} " for value, size in scores)
+        ranks = " → ".join(str(getattr(candidate.ranks, stage) or "–") for stage in stages)
+        named = f"  ({'; '.join(candidate.concepts)})" if candidate.concepts not in ((), (candidate.name,)) else ""
+        lines.append(
+            f"{tidy(candidate.name):{width}}{cells} {ranks}{named if candidate.in_graph else '  (not in the graph)'}"
+        )
     return lines

@@ -1,9 +1,9 @@
 """Stage 6: from the three scores to one ranking, a set of answers and a confidence."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,6 +36,12 @@ class Evidence:
         """Its place. A topic that a path reached is no candidate of the embedding."""
         return int(np.where(self.shortlisted, self.forward, -np.inf).argmax())
 
+    def only_shortlisted(self) -> "Evidence":
+        arrays: dict[str, Any] = {
+            name: own[self.shortlisted] for name, own in vars(self).items() if isinstance(own, np.ndarray)
+        }
+        return replace(self, **arrays)
+
 
 class Ranking(NamedTuple):
     order: Ints  # places in the evidence, best first
@@ -46,11 +52,11 @@ class Ranking(NamedTuple):
 
 def gather(
     forward: Floats,
-    shortlist: Ints,
     backward: tuple[Floats, Floats] | None,
     walks: Sequence[tuple[Walk, float]],
     prominence: Reals,
     certainty: float,
+    shortlist: Ints,
 ) -> Evidence:
     """`backward` is the entity table and the vector that scores it. A walk comes with its likeliest chain's weight."""
     reached = walks[0][0].entities if walks else shortlist[:0]
@@ -76,7 +82,7 @@ def gather(
     return Evidence(entities, shortlisted, forward[entities], on_way_back, graph, support, precedence, certainty)
 
 
-def rescore(forward: Floats, backward: Floats, alpha: float) -> Floats:
+def rescore(forward: NDArray[Any], backward: NDArray[Any], alpha: float) -> NDArray[Any]:
     """BSEM Eq. 11."""
     return (1 - alpha) * forward + alpha * backward
 

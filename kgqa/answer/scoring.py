@@ -1,7 +1,8 @@
 """Stages 4 and 5 for a batch of questions: every entity's forward score, and a walk from each topic."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import accumulate, pairwise
 
 import numpy as np
@@ -26,6 +27,11 @@ class Scored:
     walks: Sequence[Walk]
     forward: Floats  # of every entity
     evidence: Evidence
+    gather: Callable[[Ints], Evidence]  # for another shortlist
+
+    def among(self, entities: Ints) -> "Scored":
+        """With these as the only candidates."""
+        return replace(self, evidence=self.gather(entities).only_shortlisted())
 
 
 @dataclass(frozen=True)
@@ -51,15 +57,15 @@ class Scorer:
             read = readings[low:high]
             certainty = min(reading.certainty if switches.graph else reading.answerable for reading in read)
             units = [max(route.weight, 1e-9) for route in routes[low:high]]
-            evidence = gather(
+            among = partial(
+                gather,
                 forward[row],
-                shortlists[row],
                 None if backward is None else (table, backward[row]),
                 list(zip(walks[low:high], units, strict=True)),
                 self.terrain.graph.prominence,
                 certainty,
             )
-            yield Scored(subjects[row], read, walks[low:high], forward[row], evidence)
+            yield Scored(subjects[row], read, walks[low:high], forward[row], among(shortlists[row]), among)
 
     @torch.inference_mode()
     def _embed(

@@ -10,6 +10,7 @@ MAX_EDITS = 100
 
 EdgeSpec = str | Sequence[str]
 """`"HEAD|RELATION|TAIL"`, or the three names."""
+Triples = tuple[tuple[str, str, str], ...]
 
 
 @dataclass(frozen=True)
@@ -23,8 +24,10 @@ class Switches:
     graph: bool
     learned: bool
     predicted: bool
-    cut: tuple[tuple[str, str, str], ...] = ()
-    added: tuple[tuple[str, str, str], ...] = ()
+    cut: Triples = ()
+    added: Triples = ()
+    text: bool = False
+    book: bool = False
 
     def __post_init__(self) -> None:
         if not 0 <= self.alpha <= 1:

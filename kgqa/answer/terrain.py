@@ -1,24 +1,23 @@
 """The edges that one question may walk: the workspace's own, less those cut, with those added."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from kgqa.answer.switches import MAX_EDITS, EdgeSpec, Switches
+from kgqa.answer.switches import MAX_EDITS, EdgeSpec, Triples
 from kgqa.errors import KgqaError
 from kgqa.graph.edges import ADDED, Edges, Ints, firsts
 from kgqa.graph.graph import Graph
-from kgqa.text.names import NameIndex
 
 
 class Terrain:
-    def __init__(self, graph: Graph, edges: Edges, switches: Switches) -> None:
-        def walkable(triples: Sequence[tuple[str, str, str]]) -> Edges | None:
+    def __init__(self, graph: Graph, edges: Edges, cut: Triples = (), added: Triples = ()) -> None:
+        def walkable(triples: Triples) -> Edges | None:
             rows = [(graph.ids[head], graph.relation_ids[label], graph.ids[tail], 0) for head, label, tail in triples]
             return graph.both_ways(np.array(rows), 1.0, ADDED) if rows else None
 
         self.graph, self._edges = graph, edges
-        self._cut, self._added = walkable(switches.cut), walkable(switches.added)
+        self._cut, self._added = walkable(cut), walkable(added)
 
     def find(self, nodes: Ints, steps: Ints | None = None) -> tuple[Ints, Edges]:
         """As `Edges.find`."""
@@ -47,8 +46,8 @@ class Terrain:
         return (edges.start * self.graph.num_steps + edges.step) * len(self.graph.entities) + edges.end
 
 
-def resolve_edges(graph: Graph, names: NameIndex, specs: Sequence[EdgeSpec]) -> tuple[tuple[str, str, str], ...]:
-    """Edges as a user gave them, with the graph's own names."""
+def resolve_edges(graph: Graph, named: Callable[[str], list[int]], specs: Sequence[EdgeSpec]) -> Triples:
+    """Edges as a user gave them, with the graph's own names. `named` gives the entities that a name can mean."""
     if isinstance(specs, str):
         specs = [specs]
     if len(specs) > MAX_EDITS:
@@ -65,7 +64,6 @@ def resolve_edges(graph: Graph, names: NameIndex, specs: Sequence[EdgeSpec]) -> 
         step = 2 * graph.relation_ids[label]
         ends = []
         for name, leaving in ((parts[0], step), (parts[2], graph.opposite(step))):
-            entities = [match.entity for match in names.required(name)]
-            ends.append(graph.names[max(entities, key=lambda i: bool(graph.leaves[graph.kind_of[i], leaving]))])
+            ends.append(graph.names[max(named(name), key=lambda i: bool(graph.leaves[graph.kind_of[i], leaving]))])
         resolved.append((ends[0], label, ends[1]))
     return tuple(dict.fromkeys(resolved))

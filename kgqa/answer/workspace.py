@@ -3,42 +3,44 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, lru_cache
-from itertools import chain, islice
+from itertools import chain, islice, tee
 from pathlib import Path
-from typing import Any
 
+import numpy as np
 import torch
 
+from kgqa.answer.base import MAX_QUESTION, Answerer, Asked, unreadable
 from kgqa.answer.doubt import doubt, mislinked
 from kgqa.answer.explain import Explainer
 from kgqa.answer.explanation import Explanation
 from kgqa.answer.material import Material
+from kgqa.answer.offered import as_choices, offered_entities
 from kgqa.answer.prompts import describe_graph
 from kgqa.answer.ranking import rank
 from kgqa.answer.reading import Readings
 from kgqa.answer.scoring import Scored, Scorer, topic_ranks
-from kgqa.answer.switches import EdgeSpec, Switches
-from kgqa.answer.terrain import Terrain, resolve_edges
+from kgqa.answer.switches import Switches
+from kgqa.answer.terrain import Terrain
 from kgqa.answer.topics import Subject, TopicChooser, is_open
 from kgqa.errors import KgqaError
 from kgqa.graph.edges import Edges
-from kgqa.model.checkpoint import TABLES, damaged, read_manifest, read_weights
+from kgqa.graph.questions import Question
+from kgqa.model.checkpoint import TABLES, load_weights, read_manifest, read_weights
 from kgqa.model.inputs import Schema
 from kgqa.model.network import Network
 from kgqa.model.prediction import predict_edges
 from kgqa.model.variants import VARIANTS
+from kgqa.text.choices import Choices
 from kgqa.text.encoder import load_encoder
 from kgqa.text.linker import MAX_TOPICS, Linker, Linking
 from kgqa.text.parser import load_parser
 from kgqa.text.words import tidy
 
-MAX_QUESTION = 1_000  # characters
-MAX_TOP = 1_000  # candidates explained
 CHUNK = 512  # questions read at once,
 BATCH = 128  # and scored at once
 
 
-class Workspace:
+class Workspace(Answerer):
     def __init__(self, folder: Path, parser: str | None = None, cached: int = 1024) -> None:
         """`cached` is how many recent questions keep their parse and encoding."""
         self.folder = folder
@@ -59,64 +61,14 @@ class Workspace:
         self._link = lru_cache(cached)(self._link_afresh)
 
     @property
-    def name(self) -> str:
-        return self.manifest.name
-
-    @property
     def num_learned(self) -> int:
         return len(self.material.learned)
 
-    def ask(
-        self, question: str, *, topic: str | Sequence[str] | None = None, top: int = 10, **switches: Any
-    ) -> Explanation:
-        """Answer and explain. `topic` overrides the linked entity; the other keywords are those of `switches`."""
-        return next(self.ask_many([question], topic=topic, top=top, **switches))
+    def named(self, name: str) -> list[int]:
+        return [match.entity for match in self.linker.names.required(name)]
 
-    def ask_many(
-        self, questions: Iterable[str], *, topic: str | Sequence[str] | None = None, top: int = 10, **switches: Any
-    ) -> Iterator[Explanation]:
-        """As `ask`, in order, with the questions read in batches."""
-        if not 1 <= top <= MAX_TOP:
-            raise KgqaError(f"top must be between 1 and {MAX_TOP:,}, not {top}.")
-        chosen = self.switches(**switches)
-        topics = (topic,) if isinstance(topic, str) else tuple(topic or ())
-        for question, scored in self.score(questions, chosen, topics):
-            yield self._explain(question, scored, chosen, top) if scored else self._no_entity(question, chosen)
-
-    def switches(
-        self,
-        variant: str = "full",
-        alpha: float | None = None,
-        top_k: int | None = None,
-        backward: bool = True,
-        graph: bool = True,
-        learned: bool | None = None,
-        predicted: bool | None = None,
-        cut: Sequence[EdgeSpec] = (),
-        add: Sequence[EdgeSpec] = (),
-    ) -> Switches:
-        """The switches in force; None stands for the value chosen on dev."""
-        if variant not in self.manifest.variants:
-            raise KgqaError(f"{self.name} has no variant '{variant}'. It has: {', '.join(self.manifest.variants)}.")
-        settings, parts = self.manifest.variants[variant], self.manifest.shape.parts(variant)
-        chosen = Switches(
-            variant,
-            settings.alpha if alpha is None else alpha,
-            settings.top_k if top_k is None else top_k,
-            backward and parts.backward,
-            graph and parts.graph,
-            settings.learned if learned is None else learned,
-            settings.predicted if predicted is None else predicted,
-            added=resolve_edges(self.graph, self.linker.names, add),
-        )
-        if not cut:
-            return chosen
-        chosen = replace(chosen, cut=resolve_edges(self.graph, self.linker.names, cut))
-        uncut = replace(chosen, cut=())
-        for edge in chosen.cut:  # most are in force, and looking further means predicting edges
-            if not any(self._terrain(s).has(*edge) for s in (uncut, replace(uncut, learned=True, predicted=True))):
-                raise KgqaError(f"There is no edge {'|'.join(edge)} to cut. Edges run as HEAD|RELATION|TAIL.")
-        return chosen
+    def questions(self, split: str) -> list[Question]:
+        return self.material.questions(split)
 
     def score(
         self,
@@ -148,7 +100,6 @@ class Workspace:
         return [self._chooser.choose(linkings, readings) if linkings else None for linkings in options]
 
     def forget(self) -> None:
-        """Empty the caches of recent questions."""
         self._link.cache_clear()
         self.readings.clear()
 
@@ -159,10 +110,36 @@ class Workspace:
         linkings = self.linker.link(text, [self.linker.names.required(name) for name in topics]) if text else []
         return [linking for linking in linkings if len(linking.mentions) <= MAX_TOPICS]
 
+    def _answer(
+        self, asked: Iterable[Asked], switches: Switches, topics: tuple[str, ...], top: int
+    ) -> Iterator[Explanation]:
+        asked, again = tee(asked)
+        found = self.score((own.question for own in again), switches, topics)
+        for (question, choices), (_, scored) in zip(asked, found, strict=True):
+            if not scored or mislinked(scored, self.manifest.variants[switches.variant]):
+                yield self._no_entity(question, switches)
+            elif choices.names:
+                yield self._choose(question, choices, scored, switches)
+            else:
+                yield self._explain(question, scored, switches, top)
+
+    def _choose(self, question: str, choices: Choices, scored: Scored, switches: Switches) -> Explanation:
+        offered = offered_entities(self.linker.names, choices)
+        entities = np.unique(np.fromiter(chain.from_iterable(offered), np.int64))
+        if len(entities):
+            explanation = self._explain(question, scored.among(entities), switches, len(entities))
+            if explanation.status == "unsure" and self._explain(question, scored, switches, 1).status == "answered":
+                explanation = replace(explanation, message="The graph has an answer, but it is none of the choices.")
+        else:
+            free, message = self._explain(question, scored, switches, 1), "None of the choices is in this graph."
+            explanation = Explanation(question, "unsure", message, switches, topics=free.topics, tokens=free.tokens)
+        least = (
+            0.0 if switches.graph else min([float(scored.forward.min()), *(c.score for c in explanation.candidates)])
+        )
+        return as_choices(explanation, choices, [[self.graph.names[i] for i in own] for own in offered], least)
+
     def _explain(self, question: str, scored: Scored, switches: Switches, top: int) -> Explanation:
         settings = self.manifest.variants[switches.variant]
-        if mislinked(scored, settings):
-            return self._no_entity(question, switches)
         ranking = rank(scored.evidence, switches, settings)
         reason = doubt(self.graph, scored, ranking, settings)
         top = min(top, len(ranking.order) if switches.graph else int(scored.evidence.shortlisted.sum()))
@@ -176,12 +153,9 @@ class Workspace:
         return explainer.explain(question, scored, ranking, reason, top, ranks)
 
     def _no_entity(self, question: str, switches: Switches) -> Explanation:
-        if len(question) > MAX_QUESTION:
-            message = f"The question has {len(question):,} characters, and the limit is {MAX_QUESTION:,}."
-            return Explanation(question[:MAX_QUESTION], "no_entity", message, switches)
+        if refusal := unreadable(question, switches):
+            return refusal
         text = tidy(question)
-        if not text:
-            return Explanation(question, "no_entity", "The question is empty. Type one first.", switches)
         if any(len(linking.mentions) > MAX_TOPICS for linking in self.linker.link(text)):
             message = (
                 f"The question names more than {MAX_TOPICS} entities. Put [brackets] around those that it is about."
@@ -191,7 +165,7 @@ class Workspace:
         return Explanation(question, "no_entity", message, switches, suggestions=self.linker.suggest(text))
 
     def _terrain(self, switches: Switches) -> Terrain:
-        return Terrain(self.graph, self.edges(switches.learned, switches.predicted), switches)
+        return Terrain(self.graph, self.edges(switches.learned, switches.predicted), switches.cut, switches.added)
 
     def _join_edges(self, learned: bool, predicted: bool) -> Edges:
         if learned:
@@ -205,8 +179,4 @@ class Workspace:
     def _load_network(self, variant: str) -> Network:
         widths = (self._encoder.width, self._tables["entities"].shape[1])
         network = Network(self.manifest.shape.parts(variant), self.manifest.shape, *widths)
-        try:
-            network.load_state_dict(read_weights(self.folder, self.manifest, variant))
-        except RuntimeError as error:
-            raise damaged(self.folder / f"{variant}.safetensors", "its weights do not fit this variant") from error
-        return network.eval().requires_grad_(False)
+        return load_weights(network, self.folder, self.manifest, variant)

@@ -7,11 +7,16 @@ from typing import Any
 
 import numpy as np
 
+from kgqa.answer.base import Answerer
 from kgqa.answer.doubt import doubt, mislinked
+from kgqa.answer.explanation import Explanation
 from kgqa.answer.ranking import embedding_scores, rank
 from kgqa.answer.workspace import Workspace
 from kgqa.graph.questions import Question, f1
+from kgqa.text.choices import choice_key
 from kgqa.text.names import name_key
+
+_RANKED = 100  # candidates searched for a gold answer, where there are explanations
 
 
 @dataclass(frozen=True)
@@ -23,15 +28,45 @@ class Outcome:
     f1: float
     forward_right: bool = False  # the best candidate by the forward score alone,
     embedding_right: bool = False  # and by Eq. 11
+    text_right: bool | None = None  # by the language model alone, where there is one
 
 
-def grade(
-    workspace: Workspace, questions: Sequence[Question], link: bool = False, **switches: Any
-) -> Iterator[Outcome]:
+def grade(workspace: Answerer, questions: Sequence[Question], link: bool = False, **switches: Any) -> Iterator[Outcome]:
     """With `link`, topics are unmarked. A question whose topic is not found counts as wrong."""
+    texts = [question.unmarked.lower() if link else question.text for question in questions]
+    if isinstance(workspace, Workspace) and not any(question.choices for question in questions):
+        return _grade_scores(workspace, questions, texts, **switches)
+    asked = zip(texts, (question.choices for question in questions), strict=True)
+    return map(_grade_explanation, questions, workspace.ask_many(asked, top=_RANKED, **switches))
+
+
+def _grade_explanation(question: Question, explanation: Explanation) -> Outcome:
+    gold, leaders = set(map(choice_key, question.answers)), explanation.leaders
+    if not explanation.candidates or not leaders:
+        return Outcome(question, False, None, None, 0.0)
+
+    def right(name: str | None) -> bool:
+        return name is not None and choice_key(name) in gold
+
+    ranked, given = [candidate.name for candidate in explanation.candidates], explanation.answers
+    return Outcome(
+        question,
+        explanation.status == "answered",
+        ranked[0],
+        next((place for place, name in enumerate(ranked, 1) if right(name)), None),
+        f1(sum(map(right, given)), len(given), len(gold)),
+        right(leaders.forward),
+        right(leaders.backward or leaders.forward),
+        right(leaders.text) if leaders.text else None,
+    )
+
+
+def _grade_scores(
+    workspace: Workspace, questions: Sequence[Question], texts: Sequence[str], **switches: Any
+) -> Iterator[Outcome]:
+    """Without writing explanations, which would take most of the time."""
     chosen, graph = workspace.switches(**switches), workspace.graph
     settings = workspace.manifest.variants[chosen.variant]
-    texts = (question.unmarked.lower() if link else question.text for question in questions)
     for question, (_, scored) in zip(questions, workspace.score(texts, chosen), strict=True):
         if scored is None or mislinked(scored, settings):
             yield Outcome(question, False, None, None, 0.0)
@@ -48,13 +83,18 @@ def grade(
         yield Outcome(question, answered, graph.names[ranked[0]], gold_rank, overlap, *leaders)
 
 
-def with_graph_names(workspace: Workspace, questions: Sequence[Question]) -> tuple[list[Question], list[str]]:
-    """Gold answers typed in another case or by an alias, under the graph's own names; and those that it lacks."""
+def with_graph_names(workspace: Answerer, questions: Sequence[Question]) -> tuple[list[Question], list[str]]:
+    """Gold answers typed in another case or by an alias, under the graph's own names; and those that it lacks.
+
+    A question with choices is graded by their text, and stays as it is.
+    """
+    if not isinstance(workspace, Workspace):
+        return list(questions), []
     graph, matches = workspace.graph, workspace.linker.names.matches
-    typed = {name for question in questions for name in question.answers if name not in graph.ids}
+    typed = {name for q in questions if not q.choices for name in q.answers if name not in graph.ids}
     own = {name: graph.names[found[0].entity] for name in typed if (found := matches.get(name_key(name)))}
     renamed = [
-        replace(question, answers=tuple(own.get(name, name) for name in question.answers)) for question in questions
+        q if q.choices else replace(q, answers=tuple(own.get(name, name) for name in q.answers)) for q in questions
     ]
     return renamed, sorted(typed - own.keys())
 
@@ -63,8 +103,10 @@ def summarise(outcomes: Sequence[Outcome]) -> dict[str, Any]:
     answerable = [outcome for outcome in outcomes if outcome.question.answers]
     refused = [not outcome.answered for outcome in outcomes if not outcome.question.answers]
     hop_counts = sorted({outcome.question.hops for outcome in answerable if outcome.question.hops})
+    by_text = [bool(outcome.text_right) for outcome in answerable]
     return {
         **_figures(answerable),
+        **({"text_hits@1": _mean(by_text)} if any(o.text_right is not None for o in answerable) else {}),
         "forward_hits@1": _mean([outcome.forward_right for outcome in answerable]),
         "embedding_hits@1": _mean([outcome.embedding_right for outcome in answerable]),
         "by_hops": {str(hops): _figures([o for o in answerable if o.question.hops == hops]) for hops in hop_counts},

@@ -4,24 +4,25 @@ import csv
 import io
 import json
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from kgqa.errors import KgqaError
 from kgqa.graph.questions import Question
+from kgqa.text.choices import choice_key, clean_choices
 
 MAX_BYTES = 200_000_000
 _QUESTION_HEADERS = {"question", "questions", "query", "text"}
 _ANSWER_HEADERS = {"answer", "answers", "gold"}
 
 
-def read_texts(path: str) -> list[str]:
-    """The questions of a file for `ask`. Blank lines are skipped, and so is whatever follows a tab."""
+def read_texts(path: str) -> list[tuple[str, tuple[str, ...]]]:
+    """The questions of a file for `ask`, with their choices. Blank lines are skipped, and whatever follows a tab."""
     text = _read(path)
     if _is_json(text):
-        return [row["question"] for _, row in _json_rows(path, text)]
-    return [line.strip().split("\t")[0] for line in text.split("\n") if line.strip()]
+        return [(row["question"], row["choices"]) for _, row in _json_rows(path, text)]
+    return [(line.strip().split("\t")[0], ()) for line in text.split("\n") if line.strip()]
 
 
 def read_questions(path: str) -> list[Question]:
@@ -60,11 +61,34 @@ def _json_rows(path: str, text: str) -> Iterator[tuple[int, dict[str, Any]]]:
             row = {key.strip().lower(): value for key, value in json.loads(line).items()}
         except (ValueError, AttributeError, RecursionError) as error:
             raise KgqaError(f"{path}, line {number}: JSON Lines needs one whole object on each line.") from error
+        if isinstance(official := row.get("question"), dict):
+            row |= {"question": official.get("stem"), "choices": official.get("choices")}
         if not isinstance(row.get("question"), str):
             raise KgqaError(f'{path}, line {number}: the object needs a "question" that is a string.')
-        if row.get("choices"):
-            raise KgqaError(f'{path}, line {number}: multiple choice is not supported. Remove "choices".')
-        yield number, row
+        yield number, row | _choices(f"{path}, line {number}", row)
+
+
+def _choices(where: str, row: dict[str, Any]) -> dict[str, Any]:
+    """Strings or numbers; or, as the benchmarks' publishers write them, labelled texts with an `answerKey`."""
+    given, found = row.get("choices") or [], {}
+    if not isinstance(given, list):
+        raise KgqaError(f'{where}: "choices" must be a list of strings.')
+    labelled = [choice for choice in given if isinstance(choice, dict)]
+    if "answerkey" in row and (right := [c.get("text") for c in labelled if c.get("label") == row["answerkey"]]):
+        found["answers"] = right
+    texts = [choice.get("text") if isinstance(choice, dict) else choice for choice in given]
+    choices = tuple(str(text) if type(text) in (int, float) else text for text in texts)
+    return found | {"choices": _checked(where, choices)}
+
+
+def _checked(where: str, choices: Any, answers: Sequence[str] = ()) -> tuple[str, ...]:
+    try:
+        keys = set(map(choice_key, clean_choices(choices).names))
+    except KgqaError as error:
+        raise KgqaError(f"{where}: {error}") from error
+    if keys and (stray := [answer for answer in answers if choice_key(answer) not in keys]):
+        raise KgqaError(f"{where}: the answer '{stray[0]}' is none of the choices. Give its text, not its letter.")
+    return tuple(choices) if keys else ()
 
 
 def _from_json(path: str, text: str) -> Iterator[Question]:
@@ -73,7 +97,7 @@ def _from_json(path: str, text: str) -> Iterator[Question]:
         if key is None:
             raise KgqaError(f'{path}, line {number}: the object needs "answers", which may be an empty list.')
         given = [] if row[key] is None else row[key] if isinstance(row[key], list) else str(row[key]).split("|")
-        yield _question(row["question"], given, row.get("hops"))
+        yield _question(f"{path}, line {number}", row["question"], given, row.get("hops"), row["choices"])
 
 
 def _from_table(path: str, text: str) -> Iterator[Question]:
@@ -124,9 +148,11 @@ def _questions(
             )
         cells = dict(zip(titles, row, strict=False))
         if [cell.lower() for cell in row] != titles:  # files joined end to end repeat the header
-            yield _question(row[asked], row[given].split("|"), cells.get("hops"))
+            choices = [choice.strip() for choice in cells.get("choices", "").split("|")]
+            yield _question(f"{path}, line {number}", row[asked], row[given].split("|"), cells.get("hops"), choices)
 
 
-def _question(text: str, answers: list[Any], hops: Any) -> Question:
+def _question(where: str, text: str, answers: list[Any], hops: Any, choices: Sequence[str]) -> Question:
     names = tuple(dict.fromkeys(filter(None, (str(answer).strip() for answer in answers))))
-    return Question(text.strip(), names, int(hops) if str(hops).isdecimal() else None)
+    count = int(hops) if str(hops).isdecimal() else None
+    return Question(text.strip(), names, count, choices=_checked(where, choices, names))

@@ -19,6 +19,11 @@ def format_summary(summary: dict[str, Any]) -> str:
             cells = "".join(f"{100 * figures[key]:11.1f}" for key in _COLUMNS)
             low, high = figures["interval"]
             lines.append(f"{title:8}{figures['questions']:10,}{cells}   {100 * low:.1f} to {100 * high:.1f}")
+    if "text_hits@1" in summary:
+        text, both = (100 * summary[key] for key in ("text_hits@1", "embedding_hits@1"))
+        return "\n".join(
+            [*lines, f"hits@1 before the graph stage: {text:.1f} by the text, {both:.1f} with the embeddings"]
+        )
     if summary["questions"]:
         forward, both = (100 * summary[key] for key in ("forward_hits@1", "embedding_hits@1"))
         lines.append(f"hits@1 before the graph stage: {forward:.1f} by the forward score, {both:.1f} after re-scoring")

@@ -8,8 +8,10 @@ from typing import Any
 
 from tqdm import tqdm
 
+from kgqa.answer.base import Answerer
 from kgqa.answer.workspace import Workspace
 from kgqa.evaluation.measure import Outcome, grade, summarise
+from kgqa.graph.data.catalogue import NEEDS
 from kgqa.model.checkpoint import Example, write_manifest
 from kgqa.text.words import BRACKETED
 
@@ -18,16 +20,16 @@ EXAMPLES_OF_EACH = 2
 USUAL_WORDS = 200
 
 
-def record_results(workspace: Workspace) -> dict[str, Any]:
+def record_results(workspace: Answerer) -> dict[str, Any]:
     """What `kgqa eval --variant V` gives for each variant: on a benchmark as it is, and otherwise with `--link`.
 
     Examples found on dev join the manifest, unless they would be a benchmark's.
     """
-    own = not workspace.material.benchmark
-    if own:
+    own = workspace.manifest.graph not in NEEDS
+    if own and isinstance(workspace, Workspace):
         workspace.manifest = replace(workspace.manifest, examples=(*workspace.manifest.examples, *repairs(workspace)))
         write_manifest(workspace.folder, workspace.manifest)
-    test = workspace.material.questions("test")
+    test = workspace.questions("test")
     variants = tqdm(workspace.manifest.variants, "measure on test", disable=None)
     results = {name: summarise(list(grade(workspace, test, link=own, variant=name))) for name in variants}
     (workspace.folder / RESULTS).write_text(json.dumps(results, indent=1) + "\n", encoding="utf-8")
@@ -44,7 +46,7 @@ def repairs(workspace: Workspace) -> Iterator[Example]:
     usual = {"x", *workspace.manifest.question_words.split()[:USUAL_WORDS]}
     dev = [
         replace(question, text=question.unmarked[0].upper() + question.unmarked[1:] + "?")
-        for question in sorted(workspace.material.questions("dev"), key=lambda q: -_fame(workspace, q.text))
+        for question in sorted(workspace.questions("dev"), key=lambda q: -_fame(workspace, q.text))
         if question.hops in (1, 2) and _well_formed(question.text, usual)
     ]
     embedded = list(grade(workspace, dev, graph=False))

@@ -4,26 +4,29 @@ import hashlib
 import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 from pydantic import Field, TypeAdapter
 from safetensors.torch import load, save_file
-from torch import Tensor
+from torch import Tensor, nn
 
 from kgqa.errors import KgqaError
 from kgqa.model.shape import Shape
 from kgqa.model.variants import VARIANTS
 from kgqa.paths import MANIFEST
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 GRAPH_FOLDER = "graph"
 TABLES = "tables"  # the weights that all variants share: entities, relations, and one of these two:
 LEARNED_TRIPLES = "learned"  # [edges, 4] triples
 TEXT_CHAINS = "text_chains"  # [texts, 1 + hops]: a masked text's digest, and the chain that it asks for
+ADAPTER = "adapter"  # a multiple-choice workspace has this too, and its TABLES turn a name into an entity's vector
 _SCALE = ".scale"
 _LARGE = 2_500_000  # numbers; a larger table is stored in one byte each
 
+Module = TypeVar("Module", bound=nn.Module)
 Share = Annotated[float, Field(ge=0, le=1)]
+Weight = Annotated[float, Field(ge=0, le=100)]
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,22 @@ class Settings:
     min_confidence: Share = 0.5
     tie_weight: Share = 0.0  # above 0, equal scores go by the log of the graph score plus this much of Eq. 11
     absent_step: Annotated[float, Field(gt=0, le=1)] = 1.0  # multiplies the fit of a first step that the topic lacks
+    text_weight: Weight = 0.0  # multiple choice adds up the text score, Eq. 11 and log(1 + graph score),
+    rescored_weight: Weight = 0.0  # with these weights
+    path_weight: Weight = 0.0
+
+
+@dataclass(frozen=True)
+class Choosing:
+    """How a multiple-choice workspace reads."""
+
+    rank: Annotated[int, Field(ge=1, le=256)]  # of the adapter
+    word_layer: Annotated[int, Field(ge=1)]
+    dimensions: Annotated[int, Field(ge=1, le=4096)]
+    facts: Annotated[int, Field(ge=0)]  # from the open book, for each question
+    retriever: str
+    retriever_revision: str
+    shuffled: bool
 
 
 @dataclass(frozen=True)
@@ -47,6 +66,7 @@ class Example:
     question: str
     note: str = ""  # what to try with it
     graph: bool = True  # whether it is shown with the graph stage on
+    choices: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -68,6 +88,7 @@ class Manifest:
     examples: tuple[Example, ...] = ()
     shape: Shape = field(default_factory=Shape)
     only_hops: int = 0
+    choosing: Choosing | None = None
     format_version: int = field(default=FORMAT_VERSION)
 
 
@@ -101,6 +122,15 @@ def read_weights(folder: Path, manifest: Manifest, name: str) -> dict[str, Tenso
     for key in [key for key in tensors if key + _SCALE in tensors]:
         tensors[key] = tensors[key] * tensors.pop(key + _SCALE)
     return tensors
+
+
+def load_weights(module: Module, folder: Path, manifest: Manifest, name: str) -> Module:
+    """`module` with the stored weights, ready to answer."""
+    try:
+        module.load_state_dict(read_weights(folder, manifest, name))
+    except RuntimeError as error:
+        raise damaged(folder / f"{name}.safetensors", "its weights do not fit this model") from error
+    return module.eval().requires_grad_(False)
 
 
 def write_weights(folder: Path, name: str, tensors: dict[str, Tensor]) -> str:

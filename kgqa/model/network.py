@@ -61,7 +61,11 @@ class Network(nn.Module):
         return Output(self.judge(features)[0][:, 0], attention, query, backward, hops)
 
     def probe(self, topics: Tensor, query: Tensor, backward: bool = False) -> Tensor:
-        """[n, 2d]: the vector whose dot product with an entity is that entity's score."""
-        if self.linear:
-            return self.linear(topics) + query
-        return backward_probe(topics, query) if backward else forward_probe(topics, query)
+        return probe(self.linear, topics, query, backward)
+
+
+def probe(linear: nn.Linear | None, topics: Tensor, query: Tensor, backward: bool = False) -> Tensor:
+    """[n, 2d]: the vector whose dot product with an entity is that entity's score, by `linear` or else by ComplEx."""
+    if linear:
+        return linear(topics) + query
+    return backward_probe(topics, query) if backward else forward_probe(topics, query)

@@ -1,4 +1,4 @@
-"""Where and at what precision training runs. Answering always uses float32 on the CPU."""
+"""Where and at what precision a model runs. Answering uses the CPU, and float32 except in an adapted encoder."""
 
 import torch
 
@@ -7,10 +7,12 @@ def best_device() -> torch.device:
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
-def mixed_precision(device: torch.device) -> torch.autocast:
-    """bfloat16 products where the hardware has them; emulated, they are slower than float32."""
+def has_bfloat16(device: torch.device) -> bool:
+    """Whether the hardware has bfloat16 products; emulated, they are slower than float32."""
     if device.type == "cuda":
-        native = torch.cuda.is_bf16_supported(including_emulation=False)
-    else:
-        native = any(torch.cpu.get_capabilities().get(flag) for flag in ("avx512_bf16", "amx_bf16"))
-    return torch.autocast(device.type, torch.bfloat16, enabled=native)
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return any(torch.cpu.get_capabilities().get(flag) for flag in ("avx512_bf16", "amx_bf16"))
+
+
+def mixed_precision(device: torch.device) -> torch.autocast:
+    return torch.autocast(device.type, torch.bfloat16, enabled=has_bfloat16(device))

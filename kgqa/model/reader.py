@@ -29,20 +29,22 @@ class DependencyMixer(nn.Module):
 
 
 class WordGCN(nn.Module):
-    """DSSAGN Eq. 5, σ(D̃^-½ Ã D̃^-½ H W), over the words and the concept linked to the topic's word."""
+    """DSSAGN Eq. 5, σ(D̃^-½ Ã D̃^-½ H W), over the words and the concepts linked to them."""
 
     def __init__(self, width: int, out: int) -> None:
         super().__init__()
         self.convolution = GCNConv(width, out, bias=False)
 
-    def forward(self, words: Tensor, heads: Tensor, concept: Tensor, topic_at: Tensor) -> Tensor:
-        """[batch, words, width] and a concept [batch, width] → [batch, words, out]."""
+    def forward(self, words: Tensor, heads: Tensor, concepts: Tensor, concept_at: Tensor) -> Tensor:
+        """[batch, words, width], and concepts [batch, n, width] each at a word or at -1 → [batch, words, out]."""
         batch, length, _ = words.shape
-        nodes = torch.cat([words, concept[:, None]], 1).flatten(0, 1)
+        size = length + concepts.shape[1]
+        nodes = torch.cat([words, concepts], 1).flatten(0, 1)
         own = torch.arange(len(nodes), device=words.device)
-        parent = (torch.cat([heads, topic_at[:, None]], 1) + own[:: length + 1, None]).flatten()
+        places = torch.cat([heads, concept_at], 1)
+        parent = torch.where(places.flatten() < 0, own, (places + own[::size, None]).flatten())
         edge_index = torch.stack([torch.cat([own, parent]), torch.cat([parent, own])])
-        return self.convolution(nodes, edge_index).relu().view(batch, length + 1, -1)[:, :-1]
+        return self.convolution(nodes, edge_index).relu().view(batch, size, -1)[:, :length]
 
 
 class Reader(nn.Module):
@@ -65,16 +67,25 @@ class Reader(nn.Module):
 
         The topic stays masked: only its kind is added to its word.
         """
-        words, concept = self.embed(prompts.vectors), self.embed(kinds)[prompts.kind]
-        places = torch.arange(words.shape[1], device=words.device)
+        concept, at = self.embed(kinds)[prompts.kind][:, None], prompts.topic_at[:, None]
+        words = self.words(prompts.vectors)
+        words = words + (torch.arange(words.shape[1], device=words.device) == at)[..., None] * concept
+        return self.mix(words, prompts.heads, prompts.arcs, concept, at), words
+
+    def words(self, vectors: Tensor) -> Tensor:
+        words = self.embed(vectors)
         if self.training:
             kept = (torch.rand_like(words) > self.dropout) & (torch.rand_like(words[..., :1]) > WORD_DROPOUT)
             words = words * kept / (1 - self.dropout)
-        words = words + (places == prompts.topic_at[:, None])[..., None] * concept[:, None]
+        return words
+
+    def mix(self, words: Tensor, heads: Tensor, arcs: Tensor, concepts: Tensor, concept_at: Tensor) -> Tensor:
+        """The two branches, side by side. Without syntax, the word GCN joins each word to the one before it."""
         features = self.lstm(words)[0] if self.lstm else words
         if self.syntax:
-            features = self.syntax(features, prompts.heads, prompts.arcs)
+            features = self.syntax(features, heads, arcs)
         if self.gcn:
-            heads = prompts.heads if self.syntax else (places - 1).clamp(min=0).expand_as(prompts.heads)
-            features = torch.cat([features, self.gcn(words, heads, concept, prompts.topic_at)], -1)
-        return features, words
+            if not self.syntax:
+                heads = (torch.arange(words.shape[1], device=words.device) - 1).clamp(min=0).expand_as(heads)
+            features = torch.cat([features, self.gcn(words, heads, concepts, concept_at)], -1)
+        return features

@@ -1,6 +1,7 @@
 """The ten variants: which parts each has, and how it is trained."""
 
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -22,15 +23,15 @@ class Variant:
         return replace(self, contrast=False, weights=False)
 
 
-_FORWARD_ONLY = {"backward": False, "graph": False, "joint": False, "contrast": False, "weights": False}
+FORWARD_ONLY: dict[str, Any] = {"backward": False, "graph": False, "joint": False, "contrast": False, "weights": False}
 
 VARIANTS = {
     variant.name: variant
     for variant in (
         Variant("full", "Both papers, and the graph stage."),
         Variant("bsem", "No syntax, word GCN or graph stage.", syntax=False, gcn=False, graph=False),
-        Variant("dssagn", "No backward score or graph stage.", **_FORWARD_ONLY),
-        Variant("embedkgqa", "The baseline: the forward score only.", syntax=False, gcn=False, **_FORWARD_ONLY),
+        Variant("dssagn", "No backward score or graph stage.", **FORWARD_ONLY),
+        Variant("embedkgqa", "The baseline: the forward score only.", syntax=False, gcn=False, **FORWARD_ONLY),
         Variant("no-joint", "The two directions learn apart.", joint=False),
         Variant("no-contrast", "No contrast learning for the backward score.", contrast=False, weights=False),
         Variant("no-weights", "Contrast learning without the weights γ.", weights=False),

@@ -6,17 +6,20 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from kgqa.errors import KgqaError
+from kgqa.progress import bar_for, report
 from kgqa.text.words import OTHER, TOPIC, Masked
 
 _FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors")
 _BATCH = 128
 NONE = "none"
+SMALL, SMALL_REVISION = "sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
 
 
 def by_length(texts: Sequence[Masked]) -> Iterator[list[int]]:
@@ -69,22 +72,7 @@ class WordCodes(Encoder):
 
 class Pretrained(Encoder):
     def __init__(self, name: str, revision: str | None = None) -> None:
-        from transformers import AutoModel, AutoTokenizer
-        from transformers.utils import logging
-
-        logging.disable_progress_bar()
-        logging.set_verbosity_error()  # it reports the heads of a pretrained model that are not used
-        try:
-            folder = Path(name) if Path(name).is_dir() else _download(name, revision)
-            tokenizer = AutoTokenizer.from_pretrained(folder, add_prefix_space=True)
-            self.model = AutoModel.from_pretrained(folder, use_safetensors=True).eval()
-        except Exception as error:  # the Hub client, transformers and safetensors share no base class
-            cause = str(error).partition("\n")[0].rstrip(".") + "."
-            raise KgqaError(
-                f"The encoder {name} could not be loaded: {cause} It is downloaded once "
-                "from huggingface.co: connect to the internet and unset HF_HUB_OFFLINE, or point HF_HOME at a cache "
-                "that holds it. If the cached copy is damaged, delete it."
-            ) from error
+        self.model, tokenizer = load_pretrained(name, revision, add_prefix_space=True)
         self.width = self.model.config.hidden_size
         self.vocabulary = tokenizer.get_vocab()
         self._masks = {TOPIC: tokenizer.mask_token, OTHER: tokenizer.unk_token}
@@ -112,12 +100,48 @@ class Pretrained(Encoder):
         owns = (owners[:, None, :] == torch.arange(max(map(len, texts)), device=ids.device)[:, None]).float()
         return (owns / owns.sum(2, keepdim=True).clamp(min=1)) @ (layers[1] + layers[-1])
 
+    @torch.no_grad()
+    def sentences(self, texts: Sequence[str]) -> Tensor:
+        """[texts, width]: unit vectors along the mean of the last layer, as a sentence encoder is trained to give."""
+        vectors = torch.empty(len(texts), self.width)
+        order = sorted(range(len(texts)), key=lambda place: len(texts[place]))
+        for places in (order[start : start + _BATCH] for start in range(0, len(order), _BATCH)):
+            pieces = self._tokenizer.encode_batch([texts[place] for place in places])
+            ids, seen = torch.tensor([[piece.ids for piece in pieces], [piece.attention_mask for piece in pieces]])
+            last = self.model(input_ids=ids, attention_mask=seen).last_hidden_state
+            vectors[places] = (last.float() * seen[..., None]).sum(1)
+        return torch.nn.functional.normalize(vectors)
+
+
+def load_pretrained(name: str, revision: str | None, add_prefix_space: bool = False, **options: Any) -> tuple[Any, Any]:
+    """A model, opened with `options`, and its tokenizer: from a folder, or else from the Hub."""
+    from transformers import AutoModel, AutoTokenizer
+    from transformers.utils import logging
+
+    logging.disable_progress_bar()
+    logging.set_verbosity_error()  # it reports the heads of a pretrained model that are not used
+    try:
+        folder = Path(name) if Path(name).is_dir() else _download(name, revision)
+        report(f"Loading {Path(name).name}")
+        tokenizer = AutoTokenizer.from_pretrained(folder, add_prefix_space=add_prefix_space)
+        return AutoModel.from_pretrained(folder, use_safetensors=True, **options).eval(), tokenizer
+    except Exception as error:  # the Hub client, transformers and safetensors share no base class
+        cause = str(error).partition("\n")[0].rstrip(".") + "."
+        raise KgqaError(
+            f"The encoder {name} could not be loaded: {cause} It is downloaded once "
+            "from huggingface.co: connect to the internet and unset HF_HUB_OFFLINE, or point HF_HOME at a cache "
+            "that holds it. If the cached copy is damaged, delete it."
+        ) from error
+
 
 def _download(name: str, revision: str | None) -> Path:
     """Named files at a pinned revision come from the cache without any request, so kgqa starts offline."""
     from huggingface_hub import hf_hub_download
 
-    paths = [hf_hub_download(name, file, revision=revision) for file in _FILES]
+    paths = [
+        hf_hub_download(name, file, revision=revision, tqdm_class=bar_for(f"Downloading {Path(name).name}, once"))
+        for file in _FILES
+    ]
     return Path(paths[0]).parent
 
 

@@ -1,6 +1,7 @@
 """Looking up entities by name: exactly, within a typo, or merely near."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from rapidfuzz import fuzz, process
@@ -65,16 +66,24 @@ class NameIndex:
         found.sort(key=lambda hit: (-hit[1], hit[2]))
         return tuple(dict.fromkeys(self._graph.names[self.matches[key][0].entity] for key, _, _ in found))[:limit]
 
-    def named(self, name: str) -> tuple[Match, ...]:
-        """What a name given on its own means: that very entity, or else those that it spells or nearly spells."""
+    def spelled(self, name: str) -> tuple[Match, ...]:
+        """That very entity, or else those that have this name or alias in any case and punctuation."""
         if name in self._graph.ids:
             return (Match(self._graph.ids[name], exact=True, proper=True),)
-        key = name_key(name)
-        typo = None if key in self.matches else self.misspelled(key)
-        return self.matches.get(typo[0] if typo else key, ())
+        return self.matches.get(name_key(name), ())
+
+    def named(self, name: str) -> tuple[Match, ...]:
+        """What a name given on its own means: the entities that it spells, or else nearly spells."""
+        if matches := self.spelled(name):
+            return matches
+        typo = self.misspelled(name_key(name))
+        return self.matches[typo[0]] if typo else ()
 
     def required(self, name: str) -> tuple[Match, ...]:
         if matches := self.named(name):
             return matches
-        near = self.near([name])
-        raise KgqaError(f"'{name}' is not in this graph." + (f" Near names: {'; '.join(near)}." if near else ""))
+        raise unknown(name, self.near([name]))
+
+
+def unknown(name: str, near: Sequence[str]) -> KgqaError:
+    return KgqaError(f"'{name}' is not in this graph." + (f" Near names: {'; '.join(near)}." if near else ""))

@@ -1,5 +1,7 @@
 """Fitting ComplEx to the graph (BSEM 3.2, DSSAGN 2.2.1)."""
 
+from collections.abc import Callable
+
 import torch
 from torch import Tensor, nn
 from tqdm import trange
@@ -13,9 +15,35 @@ BATCH = 512
 NEGATIVES = 512
 
 
-class GraphEmbedding(nn.Module):
+class EdgeLoss:
     """A batch holds edges of one step, scored against shared negatives that are mostly that step's own ends."""
 
+    def __init__(self, edges: Tensor, num_entities: int, n3_weight: float) -> None:
+        """edges [3, edges]: start, step and end."""
+        self._num_entities, self._n3 = num_entities, n3_weight
+        counts = edges[1].bincount()
+        self._by_step = edges[:, edges[1].argsort(stable=True)].split(counts.tolist(), 1)
+        self._ends = [own[2].unique() for own in self._by_step]
+        self._chances = counts.float().sqrt()
+
+    def __call__(self, entities: Callable[[Tensor], Tensor], relations: Callable[[Tensor], Tensor]) -> Tensor:
+        """Of a fresh batch. The arguments give vectors for ids."""
+        step = int(torch.multinomial(self._chances, 1))
+        edges, ends = self._by_step[step], self._ends[step]
+        start, _, end = edges[:, torch.randint(edges.shape[1], (min(BATCH, edges.shape[1]),))]
+        anywhere = torch.randint(self._num_entities, (NEGATIVES // 4,), device=end.device)
+        columns, place = torch.cat([end, ends[torch.randint(len(ends), (NEGATIVES,))], anywhere]).unique(
+            return_inverse=True
+        )
+        starts, candidates, label = entities(start), entities(columns), place[: len(end)]
+        relation = relations(end.new_tensor([step // 2]))
+        with mixed_precision(end.device):
+            scores = ((backward_probe if step % 2 else forward_probe)(starts, relation) @ candidates.T).float()
+        penalty = n3(starts) + n3(relation) + n3(candidates[label])
+        return nn.functional.cross_entropy(scores, label) + self._n3 * penalty
+
+
+class GraphEmbedding(nn.Module):
     def __init__(self, data: Prepared, recipe: Recipe) -> None:
         super().__init__()
         self.entities = nn.Embedding(len(data.entity_kinds), 2 * recipe.dimensions, sparse=True)
@@ -23,27 +51,11 @@ class GraphEmbedding(nn.Module):
         nn.init.normal_(self.entities.weight, std=0.001)
         nn.init.normal_(self.relations.weight, std=0.5)
         self.to(data.edges.device)
-        self._n3 = recipe.n3
-        counts = data.edges[1].bincount()
-        self._by_step = data.edges[:, data.edges[1].argsort(stable=True)].split(counts.tolist(), 1)
-        self._ends = [edges[2].unique() for edges in self._by_step]
-        self._chances = counts.float().sqrt()
+        self._loss = EdgeLoss(data.edges, len(data.entity_kinds), recipe.n3)
         self.optimizer = torch.optim.Adagrad(self.parameters(), lr=recipe.graph_learning_rate)
 
     def loss(self) -> Tensor:
-        step = int(torch.multinomial(self._chances, 1))
-        edges, ends = self._by_step[step], self._ends[step]
-        start, _, end = edges[:, torch.randint(edges.shape[1], (min(BATCH, edges.shape[1]),))]
-        anywhere = torch.randint(self.entities.num_embeddings, (NEGATIVES // 4,), device=end.device)
-        columns, place = torch.cat([end, ends[torch.randint(len(ends), (NEGATIVES,))], anywhere]).unique(
-            return_inverse=True
-        )
-        starts, candidates, label = self.entities(start), self.entities(columns), place[: len(end)]
-        relation = self.relations(end.new_tensor([step // 2]))
-        with mixed_precision(end.device):
-            scores = ((backward_probe if step % 2 else forward_probe)(starts, relation) @ candidates.T).float()
-        penalty = n3(starts) + n3(relation) + n3(candidates[label])
-        return nn.functional.cross_entropy(scores, label) + self._n3 * penalty
+        return self._loss(self.entities, self.relations)
 
     def update(self) -> None:
         """Apply and clear the gradients gathered so far."""

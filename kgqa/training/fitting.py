@@ -1,7 +1,6 @@
 """Fitting one variant on prepared tensors: joint learning, then contrast learning (BSEM 3.4)."""
 
 import math
-from collections.abc import Callable, Iterable
 from itertools import islice
 
 import torch
@@ -14,6 +13,7 @@ from kgqa.model.losses import HIDDEN, contrast, divergence, worse
 from kgqa.model.network import Network, Output
 from kgqa.model.precision import mixed_precision
 from kgqa.model.variants import BASELINE, VARIANTS, Variant
+from kgqa.training.descent import descent
 from kgqa.training.embedding import GraphEmbedding
 from kgqa.training.prepared import Lesson, Prepared
 from kgqa.training.recipe import Recipe
@@ -32,7 +32,7 @@ def tune_table(embedding: GraphEmbedding, data: Prepared, recipe: Recipe) -> Non
     """Move the entities with a forward-only network, on a benchmark's questions if there are any, and on the graph."""
     torch.manual_seed(recipe.seed)
     network, sampler = new_network(VARIANTS[BASELINE], data, recipe).train(), Sampler(data, recipe.negatives)
-    descend = _descent(network.parameters(), recipe.learning_rate, recipe.table_steps)
+    descend = descent(network.parameters(), recipe.learning_rate, recipe.table_steps)
     batches = data.draws(recipe.table_prompts, recipe.table_steps)
     for batch in tqdm(batches, "tune the entities", recipe.table_steps, disable=None):
         lesson = data.lesson(batch, recipe.table_questions)
@@ -52,7 +52,7 @@ def fit_jointly(variant: Variant, data: Prepared, recipe: Recipe, table: Tensor,
     network, sampler = new_network(variant, data, recipe).train(), Sampler(data, recipe.negatives)
     batches = [batch for _ in range(recipe.epochs) for batch in data.batches(recipe.batch_size, recipe.given_visits)]
     answerable = data.answerable.float()
-    descend = _descent(network.parameters(), recipe.learning_rate, len(batches))
+    descend = descent(network.parameters(), recipe.learning_rate, len(batches))
     for batch in tqdm(batches, variant.name, disable=None if progress else True):
         lesson = data.lesson(batch, recipe.questions_per_prompt)
         with mixed_precision(answerable.device):
@@ -82,7 +82,7 @@ def fit_contrast(
     assert network.backward_head is not None
     torch.manual_seed(recipe.seed)
     own = nn.ModuleList(filter(None, (network.backward_head, network.backward_reader)))
-    descend = _descent(own.parameters(), recipe.learning_rate / 4, recipe.contrast_steps)
+    descend = descent(own.parameters(), recipe.learning_rate / 4, recipe.contrast_steps)
     batches = islice(data.stream(recipe.batch_size, recipe.given_visits), recipe.contrast_steps)
     for batch in tqdm(batches, f"{variant.name}: contrast", recipe.contrast_steps, disable=None if progress else True):
         lesson = data.lesson(batch, -(-CONTRASTED // recipe.batch_size))
@@ -101,22 +101,6 @@ def fit_contrast(
         gold = torch.zeros_like(backward, dtype=torch.bool)
         gold[lesson.question, lesson.answer] = True
         descend(contrast(forward, backward, gold, recipe.top_k, recipe.tau, variant.weights))
-
-
-def _descent(parameters: Iterable[Tensor], learning_rate: float, steps: int) -> Callable[[Tensor], None]:
-    """A function that takes one step of AdamW on a loss, with a short warm-up and a linear decay."""
-    weights = list(parameters)
-    optimizer = torch.optim.AdamW(weights, learning_rate, betas=(0.9, 0.98), weight_decay=0.05, fused=True)
-    schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda i: min((i + 1) / 50, 1 - i / max(steps, 1)))
-
-    def descend(loss: Tensor) -> None:
-        optimizer.zero_grad()
-        loss.backward()
-        nn.utils.clip_grad_norm_(weights, 1.0, foreach=True)
-        optimizer.step()
-        schedule.step()
-
-    return descend
 
 
 def _embedding_loss(

@@ -1,43 +1,34 @@
 """A recipe from start to finish: prepare, fit, choose settings, and put the workspace in its place."""
 
 import logging
-import shutil
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 
 from kgqa.answer.workspace import Workspace
-from kgqa.errors import KgqaError
 from kgqa.graph.files import BUILT_IN, write_graph
 from kgqa.graph.questions import Question, read_split, write_split
 from kgqa.model.checkpoint import GRAPH_FOLDER, TABLES, Example, Manifest, Settings, write_manifest, write_weights
 from kgqa.model.precision import best_device
-from kgqa.paths import MANIFEST
 from kgqa.text.encoder import open_encoder
 from kgqa.text.grouping import group_questions
 from kgqa.text.parser import load_parser
 from kgqa.training.garbling import garble
 from kgqa.training.preparation import find_chains, prepare
 from kgqa.training.recipe import Recipe
+from kgqa.training.stages import Stages, numeric_settings
 from kgqa.training.syllabus import Syllabus
 from kgqa.training.tuning import tune
 from kgqa.training.variants import LEARNED, fit_variants
-from kgqa.training.work import PREPARED, Work
+from kgqa.training.work import PREPARED
 
 log = logging.getLogger(__name__)
 
 
-class Run:
-    """Call `prepare`, `fit`, `assemble` and `publish` in order. A stage that an earlier run finished is skipped."""
-
+class Run(Stages):
     def __init__(self, recipe: Recipe, beside: Path, out: Path, force: bool = False) -> None:
-        self._recipe, self._out = recipe, out.resolve()
-        if out.exists() and (out.is_file() or any(out.iterdir())):
-            if not (out / MANIFEST).exists():
-                raise KgqaError(f"{out} exists and is not a workspace. Give --out another folder.")
-            if not force:
-                raise KgqaError(f"{out} already holds a workspace. Pass --force to replace it, or give --out.")
+        super().__init__(out, force)
+        self._recipe = recipe
         self._syllabus = Syllabus(recipe, beside)
-        self.work = Work(self._out.with_name(self._out.name + ".work"))
         self.work.begin(recipe, self._syllabus.stamp)
         self._words = self.work.folder / "question-words.txt"
         self._held_out = self.work.folder if recipe.benchmark else self.work.draft  # a benchmark's holds no questions
@@ -69,7 +60,6 @@ class Run:
         fit_variants(self._recipe, self.work)
 
     def assemble(self) -> Workspace:
-        """Write the draft workspace, with its settings chosen on dev."""
         recipe, work, graph = self._recipe, self.work, self._syllabus.graph
         log.info("Choosing settings on dev")
         weights = {TABLES: work.load(TABLES) | work.load(LEARNED)} | {name: work.load(name) for name in recipe.variants}
@@ -90,7 +80,7 @@ class Run:
             encoder_revision=recipe.encoder_revision,
             parser=recipe.parser,
             seed=recipe.seed,
-            recipe={key: value for key, value in asdict(recipe).items() if isinstance(value, int | float)},
+            recipe=numeric_settings(recipe),
             relations=() if recipe.benchmark else graph.relations,
             question_words=self._words.read_text(encoding="utf-8"),
             variants=dict.fromkeys(recipe.variants, given),
@@ -106,12 +96,6 @@ class Run:
         write_manifest(work.draft, workspace.manifest)
         return workspace
 
-    def publish(self) -> None:
-        if self._out.exists():
-            self._out.rename(self.work.folder / "replaced")
-        self.work.draft.rename(self._out)
-        shutil.rmtree(self.work.folder)
-
     def _dev(self, workspace: Workspace) -> list[Question]:
         """A benchmark has no unanswerable questions and may have few wordings, so some generated ones join its own.
 
@@ -120,7 +104,7 @@ class Run:
         recipe, generated = self._recipe, read_split(self._held_out, "dev")
         if not recipe.benchmark:
             return generated
-        own = _spread(workspace.material.questions("dev"), recipe.dev_questions)
+        own = _spread(workspace.questions("dev"), recipe.dev_questions)
         return own + _spread([q for q in generated if not (recipe.half and q.answers)], len(own) // 3 + 1)
 
 

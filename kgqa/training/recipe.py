@@ -3,17 +3,20 @@
 import tomllib
 from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
 from kgqa.errors import KgqaError
 from kgqa.graph.data.benchmark import BENCHMARKS
+from kgqa.graph.data.exams import EXAMS
 from kgqa.model.shape import Shape
 from kgqa.model.variants import VARIANTS
 from kgqa.paths import RECIPES
-from kgqa.text.encoder import NONE
+from kgqa.text.encoder import NONE, SMALL, SMALL_REVISION
+from kgqa.training.choice.recipe import ChoiceRecipe
 
+Kind = TypeVar("Kind")
 _MAX_LIKE = 10
 _MAY_BE_ZERO = (
     "seed",
@@ -25,6 +28,7 @@ _MAY_BE_ZERO = (
     "only_hops",
     "train_texts",
     "garbled_texts",
+    "facts",
 )
 
 
@@ -38,8 +42,8 @@ class Recipe:
     description: str = ""
     half: bool = False  # train on half of the triples; the answers still come from all of them
     seed: int = 0
-    encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
-    encoder_revision: str = "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
+    encoder: str = SMALL
+    encoder_revision: str = SMALL_REVISION
     parser: str = "shipped"
     variants: tuple[str, ...] = tuple(VARIANTS)
     examples: tuple[str, ...] = ()  # shown on the page, before those found on dev
@@ -85,15 +89,29 @@ class Recipe:
 
     @property
     def shape(self) -> Shape:
-        return TypeAdapter(Shape).validate_python({field.name: getattr(self, field.name) for field in fields(Shape)})
+        return TypeAdapter(Shape).validate_python(
+            {field.name: getattr(self, field.name) for field in fields(Shape) if hasattr(self, field.name)}
+        )
+
+    def flaw(self) -> str:
+        """What is wrong with these settings together, if anything."""
+        if bool(self.graph) == bool(self.benchmark) or self.benchmark not in ("", *BENCHMARKS):
+            return f'it must name its graph, as in graph = "atlas", or a benchmark: {", ".join([*BENCHMARKS, *EXAMS])}.'
+        if not self.benchmark and (self.only_hops or not self.train_texts):
+            return "without a benchmark, 'train_texts' must be above 0 and 'only_hops' has no meaning."
+        if self.encoder == NONE and (self.train_texts or self.garbled_texts):
+            return "generating questions needs a pretrained encoder. Set train_texts = 0 and garbled_texts = 0."
+        if max(self.absent_step, self.tie_weight, self.among_own) > 1:
+            return "'absent_step', 'tie_weight' and 'among_own' must be at most 1."
+        return f"'only_hops' must be at most {self.max_hops}." if self.only_hops > self.max_hops else ""
 
 
-def read_recipe(name: str) -> tuple[Recipe, Path]:
+def read_recipe(name: str) -> tuple[Recipe | ChoiceRecipe, Path]:
     """A shipped recipe by name, or a TOML file; and the folder that it lies in."""
     path = Path(name) if Path(name).is_file() else RECIPES / f"{name}.toml"
     settings = _read(path)
-    defaults = Recipe(name="")
-    known = {field.name: type(getattr(defaults, field.name)) for field in fields(Recipe)}
+    kind = ChoiceRecipe if settings.get("benchmark") in EXAMS else Recipe
+    known = {field.name: type(getattr(kind(name=""), field.name)) for field in fields(kind)}
     settings = {"name": path.stem} | {key: tuple(v) if isinstance(v, list) else v for key, v in settings.items()}
     for key, value in settings.items():
         if key not in known:
@@ -102,19 +120,9 @@ def read_recipe(name: str) -> tuple[Recipe, Path]:
             raise KgqaError(f"{path}: '{key}' must be of type {known[key].__name__}, not {value!r}.")
         if known[key] in (int, float) and value <= 0 and not (value == 0 and key in _MAY_BE_ZERO):
             raise KgqaError(f"{path}: '{key}' must be above 0, not {value}.")
-    recipe = Recipe(**settings)
-    if bool(recipe.graph) == bool(recipe.benchmark) or recipe.benchmark not in ("", *BENCHMARKS):
-        raise KgqaError(f'{path} must name its graph, as in graph = "atlas", or a benchmark: {", ".join(BENCHMARKS)}.')
-    if not recipe.benchmark and (recipe.only_hops or not recipe.train_texts):
-        raise KgqaError(f"{path}: without a benchmark, 'train_texts' must be above 0 and 'only_hops' has no meaning.")
-    if recipe.encoder == NONE and (recipe.train_texts or recipe.garbled_texts):
-        raise KgqaError(
-            f"{path}: generating questions needs a pretrained encoder. Set train_texts = 0 and garbled_texts = 0."
-        )
-    if max(recipe.absent_step, recipe.tie_weight, recipe.among_own) > 1:
-        raise KgqaError(f"{path}: 'absent_step', 'tie_weight' and 'among_own' must be at most 1.")
-    if recipe.only_hops > recipe.max_hops:
-        raise KgqaError(f"{path}: 'only_hops' must be at most {recipe.max_hops}.")
+    recipe = kind(**settings)
+    if flaw := recipe.flaw():
+        raise KgqaError(f"{path}: {flaw}")
     try:
         recipe.shape  # noqa: B018
     except ValidationError as error:
@@ -122,6 +130,14 @@ def read_recipe(name: str) -> tuple[Recipe, Path]:
     if "full" not in recipe.variants or not set(recipe.variants) <= set(VARIANTS):
         raise KgqaError(f"{path}: 'variants' must include full, and be among: {', '.join(VARIANTS)}.")
     return recipe, path.parent
+
+
+def read_recipe_of(kind: type[Kind], name: str) -> Kind:
+    """For a caller that needs one kind of recipe."""
+    recipe = read_recipe(name)[0]
+    if not isinstance(recipe, kind):
+        raise KgqaError(f"{name} is not a {kind.__name__}.")
+    return recipe
 
 
 def _read(path: Path, depth: int = 0) -> dict[str, Any]:

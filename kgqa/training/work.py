@@ -4,6 +4,7 @@ import json
 import shutil
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import torch
 from safetensors.torch import load_file, save_file
@@ -11,7 +12,6 @@ from torch import Tensor
 
 from kgqa.errors import KgqaError
 from kgqa.training.prepared import Prepared
-from kgqa.training.recipe import Recipe
 
 PREPARED = "prepared"
 
@@ -21,7 +21,7 @@ class Work:
         self.folder = folder
         self.draft = folder / "workspace"  # moved to its place only when it is whole
 
-    def begin(self, recipe: Recipe, inputs: str) -> None:
+    def begin(self, recipe: Any, inputs: str) -> None:
         """Keep the stages of an earlier run only if it had the same recipe and the same `inputs`."""
         stamp, key = self.folder / "recipe.json", json.dumps([asdict(recipe), inputs])
         if self.folder.exists() and not stamp.exists() and any(self.folder.iterdir()):
@@ -42,6 +42,9 @@ class Work:
 
     def load(self, stage: str, device: torch.device | str = "cpu") -> dict[str, Tensor]:
         return load_file(self._path(stage), device=str(device))
+
+    def drop(self, stage: str) -> None:
+        self._path(stage).unlink(missing_ok=True)
 
     def prepared(self, device: torch.device) -> Prepared:
         return Prepared(**self.load(PREPARED, device))

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from kgqa.answer.explanation import Candidate, Explanation
 
 SCORES = ("forward", "backward", "graph", "score")
-STAGES = {"forward": "forward", "backward": "+ backward", "graph": "+ graph"}
+CHOICE_SCORES = ("text", "forward", "backward", "graph", "probability")
+STAGES = ("text", "forward", "backward", "graph")
 CHART_LEFT, CHART_RIGHT, CHART_TOP, ROW_HEIGHT = 48, 232, 28, 17
 
 
@@ -57,12 +58,14 @@ def score_rows(explanation: Explanation, baseline: Explanation | None) -> list[R
             else Bar(kind, value, 100 * (min(value, 0) - low) / span, 100 * abs(value) / span)
         )
 
-    scales = {kind: extent(*SCORES[:2]) if kind in SCORES[:2] else extent(kind) for kind in SCORES}
+    kinds = CHOICE_SCORES if any(candidate.parts for candidate in candidates) else SCORES
+    scales = {kind: extent(*SCORES[:2]) if kind in SCORES[:2] else extent(kind) for kind in kinds}
+    scales["probability"] = 0.0, 1.0
     return [
         Row(
             candidate,
             candidate.name in explanation.answers,
-            [bar(kind, getattr(candidate, kind)) for kind in SCORES],
+            [bar(kind, getattr(candidate, kind)) for kind in kinds],
             before[candidate.name] - place if candidate.name in before else None,
         )
         for place, candidate in enumerate(candidates)
@@ -81,5 +84,5 @@ def rank_chart(explanation: Explanation) -> RankChart:
         for row, place in enumerate(sorted(range(len(ranks)), key=lambda i: ranks[i] or math.inf)):
             if ranks[place]:
                 lines[place].points.append((x, CHART_TOP + ROW_HEIGHT * row, ranks[place]))
-    titles = [(x, STAGES[stage]) for x, stage in zip(xs, stages, strict=True)]
+    titles = [(x, "+ " * (stage != stages[0]) + stage) for x, stage in zip(xs, stages, strict=True)]
     return RankChart(titles, [line for line in lines if line.points], CHART_TOP + ROW_HEIGHT * len(lines) - 6)

@@ -8,12 +8,15 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from pydantic import ValidationError
 
+from kgqa.answer.base import Answerer
+from kgqa.answer.choice.sitting import MAX_PROPOSED
 from kgqa.answer.explanation import Explanation
-from kgqa.answer.workspace import Workspace
+from kgqa.answer.sources import sources
 from kgqa.errors import KgqaError
 from kgqa.evaluation.results import read_results
 from kgqa.model.variants import VARIANTS
 from kgqa.paths import ASSETS
+from kgqa.text.choices import choice_key
 from kgqa.text.words import short_label
 from kgqa.ui.charts import rank_chart, score_rows
 from kgqa.ui.comparison import compare
@@ -24,6 +27,7 @@ from kgqa.ui.tree import tree
 
 PAGE = ASSETS / "page"
 CANDIDATES = 8
+MOST_K = 200  # on the slider
 _PANELS = ("answer", "scores", "ranks", "tree", "edits")
 
 log = logging.getLogger(__name__)
@@ -32,6 +36,9 @@ log = logging.getLogger(__name__)
 class State(Ask):
     selected: str | None = None  # the candidate whose paths are highlighted
     fresh: bool = False  # the workspace was just chosen, so its examples and variants are wanted too
+
+    def with_default_switches(self) -> Ask:
+        return Ask(question=self.question, choices=self.choices, topic=self.topic, top=self.top)
 
 
 class Page:
@@ -63,6 +70,10 @@ class Page:
             return {"error": "Data is fetched from the page only when it is served with --local."}
         return self._guarded(lambda: self._shelf.fetch(self._shelf.resolve(str(workspace))))
 
+    def progress(self, workspace: Any) -> dict[str, Any]:
+        step, share = self._shelf.progress.get(str(workspace), ("", None))
+        return {"step": step, "share": share}
+
     def _guarded(self, action: Callable[[], dict[str, Any] | None]) -> dict[str, Any]:
         try:
             return action() or {}
@@ -77,22 +88,28 @@ class Page:
         if lacking := self._shelf.lacking(name):
             return {"missing": self._render("missing", manifest=manifests[name], lacking=lacking, local=self._local)}
         workspace, examples, html = self._shelf.open(name), manifests[name].examples, {}
+        choosing = workspace.manifest.choosing
         if state.fresh:
-            state.question = state.question or (examples[0].question if examples else "")
+            if examples and not state.question:
+                state.question, state.choices = examples[0].question, list(examples[0].choices)
             variants = [VARIANTS[variant] for variant in workspace.manifest.variants]
             others = [m for m in manifests.values() if m.name != name and m.graph == workspace.manifest.graph]
             html["examples"] = self._render("examples", examples=examples, others=others[:1])
-            html["variants"] = self._render("variants", variants=variants, results=read_results(workspace.folder))
+            results = read_results(workspace.folder)
+            html["variants"] = self._render("variants", variants=variants, results=results, choosing=choosing)
         state.top = CANDIDATES
         explanation = state.answer(workspace)
         changed = explanation.switches != workspace.switches()
-        baseline = workspace.ask(state.question, topic=state.topic, top=CANDIDATES) if changed else None
+        baseline = state.with_default_switches().answer(workspace) if changed else None
         candidates = {candidate.name: candidate for candidate in explanation.candidates}
         selected = state.selected if state.selected in candidates else None
         drawn = subgraph(explanation, selected)
         context = {
             "e": explanation,
             "variant": workspace.manifest.shape.parts(state.variant),
+            "settings": workspace.manifest.variants[state.variant],
+            "choosing": choosing,
+            "sources": sources(explanation),
             "selected": selected,
             "focus": candidates[selected] if selected else next(iter(candidates.values()), None),
             "comparison": baseline and compare(explanation, baseline),
@@ -105,10 +122,13 @@ class Page:
         return {
             "html": html,
             "question": state.question,
+            "choices": state.choices or [],
             "network": drawn.network,
             "topics": [topic.name for topic in explanation.topics],
             "switches": asdict(explanation.switches),
-            "unavailable": _unavailable(workspace, explanation),
+            "unavailable": _unavailable(workspace, explanation, any(map(choice_key, state.choices or ()))),
+            "absent": ["learned", "predicted", *["book"] * (not choosing.facts)] if choosing else ["text", "book"],
+            "most_k": MAX_PROPOSED if choosing else MOST_K,
             "changed": changed,
         }
 
@@ -116,7 +136,7 @@ class Page:
         return self._templates.get_template(f"{template}.html").render(context)
 
 
-def _unavailable(workspace: Workspace, explanation: Explanation) -> dict[str, str]:
+def _unavailable(workspace: Answerer, explanation: Explanation, has_choices: bool) -> dict[str, str]:
     """The switches that would do nothing now, each with the reason."""
     switches = explanation.switches
     variant, reasons = workspace.manifest.shape.parts(switches.variant), {}
@@ -124,6 +144,10 @@ def _unavailable(workspace: Workspace, explanation: Explanation) -> dict[str, st
         reasons["alpha"] = "needs backward" if variant.backward else "not in this variant"
     if not switches.graph:
         reasons |= dict.fromkeys(("learned", "predicted"), "needs graph stage")
+    if has_choices:
+        reasons["top_k"] = "the choices are the candidates"
+    if not switches.text:
+        reasons["book"] = "needs language model"
     if not workspace.num_learned:
         reasons["learned"] = "there are none"
     return reasons | {stage: "not in this variant" for stage in ("backward", "graph") if not getattr(variant, stage)}

@@ -2,18 +2,19 @@
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from kgqa.answer.base import Answerer
 from kgqa.answer.explanation import Explanation
-from kgqa.answer.workspace import Workspace
 from kgqa.errors import KgqaError
 
 
 class Ask(BaseModel):
-    """The arguments of `Workspace.ask`, and the name of a workspace that is being served."""
+    """The arguments of `Answerer.ask`, and the name of a workspace that is being served."""
 
     model_config = ConfigDict(extra="forbid")
 
     question: str
     workspace: str | None = None
+    choices: list[str] | None = None
     topic: str | list[str] | None = None
     top: int = Field(10, le=100)
     variant: str = "full"
@@ -25,8 +26,10 @@ class Ask(BaseModel):
     predicted: bool | None = None
     cut: list[str | list[str]] = []
     add: list[str | list[str]] = []
+    text: bool = True
+    book: bool = True
 
-    def answer(self, workspace: Workspace) -> Explanation:
+    def answer(self, workspace: Answerer) -> Explanation:
         return workspace.ask(**self.model_dump(include=set(Ask.model_fields) - {"workspace"}))
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import gradio as gr
 
 from kgqa.errors import KgqaError
-from kgqa.graph.data.benchmark import BENCHMARKS
+from kgqa.graph.data.catalogue import NEEDS
 from kgqa.paths import shipped_workspaces
 from kgqa.ui.http import VIS_NETWORK, routes
 from kgqa.ui.page import PAGE, Page
@@ -24,13 +24,16 @@ def build(page: Page) -> gr.Blocks:
     def fetch_data(workspace: Any) -> dict[str, Any]:
         return page.fetch(workspace)
 
-    script = "\n".join((PAGE / name).read_text(encoding="utf-8") for name in ("subgraph.js", "page.js"))
+    def progress(workspace: Any) -> dict[str, Any]:
+        return page.progress(workspace)
+
+    script = "\n".join((PAGE / name).read_text(encoding="utf-8") for name in ("subgraph.js", "choices.js", "page.js"))
     with gr.Blocks(title="kgqa", analytics_enabled=False, fill_width=True) as blocks:
         gr.HTML(
             page.shell(),
             head=f'<script src="{VIS_NETWORK}"></script>',
             js_on_load=script,
-            server_functions=[view, fetch_data],
+            server_functions=[view, fetch_data, progress],
             apply_default_css=False,
         )
     return blocks
@@ -42,8 +45,8 @@ def serve(names: Sequence[str] | None, port: int | None, local: bool, open_brows
         raise KgqaError(f"--local works on loopback only, and GRADIO_SERVER_NAME is {host}. Drop one of the two.")
     shelf = Shelf(names or shipped_workspaces())
     page = Page(shelf, local)
-    for name, manifest in shelf.manifests.items():
-        if (names or manifest.graph not in BENCHMARKS) and not shelf.lacking(name):
+    for name, manifest in shelf.manifests.items():  # a large encoder waits for its first visitor
+        if (names or manifest.graph not in NEEDS) and not (manifest.choosing or shelf.lacking(name)):
             page.warm_up(name)
     try:
         build(page).launch(

@@ -3,12 +3,14 @@
 import threading
 from collections.abc import Iterable
 
-from kgqa.answer.workspace import Workspace
+from kgqa.answer.base import Answerer
+from kgqa.answer.opening import open_workspace
 from kgqa.errors import KgqaError
 from kgqa.graph.data.catalogue import DataSet, absent
 from kgqa.graph.data.fetch import fetch
 from kgqa.model.checkpoint import Manifest, read_manifest
 from kgqa.paths import find_workspace
+from kgqa.progress import listening
 
 
 class Shelf:
@@ -20,8 +22,9 @@ class Shelf:
             if manifest.name in self.manifests:
                 raise KgqaError(f"Two of the workspaces are named '{manifest.name}'. Serve them apart.")
             self.manifests[manifest.name], self._folders[manifest.name] = manifest, folder
-        self._opened: dict[str, Workspace] = {}
-        self._opening, self._fetching = threading.Lock(), threading.Lock()
+        self._opened: dict[str, Answerer] = {}
+        self.progress: dict[str, tuple[str, float | None]] = {}  # the latest step of opening each
+        self._opening, self._fetching = {name: threading.Lock() for name in self.manifests}, threading.Lock()
 
     def resolve(self, name: str | None) -> str:
         """No name stands for the first."""
@@ -32,10 +35,10 @@ class Shelf:
     def lacking(self, name: str) -> list[DataSet]:
         return [] if name in self._opened else absent(self.manifests[name].graph)
 
-    def open(self, name: str) -> Workspace:
+    def open(self, name: str) -> Answerer:
         if name not in self._opened:
-            with self._opening:
-                self._opened[name] = self._opened.get(name) or Workspace(self._folders[name])
+            with self._opening[name], listening(lambda step, share: self.progress.update({name: (step, share)})):
+                self._opened[name] = self._opened.get(name) or open_workspace(self._folders[name])
         return self._opened[name]
 
     def fetch(self, name: str) -> None:

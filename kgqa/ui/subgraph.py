@@ -11,6 +11,7 @@ from kgqa.text.words import short_label
 
 ROWS = 8  # the most nodes in one hop's column
 FAINT = 0.03  # a path below this share of the heaviest is drawn only for the chosen candidate
+CHOICE_PATHS = 9  # a graph of concepts is dense, and more paths than this cannot be told apart
 _MAX_LABEL = 22
 
 
@@ -22,24 +23,30 @@ class Subgraph:
 
 
 def subgraph(explanation: Explanation, selected: str | None) -> Subgraph:
-    paths = _readable(explanation, selected)
-    chosen = [path for path in paths if path.edges[-1].end == selected]
-    lit = {(hop, edge) for path in (chosen if selected else paths) for hop, edge in enumerate(path.edges)}
+    owned = _readable(explanation, selected)
+    paths = [path for _, path in owned]
+    lit = {(hop, edge) for name, path in owned if selected in (None, name) for hop, edge in enumerate(path.edges)}
     lit_nodes = {(hop + 1, edge.end) for hop, edge in lit}
-    ends = {(len(path.edges), path.edges[-1].end) for path in paths}
+    ends = {(len(path.edges), path.edges[-1].end): name for name, path in reversed(owned)}  # the best that ends there
+    several = any(topic.weight is not None for topic in explanation.topics)  # concepts, of which only some lead on
+    strongest = max((edge.attention or 0 for path in paths for edge in path.edges), default=1) if several else 1
     network = Network(directed=True)  # an undirected one would drop a second edge between two nodes
 
     def node(hop: int, name: str) -> str:
         role = "topic" if hop == 0 else "step"
         if (hop, name) in ends:
-            role = "answer" if name in explanation.answers else "candidate"
+            role = "answer" if ends[hop, name] in explanation.answers else "candidate"
         label = name if len(name) <= _MAX_LABEL else name[: _MAX_LABEL - 1] + "…"
-        dim = hop > 0 and (hop, name) not in lit_nodes
-        network.add_node(f"{hop}:{name}", label, shape="box", title=name, hop=hop, role=role, dim=dim)
+        dim, candidate = hop > 0 and (hop, name) not in lit_nodes, ends.get((hop, name), name)
+        title = name if candidate == name else f"{name}, named by the choice “{candidate}”"
+        network.add_node(
+            f"{hop}:{name}", label, shape="box", title=title, hop=hop, role=role, dim=dim, candidate=candidate
+        )
         return f"{hop}:{name}"
 
     for topic in explanation.topics:
-        node(0, topic.name)
+        if not several or any(path.topic == topic.name for path in paths):
+            node(0, topic.name)
     for hop, edge in dict.fromkeys((hop, edge) for path in paths for hop, edge in enumerate(path.edges)):
         network.add_edge(
             node(hop, edge.start),
@@ -48,7 +55,7 @@ def subgraph(explanation: Explanation, selected: str | None) -> Subgraph:
             label=short_label(edge.relation),
             hop=hop,
             title=_tooltip(edge),
-            width=1.2 if edge.attention is None else 1.1 + 2.5 * edge.attention,
+            width=1.2 if edge.attention is None else 1.1 + 2.5 * edge.attention / strongest,
             arrows={"to": {"enabled": not edge.reversed}, "from": {"enabled": edge.reversed}},
             origin=edge.source,
             triple=[edge.head, edge.relation, edge.tail],
@@ -59,19 +66,28 @@ def subgraph(explanation: Explanation, selected: str | None) -> Subgraph:
     return Subgraph({"nodes": network.nodes, "edges": network.edges, "rows": ROWS}, len(paths), share)
 
 
-def _readable(explanation: Explanation, selected: str | None) -> list[Path]:
-    """The heaviest paths that fit the columns, the chosen candidate's first; returned in the candidates' order."""
-    listed = [path for candidate in explanation.candidates for path in candidate.paths]
-    heaviest = max((path.weight or 0 for path in listed), default=0)
+def _readable(explanation: Explanation, selected: str | None) -> list[tuple[str, Path]]:
+    """The heaviest paths that fit the columns, each with its candidate's name, in the candidates' order.
+
+    The chosen candidate's paths come first. Among choices, each one's best path is next, however faint.
+    """
+    listed = [(candidate.name, path) for candidate in explanation.candidates for path in candidate.paths]
+    bests = {(c.name, c.paths[0]) for c in explanation.candidates if c.paths and c.parts}
+    heaviest = max((path.weight or 0 for _, path in listed), default=0)
     columns: dict[int, set[str]] = defaultdict(set)
-    kept = set()
-    for path in sorted(listed, key=lambda path: (path.edges[-1].end != selected, -round(path.weight or 0, 2))):
-        faint = (path.weight or 0) < FAINT * heaviest and path.edges[-1].end != selected
-        if not faint and all(len(columns[hop] | {edge.end}) <= ROWS for hop, edge in enumerate(path.edges)):
-            kept.add(path)
-            for hop, edge in enumerate(path.edges):
-                columns[hop].add(edge.end)
-    return [path for path in listed if path in kept]
+    kept: set[tuple[str, Path]] = set()
+    for name, path in sorted(
+        listed, key=lambda own: (own[0] != selected, own not in bests, -round(own[1].weight or 0, 2))
+    ):
+        minor = (path.weight or 0) < FAINT * heaviest or (bests and len(kept) >= CHOICE_PATHS)
+        nodes = list(enumerate([path.topic, *(edge.end for edge in path.edges)]))
+        if (name == selected or (name, path) in bests or not minor) and all(
+            len(columns[hop] | {at}) <= ROWS for hop, at in nodes
+        ):
+            kept.add((name, path))
+            for hop, at in nodes:
+                columns[hop].add(at)
+    return [own for own in listed if own in kept]
 
 
 def _tooltip(edge: Edge) -> str:

@@ -40,7 +40,7 @@ class Tree:
 
 def tree(explanation: Explanation) -> Tree:
     tokens, topics = explanation.tokens, {topic.token for topic in explanation.topics}
-    chain = explanation.topics[0].chain if tokens else ()
+    chain = explanation.topics[0].chain if explanation.topics else ()
     heaviest = max((token.weight for token in tokens), default=1.0)
     words, x = [], float(MARGIN if chain else 0)
     for place, token in enumerate(tokens):

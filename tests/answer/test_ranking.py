@@ -13,7 +13,7 @@ SWITCHES = Switches("full", 0.5, 100, False, True, False, True)
 def ranked(sums, heaviest, forward, **settings):
     entities = np.arange(len(sums))
     walk = Walk([], entities, np.array(sums, float), np.array(heaviest, np.float32), np.zeros(len(sums)))
-    evidence = gather(np.array(forward, np.float32), entities, None, [(walk, 1.0)], np.zeros(len(sums)), 1.0)
+    evidence = gather(np.array(forward, np.float32), None, [(walk, 1.0)], np.zeros(len(sums)), 1.0, entities)
     return rank(evidence, SWITCHES, Settings(**settings)).order.tolist()
 
 

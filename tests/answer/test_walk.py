@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from kgqa.answer.reading import Route
-from kgqa.answer.switches import Switches
 from kgqa.answer.terrain import Terrain
 from kgqa.answer.walk import heaviest_paths, walk
 from kgqa.graph.graph import Graph, Triple
@@ -25,7 +24,7 @@ def random_route(graph, seed):
 
 
 def terrain(graph, cut=()):
-    return Terrain(graph, graph.edges, Switches("full", 0.5, 100, True, True, False, False, cut))
+    return Terrain(graph, graph.edges, cut)
 
 
 def walked(graph, route, cut=()):

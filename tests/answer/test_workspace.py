@@ -67,7 +67,7 @@ def test_what_the_graph_cannot_answer_is_unsure_with_what_it_knows(atlas, questi
     [
         (" \n", "empty"),
         ("Peru " * 201, "limit is 1,000"),
-        ("🙂🙂", "Nothing in"),
+        ("🙂🙂", "no words"),
         ("what is the meaning of life", "Nothing in"),
     ],
 )

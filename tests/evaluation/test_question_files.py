@@ -50,5 +50,36 @@ def test_a_broken_file_is_explained(save, content, message):
 
 
 def test_a_list_of_questions(save):
-    assert read_texts(save("\ufeff[Peru] capital\r\n\r\nwho, me?\tgold\n")) == ["[Peru] capital", "who, me?"]
-    assert read_texts(save('{"question": ""}\n{"question": "b"}\n')) == ["", "b"]
+    assert read_texts(save("\ufeff[Peru] capital\r\n\r\nwho, me?\tgold\n")) == [
+        ("[Peru] capital", ()),
+        ("who, me?", ()),
+    ]
+    assert read_texts(save('{"question": ""}\n{"question": "b"}\n')) == [("", ()), ("b", ())]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        '{"question": "How many?", "choices": [1, "two"], "answer": "two"}',
+        '{"question": {"stem": "How many?", "choices": [{"label": "A", "text": "1"}, {"label": "B", "text": "two"}]}, '
+        '"answerKey": "B"}',
+        "Question,Choices,Answer\nHow many?,1 | two,two\n",
+    ],
+)
+def test_choices_are_read_in_each_form(save, content):
+    (question,) = read_questions(save(content))
+    assert (question.text, question.choices, question.answers) == ("How many?", ("1", "two"), ("two",))
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        ('"choices": "a|b", "answer": "a"', "must be a list"),
+        ('"choices": ["a", null], "answer": "a"', "list of strings"),
+        ('"choices": ["a"], "answer": "a"', "at least two"),
+        ('"choices": ["cat", "dog"], "answer": "B"', "none of the choices"),
+    ],
+)
+def test_flawed_choices_are_named_with_their_line(save, row, message):
+    with pytest.raises(KgqaError, match=f"line 1: .*{message}"):
+        read_questions(save(f'{{"question": "q", {row}}}'))

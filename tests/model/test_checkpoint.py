@@ -7,7 +7,7 @@ import torch
 
 import kgqa
 from kgqa import KgqaError
-from kgqa.model.checkpoint import read_weights, write_weights
+from kgqa.model.checkpoint import FORMAT_VERSION, read_weights, write_weights
 from kgqa.paths import CHECKPOINTS
 
 
@@ -41,7 +41,7 @@ def test_another_graph_is_refused(copy):
 
 
 def test_a_later_format_asks_for_an_upgrade(copy):
-    edit(copy, format_version=3)
+    edit(copy, format_version=FORMAT_VERSION + 1)
     with pytest.raises(KgqaError, match="Upgrade kgqa"):
         kgqa.load(copy)
 

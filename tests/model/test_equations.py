@@ -93,7 +93,7 @@ def test_dssagn_5_graph_convolution():
     with torch.no_grad():
         gcn.convolution.lin.weight.fill_(2.0)
     # The path word 0 – word 1 – concept has degrees 2, 3 and 2, with the loops.
-    out = gcn(tensor([[[1.0], [3.0]]]), heads=tensor([[1, 1]]), concept=tensor([[5.0]]), topic_at=tensor([1]))
+    out = gcn(tensor([[[1.0], [3.0]]]), heads=tensor([[1, 1]]), concepts=tensor([[[5.0]]]), concept_at=tensor([[1]]))
     assert out.flatten().tolist() == approx([2 * (1 / 2 + 3 / sqrt(6)), 2 * (1 / sqrt(6) + 3 / 3 + 5 / sqrt(6))])
 
 

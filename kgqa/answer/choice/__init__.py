@@ -1,0 +1,1 @@
+"""Answering with choices, over a graph of concepts."""

@@ -1,0 +1,107 @@
+"""All that is read of a question and its choices before any switch applies. It is cached, so a toggle costs no pass."""
+
+import threading
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from cachetools import LRUCache
+from torch import Tensor
+
+from kgqa.answer.choice.stems import Linked, StemReader
+from kgqa.model.adapted import AdaptedEncoder
+from kgqa.model.chooser import Chooser, Stem
+from kgqa.text.book import Book
+from kgqa.text.concepts import Concept
+from kgqa.text.packing import Item
+
+MAX_PROPOSED = 15  # the largest top-n filter of DSSAGN 2.2.4
+_POOL = 3_000  # neighbours that the filter scores
+
+
+class Key(NamedTuple):
+    question: str  # tidy, as are the choices
+    choices: tuple[str, ...]
+    topics: tuple[int, ...]  # where they are given
+
+
+class Sitting(NamedTuple):
+    linked: Linked
+    stem: Stem
+    choices: tuple[str, ...]  # those given, or else those that the filter proposes, best first
+    concepts: Sequence[Sequence[Concept]]  # of each choice
+    vectors: Tensor  # [choices, 2d]
+    text: Tensor  # [choices, 2]: without the book's facts, and with them
+    facts: tuple[str, ...]
+
+
+class Sittings:
+    _lock = threading.Lock()  # shared, as the encoder is
+
+    def __init__(
+        self,
+        reader: StemReader,
+        encoder: AdaptedEncoder,
+        book: Book | None,
+        word_layer: int,
+        proposer: Callable[[], Chooser],
+        size: int,
+    ) -> None:
+        self._reader, self._encoder, self._book = reader, encoder, book
+        self._word_layer, self._proposer = word_layer, proposer
+        self._recent: LRUCache[Key, Sitting] = LRUCache(size)
+        self._recent_lock = threading.Lock()  # a toggle never waits for another visitor's pass
+
+    def get(self, keys: Sequence[Key]) -> dict[Key, Sitting]:
+        """The keys must all have the same topics."""
+        with self._recent_lock:
+            found = {key: self._recent[key] for key in keys if key in self._recent}
+        if missing := [key for key in dict.fromkeys(keys) if key not in found]:
+            with self._lock, torch.inference_mode():
+                fresh = dict(zip(missing, self._read(missing), strict=True))
+            with self._recent_lock:
+                self._recent.update(fresh)
+            found |= fresh
+        return found
+
+    def clear(self) -> None:
+        with self._recent_lock:
+            self._recent.clear()
+
+    def _read(self, keys: Sequence[Key]) -> list[Sitting]:
+        reader, encoder = self._reader, self._encoder
+        linked = reader.link([key.question for key in keys], keys[0].topics)
+        items = [Item(own.text, key.choices or self._propose(own)) for own, key in zip(linked, keys, strict=True)]
+        if self._book:
+            items = self._book.consult(items)
+        packs = [encoder.packer.pack(item, own.words) for item, own in zip(items, linked, strict=True)]
+        reads = dict(encoder.read_each(packs, self._word_layer))
+        return [
+            Sitting(
+                own,
+                reader.stem(own, reads[place].words),
+                item.choices,
+                list(map(reader.linker.link_choice, item.choices)),
+                reader.vectors(item.choices),
+                reads[place].scores[: len(item.choices)].clone(),
+                item.facts,
+            )
+            for place, (item, own) in enumerate(zip(items, linked, strict=True))
+        ]
+
+    def _propose(self, linked: Linked) -> tuple[str, ...]:
+        """The topics' neighbours with the best forward scores. `full` chooses them for every variant."""
+        reader, graph, topics = self._reader, self._reader.graph, linked.topics
+        if not len(topics):
+            return ()
+        read = self._encoder.read([self._encoder.packer.pack(Item(linked.text, ()), linked.words)], self._word_layer)
+        verdict = self._proposer()(Stem.stack([reader.stem(linked, read.words[0])]), reader.relations)
+        origin, edges = graph.edges.find(topics)
+        ends, place = np.unique(edges.end, return_inverse=True)
+        pull = np.bincount(place, (verdict.focus[0].numpy() / np.sqrt(graph.degrees[topics] + 1))[origin], len(ends))
+        pool = np.flatnonzero(~np.isin(ends, topics))
+        pool = pool[np.lexsort((-graph.degrees[ends[pool]], -pull[pool]))[:_POOL]]
+        names = [graph.names[i] for i in ends[pool]]
+        scores = (reader.vectors(names) @ verdict.forward[0]).numpy() + np.log(pull[pool] + 1e-30)
+        return tuple(names[i] for i in np.argsort(-scores, kind="stable")[:MAX_PROPOSED])

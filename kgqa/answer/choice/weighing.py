@@ -1,0 +1,62 @@
+"""Stages 4 to 6 for given choices: the scores of each, and their weighted sum."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from kgqa.answer.choice.bridging import Links, as_bridge, find_hops
+from kgqa.answer.choice.sitting import Sitting
+from kgqa.answer.ranking import Reals, rescore
+from kgqa.answer.switches import Switches
+from kgqa.answer.terrain import Terrain
+from kgqa.graph.edges import Edges
+from kgqa.model.checkpoint import Settings
+from kgqa.model.chooser import Chooser, Stem, Verdict
+
+
+@dataclass(frozen=True)
+class Weighed:
+    """Arrays have a place for each choice. A part is 0 where its switch is off."""
+
+    sitting: Sitting
+    links: Links
+    hops: tuple[Edges, Edges]
+    verdict: Verdict
+    text: Reals | None
+    forward: Reals
+    backward: Reals | None
+    graph: Reals | None
+    parts: Reals  # [choices, 4]: what the language model, the book, the embeddings and the paths add to the score
+    after_forward: Reals  # the score before the backward score and the graph stage
+
+
+@torch.inference_mode()
+def weigh(
+    sitting: Sitting, network: Chooser, relations: Tensor, terrain: Terrain, switches: Switches, settings: Settings
+) -> Weighed:
+    """score = a · text + b · Eq. 11 + c · log(1 + graph), which is a log-probability up to a constant."""
+    topics, count = sitting.linked.topics, len(sitting.choices)
+    links = Links.of(sitting.concepts, topics)
+    hops = find_hops(terrain, topics, links.entities)
+    bridges = [as_bridge(terrain.graph, topics, links, hops, count)] if switches.graph else []
+    verdict = network(Stem.stack([sitting.stem]), relations, bridges, count)
+
+    def against(probe: Tensor) -> Reals:
+        return (sitting.vectors @ probe[0]).double().numpy()
+
+    forward = against(verdict.forward)
+    backward = against(verdict.backward) if switches.backward and verdict.backward is not None else None
+    graph = verdict.flow.scores[0].double().numpy() if verdict.flow else None
+    centred = (sitting.text - sitting.text.mean(0)).double().numpy() * switches.text  # only differences mean anything
+    closed, text = centred[:, 0], centred[:, int(switches.book)]
+    parts = [
+        settings.text_weight * closed,
+        settings.text_weight * (text - closed),
+        settings.rescored_weight * (forward if backward is None else rescore(forward, backward, switches.alpha)),
+        np.zeros(count) if graph is None else settings.path_weight * np.log1p(graph),
+    ]
+    after_forward = settings.text_weight * text + settings.rescored_weight * forward
+    shown = text if switches.text else None
+    return Weighed(sitting, links, hops, verdict, shown, forward, backward, graph, np.stack(parts, 1), after_forward)

@@ -1,0 +1,153 @@
+"""Training an encoder's adapter. It is the slow stage, so it is kept in the user's cache folder and trained once."""
+
+import hashlib
+import logging
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+from platformdirs import user_cache_path
+from torch import Tensor, nn
+from tqdm import tqdm
+
+from kgqa.graph.data.exams import WITH_BOOK, read_book, read_exam
+from kgqa.graph.questions import Question
+from kgqa.model.adapted import AdaptedEncoder
+from kgqa.model.losses import HIDDEN
+from kgqa.model.precision import best_device, mixed_precision
+from kgqa.text.book import Book
+from kgqa.text.choices import MAX_CHOICES, choice_key, clean_choices
+from kgqa.text.encoder import Pretrained
+from kgqa.text.packing import Item, by_size
+from kgqa.text.words import tidy
+from kgqa.training.work import Work
+
+SAVE_EVERY = 25  # steps
+_WARM_UP = 100  # steps
+_CLOSED_SHARE = 0.5  # the weight of a question's loss without the book, where it also has one with it
+_ADAPTER, _PROGRESS, _FACTS = "adapter", "progress", "facts"
+_FIRST = "first_scores"
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class AdapterPlan:
+    """Everything that decides an adapter."""
+
+    encoder: str
+    encoder_revision: str
+    exams: tuple[str, ...]
+    facts: int
+    retriever: str
+    retriever_revision: str
+    rank: int
+    epochs: float
+    learning_rate: float
+    pieces: int
+    seed: int
+
+
+def as_item(question: Question) -> tuple[Item, int]:
+    """What the encoder reads, and the place of the right choice."""
+    names = clean_choices(question.choices).names
+    gold = list(map(choice_key, names)).index(choice_key(question.answers[0]))
+    return Item(tidy(question.text), tuple(map(tidy, names))), gold
+
+
+class Adapting:
+    def __init__(self, plan: AdapterPlan, folder: Path | None = None) -> None:
+        self._plan = plan
+        self.exams = {exam: [as_item(question) for question in read_exam(exam, "train")] for exam in plan.exams}
+        self._facts = read_book() if plan.facts and WITH_BOOK in plan.exams else []
+        self.stamp = hashlib.sha256(repr((plan, self.exams, self._facts)).encode()).hexdigest()
+        self.work = Work((folder or user_cache_path("kgqa") / "adapters") / self.stamp[:16])
+
+    def trained(self, exam: str) -> tuple[dict[str, Tensor], Tensor]:
+        """The adapter, and the text scores [questions, choices] that the exam's questions got when first met.
+
+        The model had not yet learned from a question then, so those scores err as they do on new questions.
+        """
+        if not self.work.has(_ADAPTER):
+            self._train()
+        weights = self.work.load(_ADAPTER)
+        scores = weights.pop(_FIRST).split([len(own) for own in self.exams.values()])
+        return weights, scores[self._plan.exams.index(exam)]
+
+    def _train(self) -> None:
+        plan, work = self._plan, self.work
+        log.info("Training the adapter of %s. Its progress is kept in %s", plan.encoder, work.folder)
+        work.folder.mkdir(parents=True, exist_ok=True)
+        torch.manual_seed(plan.seed)
+        encoder = AdaptedEncoder(plan.encoder, plan.encoder_revision, plan.rank, best_device())
+        encoder.attach()
+        adapter = encoder.adapter
+        packs = [encoder.packer.pack(item) for exam in plan.exams for item in self._items(exam)]
+        gold = torch.tensor([gold for own in self.exams.values() for _, gold in own], device=encoder.device)
+        batches = _schedule(packs, plan)
+        optimizer = torch.optim.AdamW(adapter.parameters(), betas=(0.9, 0.98), fused=True)
+        first, done = torch.full((len(packs), MAX_CHOICES), torch.nan), 0
+        if work.has(_PROGRESS):
+            first, done = _restore(work.load(_PROGRESS), adapter, optimizer)
+        mean_size, recent = sum(map(len, batches)) / len(batches), 1.5
+        for step in tqdm(range(done, len(batches)), "adapt the encoder", len(batches), initial=done, disable=None):
+            share = min((step + 1) / min(_WARM_UP, len(batches) / 10), 1 - step / len(batches))
+            optimizer.param_groups[0]["lr"] = plan.learning_rate * share
+            places = torch.tensor(batches[step])
+            closed, opened = encoder.read([packs[place] for place in batches[step]]).scores.unbind(2)
+            has_book = opened[:, 0] > HIDDEN
+            scores = torch.where(has_book[:, None], opened, closed)
+            main, extra = (nn.functional.cross_entropy(s, gold[places], reduction="none") for s in (scores, closed))
+            ((main + _CLOSED_SHARE * has_book * extra).sum() / mean_size).backward()
+            nn.utils.clip_grad_norm_(adapter.parameters(), 1.0)
+            optimizer.step()
+            optimizer.zero_grad()
+            padded = nn.functional.pad(scores.detach().cpu(), (0, MAX_CHOICES - scores.shape[1]), value=HIDDEN)
+            first[places] = torch.where(first[places].isnan(), padded, first[places])
+            recent += (main.mean().item() - recent) / 50
+            if (step + 1) % SAVE_EVERY == 0:
+                work.save(_PROGRESS, _snapshot(adapter, optimizer) | {_FIRST: first, "done": torch.tensor(step + 1)})
+            if (step + 1) % 200 == 0:
+                log.info("Step %d of %d, loss %.3f", step + 1, len(batches), recent)
+        work.save(_ADAPTER, adapter.state_dict() | {_FIRST: first})
+        work.drop(_PROGRESS)
+
+    def _items(self, exam: str) -> list[Item]:
+        plan, items = self._plan, [item for item, _ in self.exams[exam]]
+        if exam != WITH_BOOK or not self._facts:
+            return items
+        if not self.work.has(_FACTS):
+            retriever = Pretrained(plan.retriever, plan.retriever_revision)
+            with mixed_precision(torch.device("cpu")):
+                consulted = Book(self._facts, retriever.sentences(self._facts), retriever, plan.facts).consult(items)
+            ids = {fact: i for i, fact in enumerate(self._facts)}
+            self.work.save(_FACTS, {_FACTS: torch.tensor([[ids[fact] for fact in item.facts] for item in consulted])})
+        found = self.work.load(_FACTS)[_FACTS].tolist()
+        return [item._replace(facts=tuple(self._facts[i] for i in own)) for item, own in zip(items, found, strict=True)]
+
+
+def _schedule(packs: Sequence[Tensor], plan: AdapterPlan) -> list[list[int]]:
+    """Every step's questions. It follows from the seed, so a resumed run takes the same steps."""
+    rng = random.Random(plan.seed)
+    steps: list[list[int]] = []
+    for epoch in range(int(plan.epochs) + 1):
+        order = rng.sample(range(len(packs)), len(packs))
+        batches = [[order[place] for place in batch] for batch in by_size([packs[i] for i in order], plan.pieces)]
+        steps += rng.sample(batches, round(len(batches) * min(1.0, plan.epochs - epoch)))
+    return steps
+
+
+def _snapshot(adapter: nn.Module, optimizer: torch.optim.Optimizer) -> dict[str, Tensor]:
+    state = optimizer.state_dict()["state"]
+    return adapter.state_dict() | {f"{i}/{key}": value for i, own in state.items() for key, value in own.items()}
+
+
+def _restore(saved: dict[str, Tensor], adapter: nn.Module, optimizer: torch.optim.Optimizer) -> tuple[Tensor, int]:
+    adapter.load_state_dict({name: saved[name] for name in adapter.state_dict()})
+    state: dict[int, dict[str, Tensor]] = {}
+    for place, key in (name.split("/") for name in saved if "/" in name):
+        state.setdefault(int(place), {})[key] = saved[f"{place}/{key}"]
+    optimizer.load_state_dict(optimizer.state_dict() | {"state": state})
+    return saved[_FIRST], int(saved["done"])

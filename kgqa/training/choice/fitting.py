@@ -1,0 +1,81 @@
+"""Fitting one variant of a multiple-choice workspace. It needs only PyTorch, PyTorch Geometric and the cases."""
+
+import random
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import chain, cycle, islice
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn.utils.rnn import pad_sequence
+from tqdm import tqdm
+
+from kgqa.model.chooser import Chooser, Stem
+from kgqa.model.losses import HIDDEN, contrast, divergence, worse
+from kgqa.model.variants import Variant
+from kgqa.training.choice.cases import Case
+from kgqa.training.choice.recipe import ChoiceRecipe
+from kgqa.training.descent import descent
+
+
+class Scores(NamedTuple):
+    """[batch, choices and then neighbours], or [batch, choices]. Padding is HIDDEN."""
+
+    forward: Tensor
+    backward: Tensor | None
+    gold: Tensor
+    text: Tensor
+    graph: Tensor | None
+
+
+def fit_chooser(variant: Variant, cases: Sequence[Case], relations: Tensor, recipe: ChoiceRecipe) -> Chooser:
+    """The embedding scores learn to answer alone. The graph stage learns to put the text score right."""
+    torch.manual_seed(recipe.seed)
+    rng, widths = random.Random(recipe.seed), (relations.shape[1], cases[0].choices.shape[1])
+    network = Chooser(variant, recipe.shape, *widths, recipe.dropout).to(relations.device)
+    weights = nn.Parameter(relations.new_tensor([1.0, 0.7]))  # of text and graph; chosen again on dev
+    steps = list(chain.from_iterable(batches(cases, recipe.batch_size, rng) for _ in range(recipe.epochs)))
+    descend = descent([*network.parameters(), weights], recipe.learning_rate, len(steps))
+    for batch in tqdm(steps, f"fit {variant.name}", disable=None):
+        forward, backward, gold, text, graph = score(network, batch, relations)
+        count = text.shape[1]
+        sides = [forward] if backward is None else [forward, backward]
+        if variant.joint:
+            sides = [worse(sides[0], sides[1], gold)]
+        columns = (slice(count), slice(None))  # the choices alone, and with the neighbours
+        loss = torch.stack([divergence(side[:, own], gold[:, own], 0.0) for side in sides for own in columns]).mean()
+        if graph is not None:
+            loss = loss + divergence(weights[0] * text + weights[1] * graph.log1p(), gold[:, :count], 0.0)
+        descend(loss)
+
+    if variant.contrast and network.backward_head:
+        descend = descent(network.backward_head.parameters(), recipe.learning_rate / 4, recipe.contrast_steps)
+        for batch in islice(cycle(steps), recipe.contrast_steps):
+            forward, backward, gold, *_ = score(network, batch, relations)
+            assert backward is not None
+            descend(contrast(forward, backward, gold, recipe.top_k, recipe.tau, variant.weights))
+    return network.eval()
+
+
+def batches(cases: Sequence[Case], size: int, rng: random.Random) -> list[list[Case]]:
+    """One epoch, shuffled. A batch's questions have as many words."""
+    groups = defaultdict(list)
+    for case in rng.sample(cases, len(cases)):
+        groups[len(case.stem.heads)].append(case)
+    found = [own[start : start + size] for own in groups.values() for start in range(0, len(own), size)]
+    return rng.sample(found, len(found))
+
+
+def score(network: Chooser, batch: Sequence[Case], relations: Tensor) -> Scores:
+    stems, bridges, choices, neighbours, texts, golds = zip(*batch, strict=True)
+    text = pad_sequence(list(texts), True, HIDDEN)
+    verdict = network(Stem.stack(stems), relations, bridges, text.shape[1])
+    candidates = torch.cat([pad_sequence(list(vectors), True) for vectors in (choices, neighbours)], 1)
+
+    def side(probe: Tensor) -> Tensor:
+        return (candidates * probe[:, None]).sum(2).masked_fill(~candidates.any(2), HIDDEN)
+
+    gold = nn.functional.one_hot(torch.cat(golds), candidates.shape[1]).bool()
+    backward = None if verdict.backward is None else side(verdict.backward)
+    return Scores(side(verdict.forward), backward, gold, text, verdict.flow and verdict.flow.scores)

@@ -1,0 +1,31 @@
+"""Fitting ComplEx to a graph of concepts, with each entity's vector computed from its name (DSSAGN 2.2.1)."""
+
+import torch
+from torch import Tensor, nn
+from tqdm import trange
+
+from kgqa.graph.graph import Graph
+from kgqa.model.adapted import AdaptedEncoder
+from kgqa.model.chooser import NameVectors
+from kgqa.model.precision import mixed_precision
+from kgqa.training.choice.recipe import ChoiceRecipe
+from kgqa.training.descent import descent
+from kgqa.training.embedding import EdgeLoss
+
+
+def fit_names(graph: Graph, encoder: AdaptedEncoder, recipe: ChoiceRecipe) -> NameVectors:
+    """The relations' vectors are dropped afterwards: a question's query takes their place."""
+    torch.manual_seed(recipe.seed)
+    names = NameVectors(encoder.width, recipe.dimensions)
+    relations = nn.Embedding(len(graph.relations), 2 * recipe.dimensions)
+    nn.init.normal_(relations.weight, std=0.5)
+    loss = EdgeLoss(torch.from_numpy(graph.edges.stacked()), len(graph.entities), recipe.n3)
+    descend = descent([*names.parameters(), relations.weight], recipe.graph_learning_rate, recipe.graph_steps)
+
+    def entities(ids: Tensor) -> Tensor:
+        with mixed_precision(ids.device):
+            return names(encoder.spell([graph.names[i] for i in ids.tolist()])).float()
+
+    for _ in trange(recipe.graph_steps, desc="embed the graph", disable=None):
+        descend(loss(entities, relations))
+    return names

@@ -1,0 +1,97 @@
+"""A multiple-choice recipe from start to finish."""
+
+import logging
+from dataclasses import replace
+from pathlib import Path
+
+from kgqa.answer.choice.commons import load_concepts
+from kgqa.answer.choice.stems import StemReader
+from kgqa.answer.choice.workspace import ChoiceWorkspace
+from kgqa.graph.data.catalogue import require
+from kgqa.model.adapted import AdaptedEncoder
+from kgqa.model.checkpoint import ADAPTER, TABLES, Example, Manifest, Settings, write_manifest, write_weights
+from kgqa.model.chooser import NameVectors
+from kgqa.model.precision import best_device
+from kgqa.text.parser import load_parser
+from kgqa.training.choice.adapting import Adapting
+from kgqa.training.choice.cases import RELATIONS, prepare_cases, unpack_cases
+from kgqa.training.choice.fitting import fit_chooser
+from kgqa.training.choice.naming import fit_names
+from kgqa.training.choice.recipe import ChoiceRecipe
+from kgqa.training.choice.tuning import tune
+from kgqa.training.stages import Stages, numeric_settings
+from kgqa.training.work import PREPARED
+
+log = logging.getLogger(__name__)
+
+
+class ChoiceRun(Stages):
+    def __init__(self, recipe: ChoiceRecipe, out: Path, force: bool = False, adapters: Path | None = None) -> None:
+        """`adapters` is where trained ones are kept, if not in the user's cache folder."""
+        super().__init__(out, force)
+        for exam in recipe.exams:
+            require(exam)
+        self._recipe, self.adapting = recipe, Adapting(recipe.plan, adapters)
+        self._graph = load_concepts().shuffled(recipe.seed) if recipe.shuffled else load_concepts()
+        self.work.begin(recipe, self.adapting.stamp + self._graph.fingerprint)
+
+    def prepare(self) -> None:
+        recipe, work = self._recipe, self.work
+        if work.has(PREPARED):
+            return
+        adapter, first_scores = self.adapting.trained(recipe.benchmark)
+        work.save(ADAPTER, adapter)
+        encoder = AdaptedEncoder(recipe.encoder, recipe.encoder_revision, recipe.rank, best_device())
+        encoder.adapter.load_state_dict(adapter)
+        encoder.merge()
+        if not work.has(TABLES):
+            log.info("Embedding the graph")
+            work.save(TABLES, fit_names(self._graph, encoder, recipe).state_dict())
+        names = NameVectors(encoder.width, recipe.dimensions)
+        names.load_state_dict(work.load(TABLES))
+        log.info("Linking, parsing and encoding the training questions")
+        reader = StemReader(self._graph, load_parser(recipe.parser), encoder, names)
+        exam = self.adapting.exams[recipe.benchmark]
+        work.save(PREPARED, prepare_cases(exam, first_scores, reader, encoder, recipe.word_layer))
+
+    def fit(self) -> None:
+        log.info("Fitting on %s", best_device())
+        for name in self._recipe.variants:
+            self.fit_variant(name)
+
+    def fit_variant(self, name: str) -> None:
+        recipe, work = self._recipe, self.work
+        if not work.has(name):
+            tensors = work.load(PREPARED, best_device())
+            network = fit_chooser(recipe.shape.parts(name), unpack_cases(tensors), tensors[RELATIONS], recipe)
+            work.save(name, network.state_dict())
+
+    def assemble(self) -> ChoiceWorkspace:
+        recipe, work = self._recipe, self.work
+        log.info("Choosing settings on dev")
+        examples = (map(str.strip, example.split("|")) for example in recipe.examples)
+        manifest = Manifest(
+            name=recipe.name,
+            description=recipe.description,
+            graph=recipe.benchmark,
+            half=False,
+            fingerprint=self._graph.fingerprint,
+            encoder=recipe.encoder,
+            encoder_revision=recipe.encoder_revision,
+            parser=recipe.parser,
+            seed=recipe.seed,
+            recipe=numeric_settings(recipe),
+            relations=(),
+            question_words="",
+            variants=dict.fromkeys(recipe.variants, Settings(top_k=recipe.top_k)),
+            sha256={n: write_weights(work.draft, n, work.load(n)) for n in (ADAPTER, TABLES, *recipe.variants)},
+            examples=tuple(Example(question, choices=tuple(choices)) for question, *choices in examples),
+            shape=recipe.shape,
+            choosing=recipe.choosing,
+        )
+        write_manifest(work.draft, manifest)
+        workspace = ChoiceWorkspace(work.draft, cached=4096)
+        dev = workspace.questions("dev")
+        workspace.manifest = replace(manifest, variants={name: tune(workspace, name, dev) for name in recipe.variants})
+        write_manifest(work.draft, workspace.manifest)
+        return workspace

@@ -1,0 +1,68 @@
+"""Training a multiple-choice workspace on a made-up exam."""
+
+import json
+
+import pytest
+
+import kgqa
+from kgqa.cli import main
+from kgqa.evaluation.results import read_results
+from kgqa.model.adapted import AdaptedEncoder
+from kgqa.training.choice import adapting
+
+
+def train(exam_folder, out, name="obqa", more=""):
+    recipe = out.with_suffix(".toml")
+    recipe.write_text(f'like = "{exam_folder / name}.toml"\n{more}')
+    return main(["train", str(recipe), "--out", str(out), "--only-full"])
+
+
+def test_an_interrupted_adapter_resumes_to_the_same_weights_and_is_trained_once(
+    quiz, exam_folder, exam_data, tmp_path, monkeypatch
+):
+    steps, read = [], AdaptedEncoder.read
+
+    def counted(encoder, *arguments):
+        if encoder.adapter.head.weight.requires_grad:
+            steps.append(1)
+            if len(steps) == adapting.SAVE_EVERY + 3:
+                raise KeyboardInterrupt
+        return read(encoder, *arguments)
+
+    monkeypatch.setattr(AdaptedEncoder, "read", counted)
+    assert train(exam_folder, tmp_path / "again") == 130
+    assert not (tmp_path / "again").exists()
+    assert train(exam_folder, tmp_path / "again") == 0
+    assert kgqa.load(tmp_path / "again").manifest.sha256.items() <= quiz.manifest.sha256.items()
+    resumed = len(steps)
+    assert train(exam_folder, tmp_path / "other", "csqa") == 0
+    assert len(steps) == resumed
+    assert kgqa.load(tmp_path / "other").manifest.sha256["adapter"] == quiz.manifest.sha256["adapter"]
+
+
+def test_neither_annotations_nor_test_answers_reach_the_weights(quiz, exam_folder, exam_data, tmp_path):
+    for path in [*exam_data.glob("csqa/*.jsonl"), *exam_data.glob("obqa/*.jsonl")]:
+        rows = list(map(json.loads, path.read_text().splitlines()))
+        for row in rows:
+            row["question"]["question_concept"] = row["fact1"] = "desk"
+            if int(row["id"][1:]) >= 100:
+                row["answerKey"] = "A"
+        path.write_text("\n".join(map(json.dumps, rows)))
+    assert train(exam_folder, tmp_path / "again") == 0
+    manifest = kgqa.load(tmp_path / "again").manifest
+    assert manifest.sha256.items() <= quiz.manifest.sha256.items()
+    assert manifest.variants["full"] == quiz.manifest.variants["full"]
+
+
+def test_a_shuffled_graph_knows_nothing(exam_folder, exam_data, tmp_path):
+    assert train(exam_folder, tmp_path / "control", "csqa", "shuffled = true") == 0
+    assert read_results(tmp_path / "control")["full"]["hits@1"] <= 0.6
+
+
+@pytest.mark.parametrize(
+    ("setting", "message"),
+    [('exams = ["csqa"]', "must include obqa"), ("half = true", "not a setting"), ("rank = 0", "above 0")],
+)
+def test_a_flawed_recipe_is_refused(exam_folder, exam_data, tmp_path, capsys, setting, message):
+    assert train(exam_folder, tmp_path / "flawed", more=setting) == 1
+    assert message in capsys.readouterr().err
