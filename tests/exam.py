@@ -35,6 +35,7 @@ graph_steps = 10
 width = 8
 head_width = 8
 epochs = 3
+learning_rate = 0.002
 batch_size = 16
 contrast_steps = 2
 """

@@ -43,7 +43,7 @@ class Settings:
     min_confidence: Share = 0.5
     tie_weight: Share = 0.0  # above 0, equal scores go by the log of the graph score plus this much of Eq. 11
     absent_step: Annotated[float, Field(gt=0, le=1)] = 1.0  # multiplies the fit of a first step that the topic lacks
-    text_weight: Weight = 0.0  # multiple choice adds up the text score, Eq. 11 and log(1 + graph score),
+    text_weight: Weight = 0.0  # multiple choice adds up the text score, Eq. 11 and the graph score,
     rescored_weight: Weight = 0.0  # with these weights
     path_weight: Weight = 0.0
 

@@ -19,6 +19,7 @@ HOPS = 2
 TRAITS = 2  # of a topic: the log of its degree, and its share of the question's content words
 NAME_WIDTH = 256
 _LABEL_WIDTH = 32
+_STOPS = (4.3, 1.3)  # logs, before training: paths of two hops are many, and mostly say little
 
 
 class Stem(NamedTuple):
@@ -49,13 +50,18 @@ class Bridge(NamedTuple):
 
 
 class Flow(NamedTuple):
-    """A path's weight is start × the attention of its edges × stop × link. Rows are those of all bridges in turn."""
+    """A path carries the attention of its edges × stop × link. Edges and links are those of all bridges in turn."""
 
     start: Tensor  # [batch, topics]
     attention: Tensor  # [edges]
     stop: Tensor  # [batch, HOPS]
     link: Tensor  # [links]
-    scores: Tensor  # [batch, choices], the sum over each one's paths
+    sums: Tensor  # [batch, choices, topics], over the paths between the two
+
+    @property
+    def scores(self) -> Tensor:
+        """[batch, choices]: Σ start · log(1 + sum), so that a second topic adds more than a second path."""
+        return (self.start[:, None] * self.sums.log1p()).sum(2)
 
 
 class Verdict(NamedTuple):
@@ -98,7 +104,7 @@ class PathHead(nn.Module):
         reach = pad_sequence([bridge.reach for bridge in bridges], True)
         start = _share_out(self.start(torch.cat([about, 4 * reach[..., None]], 2)), present)
         asked = self.ask(features)[0]
-        queries, stop = asked[:, HOPS:].view(len(asked), HOPS, -1), (asked[:, :HOPS] + 3).exp()
+        queries, stop = asked[:, HOPS:].view(len(asked), HOPS, -1), (asked[:, :HOPS] + asked.new_tensor(_STOPS)).exp()
         fit = (queries @ self.labels(labels).view(-1, _LABEL_WIDTH).T).sigmoid()
 
         degrees, starts, _, edges, links, shares = map(torch.cat, zip(*bridges, strict=True))
@@ -107,15 +113,17 @@ class PathHead(nn.Module):
         node_owner, owner, link_owner = map(torch.repeat_interleave, sizes.T)
         pairs, hop, step = edges[:, :2] + offsets[owner, None], edges[:, 2], edges[:, 3]
         attention = fit[owner, hop, step] * (-(softplus(self.hubs)[hop] * degrees[pairs]).sum(1)).exp()
-        weight = torch.zeros_like(degrees).index_put((starts + offsets[present.nonzero()[:, 0]],), start[present])
-        stopped = torch.zeros_like(degrees)
+        question, topic = present.nonzero().T
+        weight = degrees.new_zeros(len(degrees), present.shape[1])  # a column for each topic
+        weight[starts + offsets[question], topic] = 1
+        stopped = torch.zeros_like(weight)
         for number in range(HOPS):
-            weight = self.convolution(weight, pairs[hop == number].T, attention[hop == number], len(degrees))
-            stopped = stopped + stop[node_owner, number] * weight
+            weight = self.convolution(weight, pairs[hop == number].T, attention[hop == number, None], len(degrees))
+            stopped = stopped + stop[node_owner, number, None] * weight
         link = shares ** softplus(self.sharpness)
-        arriving = link * stopped[links[:, 0] + offsets[link_owner]]
-        scores = arriving.new_zeros(len(bridges), count).index_put((link_owner, links[:, 1]), arriving, accumulate=True)
-        return Flow(start, attention, stop, link, scores)
+        arriving = link[:, None] * stopped[links[:, 0] + offsets[link_owner]]
+        sums = arriving.new_zeros(len(bridges), count, present.shape[1])
+        return Flow(start, attention, stop, link, sums.index_put((link_owner, links[:, 1]), arriving, accumulate=True))
 
 
 class Chooser(nn.Module):

@@ -96,22 +96,26 @@ def _topics(graph: Graph, weighed: Weighed) -> tuple[Topic, ...]:
 
 
 def _paths(graph: Graph, weighed: Weighed) -> list[tuple[Path, ...]]:
-    """Each choice's heaviest paths. Without the graph stage: its shortest, avoiding hubs, and unweighted."""
+    """Each choice's heaviest paths. Those from one topic share its term of the score, in proportion to what they carry.
+
+    Without the graph stage they are the shortest, avoiding hubs, and unweighted.
+    """
     flow, links, hops = weighed.verdict.flow, weighed.links, weighed.hops
     if flow:
         attention = np.split(flow.attention.numpy(), [len(hops[0])])
-        starts, stops, shares = flow.start[0].tolist(), flow.stop[0].tolist(), flow.link.tolist()
+        sums, stops, shares = flow.sums[0].clamp(min=1e-12), flow.stop[0].tolist(), flow.link.tolist()
+        rates = flow.start[0] * sums.log1p() / sums
     else:
         attention = [(1 / (1 + graph.degrees[edges.start])).astype(np.float32) for edges in hops]
-        starts, stops, shares = weighed.verdict.focus[0].tolist(), [1.0, _LONGER], list(links.shares)
+        rates, stops, shares = weighed.verdict.focus.expand(len(weighed.forward), -1), [1.0, _LONGER], [*links.shares]
     layers, limit = list(map(Layer, hops, attention, stops)), PATHS_LISTED if flow else _UNUSED_PATHS
     found: list[list[Trail]] = [[] for _ in weighed.sitting.choices]
     leaving = set(hops[0].start.tolist())
-    for topic, start in zip(weighed.sitting.linked.topics.tolist(), starts, strict=True):
+    for topic, rate in zip(weighed.sitting.linked.topics.tolist(), rates.T.tolist(), strict=True):
         if topic in leaving:
             trails = heaviest_paths(topic, layers, links.entities, limit, graph.prominence)
             for entity, choice, share in zip(links.entities.tolist(), links.choices.tolist(), shares, strict=True):
-                found[choice] += [Trail(start * trail.weight * share, trail.rows) for trail in trails[entity]]
+                found[choice] += [Trail(rate[choice] * trail.weight * share, trail.rows) for trail in trails[entity]]
     return [
         tuple(
             Path(trail.weight if flow else None, path_edges(graph, layers, trail.rows, bool(flow)))

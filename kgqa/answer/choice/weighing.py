@@ -36,7 +36,7 @@ class Weighed:
 def weigh(
     sitting: Sitting, network: Chooser, relations: Tensor, terrain: Terrain, switches: Switches, settings: Settings
 ) -> Weighed:
-    """score = a · text + b · Eq. 11 + c · log(1 + graph), which is a log-probability up to a constant."""
+    """score = a · text + b · Eq. 11 + c · graph, which is a log-probability up to a constant."""
     topics, count = sitting.linked.topics, len(sitting.choices)
     links = Links.of(sitting.concepts, topics)
     hops = find_hops(terrain, topics, links.entities)
@@ -55,7 +55,7 @@ def weigh(
         settings.text_weight * closed,
         settings.text_weight * (text - closed),
         settings.rescored_weight * (forward if backward is None else rescore(forward, backward, switches.alpha)),
-        np.zeros(count) if graph is None else settings.path_weight * np.log1p(graph),
+        np.zeros(count) if graph is None else settings.path_weight * graph,
     ]
     after_forward = settings.text_weight * text + settings.rescored_weight * forward
     shown = text if switches.text else None

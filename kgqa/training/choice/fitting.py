@@ -46,7 +46,7 @@ def fit_chooser(variant: Variant, cases: Sequence[Case], relations: Tensor, reci
         columns = (slice(count), slice(None))  # the choices alone, and with the neighbours
         loss = torch.stack([divergence(side[:, own], gold[:, own], 0.0) for side in sides for own in columns]).mean()
         if graph is not None:
-            loss = loss + divergence(weights[0] * text + weights[1] * graph.log1p(), gold[:, :count], 0.0)
+            loss = loss + divergence(weights[0] * text + weights[1] * graph, gold[:, :count], 0.0)
         descend(loss)
 
     if variant.contrast and network.backward_head:

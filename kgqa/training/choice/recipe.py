@@ -43,9 +43,9 @@ class ChoiceRecipe:
     width: int = 96
     head_width: int = 64
     dssagn_only: bool = False  # no variant has the backward score or the graph stage, so `full` is DSSAGN
-    epochs: int = 4
+    epochs: int = 3
     batch_size: int = 48
-    learning_rate: float = 0.002
+    learning_rate: float = 0.001
     dropout: float = 0.3
     contrast_steps: int = 100
     top_k: int = 10  # candidates from the graph, for a question without choices

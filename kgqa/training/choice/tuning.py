@@ -27,8 +27,7 @@ def tune(workspace: ChoiceWorkspace, variant: str, dev: Sequence[Question]) -> S
     for row, (_, weighed) in enumerate(workspace.weigh(asked, switches)):
         absent[row, : len(weighed.forward) if weighed else None] = 0
         if weighed:
-            paths = None if weighed.graph is None else np.log1p(weighed.graph)
-            for column, values in enumerate((weighed.text, weighed.forward, weighed.backward, paths)):
+            for column, values in enumerate((weighed.text, weighed.forward, weighed.backward, weighed.graph)):
                 if values is not None:
                     scores[row, : len(values), column] = values
     right = scores[np.arange(len(dev)), [as_item(question)[1] for question in dev]]

@@ -2,7 +2,6 @@
 
 import gzip
 import json
-import math
 
 import pytest
 from hypothesis import given
@@ -55,7 +54,7 @@ def test_paths_add_up_to_the_graph_score_and_parts_to_the_score(quiz, question, 
         assert sum(path.weight for path in c.paths) + c.remainder == pytest.approx(c.graph, abs=1e-4)
         assert len(c.paths) == 8 or c.remainder == pytest.approx(0, abs=1e-4)
         assert sum(vars(c.parts).values()) == pytest.approx(c.score)
-        assert c.parts.graph == pytest.approx(weight * math.log1p(c.graph))
+        assert c.parts.graph == pytest.approx(weight * c.graph)
     best, rival = explanation.candidates[:2]
     assert sum(vars(explanation.decision.lead).values()) == pytest.approx(best.score - rival.score)
     assert sum(c.probability for c in explanation.candidates) == pytest.approx(1)
