@@ -92,6 +92,7 @@ function syncControls({ switches, unavailable, absent, most_k, changed, missing 
   for (const tab of $$("[data-workspace]")) tab.setAttribute("aria-pressed", tab.dataset.workspace === state.workspace);
   if (missing) return;
   $("[data-switch=top_k]").max = most_k;
+  for (const key of $$("[data-source]")) key.hidden = absent.includes(key.dataset.source);
   for (const input of $$("[data-switch]")) {
     const name = input.dataset.switch;
     const control = input.closest("label");

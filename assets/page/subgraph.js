@@ -49,9 +49,16 @@ function createSubgraph(container, { onEdge, onNode }) {
     return places;
   }
 
+  const middle = (edge) => (rowOf.get(edge.from) + rowOf.get(edge.to)) / 2;
+
+  // Among concepts a hop mixes many relations, so every lit edge shows its label, unless a wider one has that spot.
+  function mixedLabels() {
+    const widestLast = drawn.edges.filter((edge) => !edge.dim).toSorted((a, b) => a.width - b.width);
+    return new Set(new Map(widestLast.map((edge) => [`${edge.hop}:${middle(edge)}`, edge])).values());
+  }
+
   // One lit edge for each hop and relation shows its label: the one whose middle is clearest of other edges and long names.
   function labelledEdges() {
-    const middle = (edge) => (rowOf.get(edge.from) + rowOf.get(edge.to)) / 2;
     const slope = (edge) => Math.abs(rowOf.get(edge.from) - rowOf.get(edge.to));
     const crowding = (edge) => slope(edge) + (nodes.get(edge.from).label.length + nodes.get(edge.to).label.length) / 2;
     const clearance = (edge) => Math.min(1, ...drawn.edges
@@ -75,7 +82,7 @@ function createSubgraph(container, { onEdge, onNode }) {
       color: { background: colour(node.dim ? "card" : fills[node.role]), border: colour(node.dim ? "line" : borders[node.role]) },
       font: { size: 13, face: style.fontFamily, color: colour(node.role === "topic" ? "card" : node.dim ? "muted" : "ink") },
     })));
-    const labelled = labelledEdges();
+    const labelled = drawn.mixed ? mixedLabels() : labelledEdges();
     const layer = (edge) => !edge.dim + labelled.has(edge); // later edges are drawn on top
     edges.add(drawn.edges.toSorted((a, b) => layer(a) - layer(b)).map((edge) => ({
       ...edge,

@@ -55,33 +55,38 @@ class AdaptedEncoder:
         model.pooler = None
         self.model, self.packer, self.width = model.requires_grad_(False), Packer(tokenizer), model.config.hidden_size
         self._first_position = getattr(model.embeddings, "padding_idx", -1) + 1
-        upper = model.encoder.layer[len(model.encoder.layer) // FROZEN_SHARE :]
-        self._adapted = [module for module in upper.modules() if isinstance(module, nn.Linear)]
-        self.adapter = Adapter(self._adapted, self.width, rank)
+        self.adapter = Adapter(self._upper(), self.width, rank)
 
     def attach(self) -> None:
-        for layer, down, up in zip(self._adapted, self.adapter.down, self.adapter.up, strict=True):
+        for layer, (down, up) in self._adapted().items():
             layer.register_forward_hook(lambda _, x, y, down=down, up=up: y + linear(linear(x[0], down), up))
-        self._settle()
-
-    def merge(self) -> None:
-        """Fold the adapter into the model's own weights, after which it costs no time."""
-        self.adapter.requires_grad_(False)
-        for layer, down, up in zip(self._adapted, self.adapter.down, self.adapter.up, strict=True):
-            layer.weight.data = torch.addmm(layer.weight, up, down).to(self._products)
-        self._settle()
-        if self.device.type == "cpu" and self._products == torch.bfloat16 and torch.backends.mkldnn.is_available():
-            for name, module in list(self.model.named_modules()):
-                if isinstance(module, nn.Linear):
-                    self.model.set_submodule(name, _Prepacked(module))
-        self._adapted = []
-
-    def _settle(self) -> None:
-        for module in self.model.modules():
-            if isinstance(module, nn.Linear):
-                module.to(self._products)
+        for _, layer in _linears(self.model):
+            layer.to(self._products)
         self.model.to(self.device)
         self.adapter.to(self.device)
+
+    def merge(self) -> None:
+        """Fold the adapter into the model's own weights, one layer at a time, after which it costs no time."""
+        self.adapter.requires_grad_(False)
+        adapted = self._adapted()
+        packs = self.device.type == "cpu" and self._products == torch.bfloat16 and torch.backends.mkldnn.is_available()
+        for name, layer in _linears(self.model):
+            if layer in adapted:
+                layer.weight.data = torch.addmm(layer.weight, *reversed(adapted[layer]))
+            layer.to(self._products)
+            if packs:
+                self.model.set_submodule(name, _Prepacked(layer))
+                layer.to("meta")
+        for weight in self.model.parameters():  # the loaded ones keep the whole file mapped into memory
+            weight.data = weight.data.to(self.device, copy=True)
+        self.adapter.to(self.device)
+
+    def _upper(self) -> list[nn.Linear]:
+        layers = self.model.encoder.layer
+        return [layer for _, layer in _linears(layers[len(layers) // FROZEN_SHARE :])]
+
+    def _adapted(self) -> dict[nn.Linear, tuple[Tensor, Tensor]]:
+        return dict(zip(self._upper(), zip(self.adapter.down, self.adapter.up, strict=True), strict=True))
 
     def read(self, packs: Sequence[Tensor], word_layer: int = APART) -> Read:
         """Where no pack has a choice, the pass ends at `word_layer`."""
@@ -116,6 +121,10 @@ class AdaptedEncoder:
         ids = torch.tensor([piece for own in pieces for piece in own], dtype=torch.long, device=self.device)
         offsets = torch.tensor([0, *map(len, pieces)], device=self.device).cumsum(0)[:-1]
         return embedding_bag(ids, self.model.get_input_embeddings().weight, offsets, mode="mean").cpu()
+
+
+def _linears(model: nn.Module) -> list[tuple[str, nn.Linear]]:
+    return [(name, module) for name, module in model.named_modules() if isinstance(module, nn.Linear)]
 
 
 def _members(groups: Tensor, count: int) -> Tensor:

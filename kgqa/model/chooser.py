@@ -19,7 +19,8 @@ HOPS = 2
 TRAITS = 2  # of a topic: the log of its degree, and its share of the question's content words
 NAME_WIDTH = 256
 _LABEL_WIDTH = 32
-_STOPS = (4.3, 1.3)  # logs, before training: paths of two hops are many, and mostly say little
+_SCALE = 1500  # of what a path carries. It is fixed, so that scores stay readable where paths are given little weight.
+_SECOND_HOP = -3.0  # the logit of its stop before training: paths of two hops are many, and mostly say little
 
 
 class Stem(NamedTuple):
@@ -69,6 +70,7 @@ class Verdict(NamedTuple):
     focus: Tensor  # [batch, topics], each one's weight in the embedding scores
     forward: Tensor  # [batch, 2d], whose dot product with a choice's vector is its score
     backward: Tensor | None
+    fit: Tensor | None  # [batch, HOPS, steps], from 0 to 1 for the best step
     flow: Flow | None
 
 
@@ -97,16 +99,19 @@ class PathHead(nn.Module):
         self.sharpness = nn.Parameter(torch.ones(()))  # the power of a concept's share of its choice
         self.convolution = HopConv()
 
+    def route(self, features: Tensor, labels: Tensor) -> tuple[Tensor, Tensor]:
+        """labels [relations, shape.width] → each step's fit [batch, HOPS, steps], and each hop's stop [batch, HOPS]."""
+        asked = self.ask(features)[0]
+        fit = asked[:, HOPS:].view(len(asked), HOPS, -1) @ self.labels(labels).view(-1, _LABEL_WIDTH).T
+        fit, stop = fit.sigmoid(), (asked[:, :HOPS] + asked.new_tensor([0, _SECOND_HOP])).softmax(1)
+        return fit / fit.amax(2, keepdim=True).clamp(min=1e-9), _SCALE * stop
+
     def forward(
-        self, features: Tensor, about: Tensor, present: Tensor, labels: Tensor, bridges: Sequence[Bridge], count: int
+        self, fit: Tensor, stop: Tensor, about: Tensor, present: Tensor, bridges: Sequence[Bridge], count: int
     ) -> Flow:
-        """about [batch, topics, topic width], labels [relations, shape.width]; `count` is the most choices."""
+        """about [batch, topics, topic width]; `count` is the most choices."""
         reach = pad_sequence([bridge.reach for bridge in bridges], True)
         start = _share_out(self.start(torch.cat([about, 4 * reach[..., None]], 2)), present)
-        asked = self.ask(features)[0]
-        queries, stop = asked[:, HOPS:].view(len(asked), HOPS, -1), (asked[:, :HOPS] + asked.new_tensor(_STOPS)).exp()
-        fit = (queries @ self.labels(labels).view(-1, _LABEL_WIDTH).T).sigmoid()
-
         degrees, starts, _, edges, links, shares = map(torch.cat, zip(*bridges, strict=True))
         sizes = torch.tensor([[len(b.degrees), len(b.edges), len(b.links)] for b in bridges], device=edges.device)
         offsets = sizes[:, 0].cumsum(0) - sizes[:, 0]
@@ -143,7 +148,7 @@ class Chooser(nn.Module):
         self.linear = None if variant.complex_scorer else nn.Linear(shape.width, entity_width, bias=False)
 
     def forward(self, stems: Stem, relations: Tensor, bridges: Sequence[Bridge] = (), count: int = 0) -> Verdict:
-        """relations [relations, encoder width]. Without `bridges` the graph stage is left out."""
+        """relations [relations, encoder width]. Without `bridges`, no weight is moved."""
         concepts, present = self.concept(stems.topics), stems.topic_at >= 0
         features = self.reader.mix(self.reader.words(stems.vectors), stems.heads, stems.arcs, concepts, stems.topic_at)
         at_word = features.gather(1, stems.topic_at.clamp(min=0)[..., None].expand(-1, -1, features.shape[2]))
@@ -152,10 +157,11 @@ class Chooser(nn.Module):
         topic = (focus[..., None] * (concepts if self.linear else stems.topics)).sum(1)
         query, attention = self.forward_head(features)
         backward = probe(self.linear, topic, self.backward_head(features)[0], True) if self.backward_head else None
-        flow = None
-        if self.path_head and bridges:
-            flow = self.path_head(features, about, present, self.reader.embed(relations), bridges, count)
-        return Verdict(attention, focus, probe(self.linear, topic, query), backward, flow)
+        fit, flow = None, None
+        if self.path_head:
+            fit, stop = self.path_head.route(features, self.reader.embed(relations))
+            flow = self.path_head(fit, stop, about, present, bridges, count) if bridges else None
+        return Verdict(attention, focus, probe(self.linear, topic, query), backward, fit, flow)
 
 
 def _weigher(width: int) -> nn.Module:

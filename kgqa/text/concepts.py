@@ -10,6 +10,28 @@ from kgqa.text.words import Word, plain, split, tidy
 MAX_CONCEPTS = 40  # of one text; the longest names are kept
 _MAX_NAME = 5  # words
 _ARTICLES = frozenset(("a", "an", "the"))
+_GLUE = frozenset(  # no name in a question starts with one of these
+    (
+        "of",
+        "for",
+        "in",
+        "on",
+        "at",
+        "to",
+        "by",
+        "with",
+        "from",
+        "as",
+        "and",
+        "or",
+        "if",
+        "is",
+        "are",
+        "it",
+        "you",
+        "that",
+    )
+)
 _BREAKS = frozenset(",.?!:")
 
 
@@ -30,7 +52,7 @@ class ConceptLinker:
         self._lemma = lru_cache(50_000)(lambda word: lemmatize(word, "en").lower())
         self._lemma("loaded")  # its dictionary, which the first question would wait for
 
-    def link(self, words: Sequence[Word]) -> list[Concept]:
+    def link(self, words: Sequence[Word], glue: frozenset[str] = _GLUE) -> list[Concept]:
         """In the order of the text. Names may overlap: "computer speakers" gives three concepts."""
         texts = [plain(word.text) for word in words]
         content = [text not in self._empty for text in texts]
@@ -38,7 +60,11 @@ class ConceptLinker:
         for size in range(1, _MAX_NAME + 1):
             for start in range(len(words) - size + 1):
                 end = start + size
-                if (covered := sum(content[start:end])) and _BREAKS.isdisjoint(texts[start:end]):
+                if (
+                    (covered := sum(content[start:end]))
+                    and texts[start] not in glue
+                    and _BREAKS.isdisjoint(texts[start:end])
+                ):
                     for entity in self._entities(words[start:end]):
                         found.setdefault(entity, Concept(entity, start, end, covered / sum(content)))
         longest = sorted(found.values(), key=lambda concept: -concept.share)[:MAX_CONCEPTS]
@@ -47,7 +73,9 @@ class ConceptLinker:
     def link_choice(self, choice: str) -> list[Concept]:
         """A choice that is all stop words ("empty", "go out") can still be a concept's whole name."""
         words = split(choice.replace("[", " "))
-        return self.link(words) or [Concept(entity, 0, len(words), 1.0) for entity in self._entities(words)]
+        return self.link(words, frozenset()) or [
+            Concept(entity, 0, len(words), 1.0) for entity in self._entities(words)
+        ]
 
     def named(self, name: str) -> list[int]:
         """The concepts that this whole name stands for, the one of that very spelling first."""

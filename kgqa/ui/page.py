@@ -9,7 +9,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from pydantic import ValidationError
 
 from kgqa.answer.base import Answerer
-from kgqa.answer.choice.sitting import MAX_PROPOSED
+from kgqa.answer.choice.proposing import MAX_PROPOSED
 from kgqa.answer.explanation import Explanation
 from kgqa.answer.sources import sources
 from kgqa.errors import KgqaError

@@ -1,5 +1,6 @@
 """The attention subgraph: which paths are drawn, as a pyvis network. The page gives it colours and places."""
 
+import math
 from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
@@ -29,7 +30,10 @@ def subgraph(explanation: Explanation, selected: str | None) -> Subgraph:
     lit_nodes = {(hop + 1, edge.end) for hop, edge in lit}
     ends = {(len(path.edges), path.edges[-1].end): name for name, path in reversed(owned)}  # the best that ends there
     several = any(topic.weight is not None for topic in explanation.topics)  # concepts, of which only some lead on
-    strongest = max((edge.attention or 0 for path in paths for edge in path.edges), default=1) if several else 1
+    carried: dict[tuple[int, Edge], float] = defaultdict(float)
+    for path in paths:
+        for step in enumerate(path.edges):
+            carried[step] += path.weight or 0
     network = Network(directed=True)  # an undirected one would drop a second edge between two nodes
 
     def node(hop: int, name: str) -> str:
@@ -44,10 +48,15 @@ def subgraph(explanation: Explanation, selected: str | None) -> Subgraph:
         )
         return f"{hop}:{name}"
 
-    for topic in explanation.topics:
-        if not several or any(path.topic == topic.name for path in paths):
-            node(0, topic.name)
-    for hop, edge in dict.fromkeys((hop, edge) for path in paths for hop, edge in enumerate(path.edges)):
+    def width(hop: int, edge: Edge) -> float:
+        """Among concepts, a path that counts for nothing can have an edge of high attention."""
+        if edge.attention is None:
+            return 1.2
+        return 1.1 + 2.5 * (math.sqrt(carried[hop, edge] / (max(carried.values()) or 1)) if several else edge.attention)
+
+    for topic in () if several else explanation.topics:
+        node(0, topic.name)
+    for hop, edge in carried:
         network.add_edge(
             node(hop, edge.start),
             node(hop + 1, edge.end),
@@ -55,7 +64,7 @@ def subgraph(explanation: Explanation, selected: str | None) -> Subgraph:
             label=short_label(edge.relation),
             hop=hop,
             title=_tooltip(edge),
-            width=1.2 if edge.attention is None else 1.1 + 2.5 * edge.attention / strongest,
+            width=width(hop, edge),
             arrows={"to": {"enabled": not edge.reversed}, "from": {"enabled": edge.reversed}},
             origin=edge.source,
             triple=[edge.head, edge.relation, edge.tail],
@@ -63,7 +72,7 @@ def subgraph(explanation: Explanation, selected: str | None) -> Subgraph:
         )
     total = explanation.total_weight
     share = min(sum(path.weight or 0 for path in paths) / total, 1.0) if total else None
-    return Subgraph({"nodes": network.nodes, "edges": network.edges, "rows": ROWS}, len(paths), share)
+    return Subgraph({"nodes": network.nodes, "edges": network.edges, "rows": ROWS, "mixed": several}, len(paths), share)
 
 
 def _readable(explanation: Explanation, selected: str | None) -> list[tuple[str, Path]]:

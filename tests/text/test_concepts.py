@@ -4,6 +4,7 @@ from kgqa.text.concepts import ConceptLinker
 from kgqa.text.words import split
 
 NAMES = ["mouse", "mice", "go to school", "school", "you", "empty", "men's room", "t-shirt", "open door", "door", "eat"]
+NAMES += ["at school"]
 
 
 @pytest.fixture(scope="module")
@@ -19,7 +20,7 @@ def linker():
         ("He ate, opening the doors", ["eat", "open door", "door"]),
         ("It is open. Door!", ["door"]),
         ("a T-shirt in the men’s room", ["t-shirt", "men's room"]),
-        ("Is it empty", []),
+        ("Is it empty at school", ["school"]),
     ],
 )
 def test_lemmas_and_long_names_are_linked_and_stop_words_are_not(linker, text, names):
@@ -31,4 +32,5 @@ def test_a_choice_counts_each_concept_by_the_words_that_it_covers(linker):
         ("open door", 1),
         ("door", 0.5),
     ]
-    assert [NAMES[concept.entity] for concept in linker.link_choice("Empty")] == ["empty"]
+    for choice, names in (("Empty", ["empty"]), ("at school", ["at school", "school"])):
+        assert [NAMES[concept.entity] for concept in linker.link_choice(choice)] == names

@@ -4,20 +4,17 @@ import threading
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-import numpy as np
 import torch
 from cachetools import LRUCache
 from torch import Tensor
 
+from kgqa.answer.choice.proposing import propose
 from kgqa.answer.choice.stems import Linked, StemReader
 from kgqa.model.adapted import AdaptedEncoder
 from kgqa.model.chooser import Chooser, Stem
 from kgqa.text.book import Book
 from kgqa.text.concepts import Concept
 from kgqa.text.packing import Item
-
-MAX_PROPOSED = 15  # the largest top-n filter of DSSAGN 2.2.4
-_POOL = 3_000  # neighbours that the filter scores
 
 
 class Key(NamedTuple):
@@ -91,17 +88,11 @@ class Sittings:
         ]
 
     def _propose(self, linked: Linked) -> tuple[str, ...]:
-        """The topics' neighbours with the best forward scores. `full` chooses them for every variant."""
-        reader, graph, topics = self._reader, self._reader.graph, linked.topics
-        if not len(topics):
+        """`full` chooses the candidates for every variant, so that a toggle never changes them."""
+        reader = self._reader
+        if not linked.concepts:
             return ()
         read = self._encoder.read([self._encoder.packer.pack(Item(linked.text, ()), linked.words)], self._word_layer)
         verdict = self._proposer()(Stem.stack([reader.stem(linked, read.words[0])]), reader.relations)
-        origin, edges = graph.edges.find(topics)
-        ends, place = np.unique(edges.end, return_inverse=True)
-        pull = np.bincount(place, (verdict.focus[0].numpy() / np.sqrt(graph.degrees[topics] + 1))[origin], len(ends))
-        pool = np.flatnonzero(~np.isin(ends, topics))
-        pool = pool[np.lexsort((-graph.degrees[ends[pool]], -pull[pool]))[:_POOL]]
-        names = [graph.names[i] for i in ends[pool]]
-        scores = (reader.vectors(names) @ verdict.forward[0]).numpy() + np.log(pull[pool] + 1e-30)
-        return tuple(names[i] for i in np.argsort(-scores, kind="stable")[:MAX_PROPOSED])
+        facts = self._book.consult([Item(linked.text, ("",))])[0].facts if self._book else ()
+        return propose(reader, linked, verdict, facts)

@@ -12,7 +12,8 @@ from rapidfuzz import fuzz, process
 from kgqa.answer.base import Answerer, Asked, unreadable
 from kgqa.answer.choice.commons import load_adapted, load_book, load_concepts
 from kgqa.answer.choice.explain import explain
-from kgqa.answer.choice.sitting import MAX_PROPOSED, Key, Sittings
+from kgqa.answer.choice.proposing import MAX_PROPOSED
+from kgqa.answer.choice.sitting import Key, Sittings
 from kgqa.answer.choice.stems import StemReader
 from kgqa.answer.choice.weighing import Weighed, weigh
 from kgqa.answer.explanation import Explanation

@@ -18,6 +18,9 @@ from kgqa.training.choice.cases import Case
 from kgqa.training.choice.recipe import ChoiceRecipe
 from kgqa.training.descent import descent
 
+_ALONE, _STEP = 0.2, 0.1  # the weights of the graph stage's two lesser losses
+_PACE = 20  # at which the scores' weights learn, which have far to go where paths add nothing to the text
+
 
 class Scores(NamedTuple):
     """[batch, choices and then neighbours], or [batch, choices]. Padding is HIDDEN."""
@@ -27,26 +30,32 @@ class Scores(NamedTuple):
     gold: Tensor
     text: Tensor
     graph: Tensor | None
+    fit: Tensor | None  # [batch, steps], of the first hop
 
 
 def fit_chooser(variant: Variant, cases: Sequence[Case], relations: Tensor, recipe: ChoiceRecipe) -> Chooser:
-    """The embedding scores learn to answer alone. The graph stage learns to put the text score right."""
+    """The embedding scores learn to answer alone. The graph stage learns, above all, to put the text score right."""
     torch.manual_seed(recipe.seed)
     rng, widths = random.Random(recipe.seed), (relations.shape[1], cases[0].choices.shape[1])
     network = Chooser(variant, recipe.shape, *widths, recipe.dropout).to(relations.device)
-    weights = nn.Parameter(relations.new_tensor([1.0, 0.7]))  # of text and graph; chosen again on dev
+    logs = nn.Parameter(relations.new_zeros(3))  # of the weights of text, graph, and the graph alone; all are dropped
     steps = list(chain.from_iterable(batches(cases, recipe.batch_size, rng) for _ in range(recipe.epochs)))
-    descend = descent([*network.parameters(), weights], recipe.learning_rate, len(steps))
+    descend = descent([*network.parameters(), logs], recipe.learning_rate, len(steps))
     for batch in tqdm(steps, f"fit {variant.name}", disable=None):
-        forward, backward, gold, text, graph = score(network, batch, relations)
+        forward, backward, gold, text, graph, fit = score(network, batch, relations)
         count = text.shape[1]
         sides = [forward] if backward is None else [forward, backward]
         if variant.joint:
             sides = [worse(sides[0], sides[1], gold)]
         columns = (slice(count), slice(None))  # the choices alone, and with the neighbours
         loss = torch.stack([divergence(side[:, own], gold[:, own], 0.0) for side in sides for own in columns]).mean()
-        if graph is not None:
+        if graph is not None and fit is not None:
+            weights = (_PACE * logs).exp()
             loss = loss + divergence(weights[0] * text + weights[1] * graph, gold[:, :count], 0.0)
+            loss = loss + _ALONE * divergence(
+                (weights[2] * graph).masked_fill(text <= HIDDEN, HIDDEN), gold[:, :count], 0.0
+            )
+            loss = loss + _STEP * _step_loss(fit, batch)
         descend(loss)
 
     if variant.contrast and network.backward_head:
@@ -56,6 +65,18 @@ def fit_chooser(variant: Variant, cases: Sequence[Case], relations: Tensor, reci
             assert backward is not None
             descend(contrast(forward, backward, gold, recipe.top_k, recipe.tau, variant.weights))
     return network.eval()
+
+
+def _step_loss(fit: Tensor, batch: Sequence[Case]) -> Tensor:
+    """The first hop should fit the steps that lead straight to the answer.
+
+    The choices alone cannot teach that: CommonsenseQA's wrong ones were drawn along the answer's own relation.
+    """
+    leads = torch.zeros_like(fit, dtype=torch.bool)
+    for row, case in zip(leads, batch, strict=True):
+        edges, links = case.bridge.edges, case.bridge.links
+        row[edges[(edges[:, 2] == 0) & torch.isin(edges[:, 1], links[links[:, 1] == case.gold, 0]), 3]] = True
+    return -(((fit * leads).sum(1) / fit.sum(1) + 1e-6).log() * leads.any(1)).mean()
 
 
 def batches(cases: Sequence[Case], size: int, rng: random.Random) -> list[list[Case]]:
@@ -78,4 +99,5 @@ def score(network: Chooser, batch: Sequence[Case], relations: Tensor) -> Scores:
 
     gold = nn.functional.one_hot(torch.cat(golds), candidates.shape[1]).bool()
     backward = None if verdict.backward is None else side(verdict.backward)
-    return Scores(side(verdict.forward), backward, gold, text, verdict.flow and verdict.flow.scores)
+    fit = None if verdict.fit is None else verdict.fit[:, 0]
+    return Scores(side(verdict.forward), backward, gold, text, verdict.flow and verdict.flow.scores, fit)
