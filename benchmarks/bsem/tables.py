@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Sequence
 
+from kgqa.evaluation.report import markdown_table
 from kgqa.paths import RECIPES
 
 RESULTS = {path.stem: json.loads(path.read_bytes()) for path in (RECIPES / "bsem" / "results").glob("*.json")}
@@ -42,9 +43,7 @@ CLAIMS = {
 
 
 def show(caption: str, rows: Iterable[Sequence[str]]) -> None:
-    header, *body = rows
-    lines = [f"| {' | '.join(row)} |" for row in (header, *body)]
-    print(caption, "", lines[0], "|---" + "|--:" * (len(header) - 1) + "|", *lines[1:], "", sep="\n")
+    print(markdown_table(caption, rows))
 
 
 def ours(name: str, model: str) -> str:

@@ -1,5 +1,6 @@
 """Measured figures as text."""
 
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 _COLUMNS = {"hits@1": "hits@1", "f1": "F1", "mrr": "MRR", "answered": "answered", "answered_right": "and right"}
@@ -7,6 +8,13 @@ _RULES = (
     "Unanswered questions stay in the denominator. Equal scores go by their paths, then by the embedding or the\n"
     "facts' order, then by prominence and name; never by gold."
 )
+
+
+def markdown_table(caption: str, rows: Iterable[Sequence[str]]) -> str:
+    """The first row is the header."""
+    header, *body = rows
+    lines = [f"| {' | '.join(row)} |" for row in (header, *body)]
+    return "\n".join([caption, "", lines[0], "|---" + "|--:" * (len(header) - 1) + "|", *lines[1:], ""])
 
 
 def format_summary(summary: dict[str, Any]) -> str:

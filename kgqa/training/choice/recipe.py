@@ -48,7 +48,7 @@ class ChoiceRecipe:
     learning_rate: float = 0.001
     dropout: float = 0.3
     contrast_steps: int = 100
-    top_k: int = 10  # candidates from the graph, for a question without choices
+    top_k: int = 15  # candidates from the graph, for a question without choices
     tau: float = 1.0
 
     @property
