@@ -52,7 +52,7 @@ def train(name: str, folder: Path) -> ChoiceWorkspace:
     return workspace
 
 
-def measure(workspace: ChoiceWorkspace, split: str) -> dict[str, Any]:
+def measure(workspace: ChoiceWorkspace, split: str, timing: bool) -> dict[str, Any]:
     """A row's time is its own, with that of reading the questions, which all rows share."""
     questions, rows = workspace.questions(split), {name: {"variant": name} for name in workspace.manifest.variants}
     switches: dict[str, dict[str, Any]] = {**rows, "no text": {"text": False}}
@@ -74,8 +74,8 @@ def measure(workspace: ChoiceWorkspace, split: str) -> dict[str, Any]:
             models[alone] = {"hits@1": summary["text_hits@1"]}
     reading = cold - models["full"]["seconds"]
     for title, model in models.items():
-        if "seconds" in model:
-            model["seconds"] = round(model["seconds"] + reading, 1)
+        if (own := model.pop("seconds", None)) and timing:
+            model["seconds"] = round(own + reading, 1)
         model["p"] = mcnemar(right[title], right["no book" if title == "text alone, no book" else "full"])
     return {"questions": len(questions), "models": models}
 
@@ -87,6 +87,16 @@ def without_choices(workspace: ChoiceWorkspace) -> dict[str, float]:
     return {f"hits@{k}": round(sum(rank <= k for rank in ranks) / len(ranks), 4) for k in (1, 5, 15)}
 
 
+def record(name: str, workspace: ChoiceWorkspace, folder: Path) -> None:
+    results = {split: measure(workspace, split, timing=name.endswith("-bert")) for split in ("dev", "test")}
+    if name == "csqa":
+        results["no choices"] = without_choices(workspace)
+    if name.endswith("-bert"):
+        results["training minutes"] = json.loads((folder / f"{name}.json").read_bytes())
+    (HERE / "results" / f"{name}.json").write_text(json.dumps(results, indent=1) + "\n", encoding="utf-8")
+    print(name, "dev", {title: own["hits@1"] for title, own in results["dev"]["models"].items()}, flush=True)
+
+
 def main() -> None:
     arguments = argparse.ArgumentParser(description=__doc__)
     arguments.add_argument("folder", type=Path)
@@ -96,13 +106,7 @@ def main() -> None:
     for name in options.names:
         out = (CHECKPOINTS if name in SHIPPED else options.folder) / name
         workspace = ChoiceWorkspace(out, cached=4096) if out.exists() else train(name, options.folder)
-        results = {split: measure(workspace, split) for split in ("dev", "test")}
-        if name == "csqa":
-            results["no choices"] = without_choices(workspace)
-        if name not in SHIPPED:
-            results["training minutes"] = json.loads((options.folder / f"{name}.json").read_bytes())
-        (HERE / "results" / f"{name}.json").write_text(json.dumps(results, indent=1) + "\n", encoding="utf-8")
-        print(name, "dev", {title: own["hits@1"] for title, own in results["dev"]["models"].items()}, flush=True)
+        record(name, workspace, options.folder)
 
 
 if __name__ == "__main__":
