@@ -7,14 +7,15 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from kgqa.answer.explanation import Explanation
-from kgqa.answer.switches import EdgeSpec, Switches
-from kgqa.answer.terrain import Terrain, resolve_edges
+from kgqa.answer.switches import EdgeSpec, HopSpec, Switches
+from kgqa.answer.terrain import Terrain, resolve_edges, resolve_hops
 from kgqa.errors import KgqaError
 from kgqa.graph.graph import Graph
 from kgqa.graph.questions import Question
 from kgqa.model.checkpoint import Manifest
+from kgqa.model.chooser import HOPS
 from kgqa.text.choices import Choices, clean_choices
-from kgqa.text.words import split, tidy
+from kgqa.text.words import plain, split, tidy
 
 MAX_QUESTION = 1_000  # characters
 MAX_TOP = 1_000  # candidates explained
@@ -22,7 +23,22 @@ MAX_TOP = 1_000  # candidates explained
 
 class Asked(NamedTuple):
     question: str
-    choices: Choices
+    choices: Choices = Choices()
+    omitted: tuple[str, ...] = ()
+
+
+class Query(NamedTuple):
+    """A question with its options checked, to be asked again with a change."""
+
+    workspace: "Answerer"
+    asked: Asked
+    switches: Switches
+    topics: tuple[str, ...]
+    top: int
+
+    def ask(self, **changes: Any) -> Explanation:
+        """The keywords are fields of Switches."""
+        return next(self.workspace.answer([self.asked], replace(self.switches, **changes), self.topics, self.top))
 
 
 class Answerer(ABC):
@@ -34,30 +50,35 @@ class Answerer(ABC):
     def name(self) -> str:
         return self.manifest.name
 
-    def ask(self, question: str, **options: Any) -> Explanation:
-        """Answer and explain. The keywords are those of `ask_many`."""
-        return next(self.ask_many([question], **options))
+    @property
+    def max_hops(self) -> int:
+        return HOPS if self.manifest.choosing else self.manifest.shape.max_hops
 
-    def ask_many(
+    def ask(self, question: str, **options: Any) -> Explanation:
+        """Answer and explain. The keywords are those of `query`."""
+        return self.query(question, **options).ask()
+
+    def ask_many(self, questions: Iterable[str | tuple[str, Sequence[str]]], **options: Any) -> Iterator[Explanation]:
+        """As `ask`, in order, with the questions read in batches. One may come paired with choices of its own."""
+        _, usual, switches, topics, top = self.query("", **options)
+        pairs = ((question, ()) if isinstance(question, str) else question for question in questions)
+        asked = (Asked(text, clean_choices(own) if own else usual.choices, usual.omitted) for text, own in pairs)
+        yield from self.answer(asked, switches, topics, top)
+
+    def query(
         self,
-        questions: Iterable[str | tuple[str, Sequence[str]]],
+        question: str,
         *,
         choices: Sequence[str] = (),
         topic: str | Sequence[str] | None = None,
         top: int = 10,
         **switches: Any,
-    ) -> Iterator[Explanation]:
-        """In order, with the questions read in batches. A question may come paired with choices of its own.
-
-        `topic` overrides the linked entity; the other keywords are those of `switches`.
-        """
+    ) -> Query:
+        """`topic` overrides the linked entity; the other keywords are those of `switches`."""
         if not 1 <= top <= MAX_TOP:
             raise KgqaError(f"top must be between 1 and {MAX_TOP:,}, not {top}.")
-        chosen, usual = self.switches(**switches), clean_choices(choices or ())
-        topics = (topic,) if isinstance(topic, str) else tuple(topic or ())
-        pairs = ((question, ()) if isinstance(question, str) else question for question in questions)
-        asked = (Asked(question, clean_choices(own) if own else usual) for question, own in pairs)
-        yield from self._answer(asked, chosen, topics, top)
+        chosen, topics = self.switches(**switches), (topic,) if isinstance(topic, str) else tuple(topic or ())
+        return Query(self, Asked(question, clean_choices(choices or ()), chosen.omitted), chosen, topics, top)
 
     def switches(
         self,
@@ -72,6 +93,8 @@ class Answerer(ABC):
         add: Sequence[EdgeSpec] = (),
         text: bool = True,
         book: bool = True,
+        omit: Sequence[str] = (),
+        force: Sequence[HopSpec] = (),
     ) -> Switches:
         """The switches in force; None stands for the value chosen on dev."""
         if variant not in self.manifest.variants:
@@ -89,12 +112,36 @@ class Answerer(ABC):
             added=resolve_edges(self.graph, self.named, add),
             text=bool(text and choosing),
             book=bool(book and text and choosing and choosing.facts),
+            omitted=tuple(dict.fromkeys(plain(tidy(word)) for word in ([omit] if isinstance(omit, str) else omit))),
+            forced=resolve_hops(self.graph, force, self.max_hops),
         )
         edges = resolve_edges(self.graph, self.named, cut)
         for edge in edges:  # most are in force, and looking further means predicting edges
-            if not any(self._terrain(s).has(*edge) for s in (chosen, replace(chosen, learned=True, predicted=True))):
+            if not any(self.terrain(s).has(*edge) for s in (chosen, replace(chosen, learned=True, predicted=True))):
                 raise KgqaError(f"There is no edge {'|'.join(edge)} to cut. Edges run as HEAD|RELATION|TAIL.")
         return replace(chosen, cut=edges)
+
+    def describe(self, switches: Switches) -> str:
+        """The variant, and the switches that are not at its defaults."""
+        usual, parts = vars(self.switches(switches.variant)), [switches.variant]
+        for name, value in vars(switches).items():
+            if value != usual[name]:
+                shown = (
+                    len(value)
+                    if isinstance(value, tuple)
+                    else "on"
+                    if value is True
+                    else "off"
+                    if value is False
+                    else value
+                )
+                parts.append(f"{name} {shown}")
+        return ", ".join(parts)
+
+    @property
+    def splits(self) -> tuple[str, ...]:
+        """Those that are held out."""
+        return "dev", "test"
 
     @abstractmethod
     def named(self, name: str) -> list[int]:
@@ -109,15 +156,20 @@ class Answerer(ABC):
 
     @property
     @abstractmethod
+    def stamp(self) -> object:
+        """Changes with anything that an answer depends on, but for the question and the switches."""
+
+    @property
+    @abstractmethod
     def num_learned(self) -> int: ...
 
     @abstractmethod
-    def _answer(
+    def answer(
         self, asked: Iterable[Asked], switches: Switches, topics: tuple[str, ...], top: int
     ) -> Iterator[Explanation]: ...
 
     @abstractmethod
-    def _terrain(self, switches: Switches) -> Terrain: ...
+    def terrain(self, switches: Switches) -> Terrain: ...
 
 
 def unreadable(question: str, switches: Switches) -> Explanation | None:

@@ -23,6 +23,10 @@ class Edge:
     attention: float | None
 
     @property
+    def triple(self) -> tuple[str, str, str]:
+        return self.head, self.relation, self.tail
+
+    @property
     def start(self) -> str:
         return self.tail if self.reversed else self.head
 

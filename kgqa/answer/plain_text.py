@@ -1,6 +1,7 @@
 """An Explanation for the terminal."""
 
 from kgqa.answer.explanation import Explanation, Fact
+from kgqa.answer.probes.why_not import WhyNot
 from kgqa.answer.sources import sources
 from kgqa.text.words import tidy
 
@@ -31,6 +32,19 @@ def plain_text(explanation: Explanation) -> str:
     if explanation.candidates:
         lines += ["", *_table(explanation, choosing)]
     return "\n".join(lines)
+
+
+def why_not_text(why: WhyNot) -> str:
+    candidate, lines = why.candidate, [why.message]
+    for stage in ("text", *_SCORES[:3]):
+        if (score := getattr(candidate, stage)) is not None:
+            lines.append(f"{stage:9}{score:.3f}, rank {getattr(candidate.ranks, stage) or '–'}")
+    lines += [f"Path:    {path}" for path in candidate.paths[:1]]
+    if why.detour:
+        lines.append(f"Other:   {why.detour}")
+    if why.gap:
+        lines.append(f"Hop {why.gap.hop}:   no sure {why.gap.step.relation} edge from {'; '.join(why.gap.starts)}")
+    return "\n".join([*lines, f"Missing: {'|'.join(why.missing.triple)}"] if why.missing else lines)
 
 
 def _fact(fact: Fact) -> str:

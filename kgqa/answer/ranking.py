@@ -82,7 +82,7 @@ def gather(
     return Evidence(entities, shortlisted, forward[entities], on_way_back, graph, support, precedence, certainty)
 
 
-def rescore(forward: NDArray[Any], backward: NDArray[Any], alpha: float) -> NDArray[Any]:
+def rescore(forward: NDArray[Any], backward: NDArray[Any], alpha: float | Reals) -> NDArray[Any]:
     """BSEM Eq. 11."""
     return (1 - alpha) * forward + alpha * backward
 

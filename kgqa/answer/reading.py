@@ -1,7 +1,7 @@
 """What a variant makes of a masked text, with bounded caches so that a toggle repeats no work."""
 
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -53,6 +53,14 @@ class Route:
         first = np.where(has, self.first, absent * self.first)
         route = Route.of(self.words, np.vstack([first / first.sum(), self.fit[1:]]), self.stop, self.gate)
         return replace(route, presence=min(1.0, float(self.first[has].sum()) / ENOUGH_FIT))
+
+    def forcing(self, steps: Mapping[int, int]) -> "Route":
+        """With these hops taking only these steps. The chain keeps its length, or grows to reach them."""
+        fit, stop = self.fit.copy(), np.zeros_like(self.stop)
+        for hop, step in steps.items():
+            fit[hop] = np.arange(fit.shape[1]) == step
+        stop[max(len(self.chain) - 1, *steps)] = 1
+        return replace(Route.of(self.words, fit, stop, self.gate), presence=1.0 if 0 in steps else self.presence)
 
 
 @dataclass(frozen=True)

@@ -12,10 +12,11 @@ from torch import Tensor
 from kgqa.answer.ranking import Evidence, gather
 from kgqa.answer.reading import Reading
 from kgqa.answer.switches import Switches
-from kgqa.answer.terrain import Terrain
+from kgqa.answer.terrain import Terrain, forced_steps
 from kgqa.answer.topics import Subject
 from kgqa.answer.walk import Walk, walk
 from kgqa.graph.edges import Floats, Ints
+from kgqa.graph.graph import Graph
 from kgqa.model.complex import forward_probe
 from kgqa.model.network import Network
 
@@ -51,6 +52,8 @@ class Scorer:
         forward, shortlists, backward = self._embed(topics, readings, bounds)
         if switches.graph and self.absent_step < 1:
             readings = list(map(self._from_topic, topics.tolist(), readings))
+        if switches.graph and switches.forced:
+            readings = [with_forced(reading, self.terrain.graph, switches) for reading in readings]
         routes = [reading.route for reading in readings if reading.route and switches.graph]
         walks = walk(self.terrain, topics, routes) if routes else []
         for row, (low, high) in enumerate(pairwise(bounds)):
@@ -90,6 +93,12 @@ class Scorer:
     def _from_topic(self, topic: int, reading: Reading) -> Reading:
         steps = self.terrain.leaving(np.array([topic])).step
         return replace(reading, route=reading.route and reading.route.preferring(steps, self.absent_step))
+
+
+def with_forced(reading: Reading, graph: Graph, switches: Switches) -> Reading:
+    if not reading.route or not switches.forced:
+        return reading
+    return replace(reading, route=reading.route.forcing(forced_steps(graph, switches)))
 
 
 @torch.inference_mode()

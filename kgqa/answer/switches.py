@@ -10,6 +10,8 @@ MAX_EDITS = 100
 
 EdgeSpec = str | Sequence[str]
 """`"HEAD|RELATION|TAIL"`, or the three names."""
+HopSpec = str | Sequence[int | str | bool]
+"""`"HOP|RELATION"`, with `~` before a relation that is walked from tail to head; or as in `Switches.forced`."""
 Triples = tuple[tuple[str, str, str], ...]
 
 
@@ -28,6 +30,8 @@ class Switches:
     added: Triples = ()
     text: bool = False
     book: bool = False
+    omitted: tuple[str, ...] = ()  # words, in lower case
+    forced: tuple[tuple[int, str, bool], ...] = ()  # a hop counted from 1, its relation, and whether that is reversed
 
     def __post_init__(self) -> None:
         if not 0 <= self.alpha <= 1:

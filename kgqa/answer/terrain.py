@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from kgqa.answer.switches import MAX_EDITS, EdgeSpec, Triples
+from kgqa.answer.switches import MAX_EDITS, EdgeSpec, HopSpec, Switches, Triples
 from kgqa.errors import KgqaError
 from kgqa.graph.edges import ADDED, Edges, Ints, firsts
 from kgqa.graph.graph import Graph
@@ -52,18 +52,41 @@ def resolve_edges(graph: Graph, named: Callable[[str], list[int]], specs: Sequen
         specs = [specs]
     if len(specs) > MAX_EDITS:
         raise KgqaError(f"At most {MAX_EDITS} edges can be cut, and as many added.")
-    labels = {label.casefold(): label for label in graph.relations}
     resolved = []
     for spec in specs:
         parts = [part.strip() for part in (spec.split("|") if isinstance(spec, str) else spec)]
         if len(parts) != 3:
             raise KgqaError(f"An edge is written HEAD|RELATION|TAIL, which '{spec}' is not.")
-        if parts[1].casefold() not in labels:
-            raise KgqaError(f"'{parts[1]}' is not a relation of this graph. It has: {', '.join(graph.relations[:30])}.")
-        label = labels[parts[1].casefold()]
+        label = _label(graph, parts[1])
         step = 2 * graph.relation_ids[label]
         ends = []
         for name, leaving in ((parts[0], step), (parts[2], graph.opposite(step))):
             ends.append(graph.names[max(named(name), key=lambda i: bool(graph.leaves[graph.kind_of[i], leaving]))])
         resolved.append((ends[0], label, ends[1]))
     return tuple(dict.fromkeys(resolved))
+
+
+def resolve_hops(graph: Graph, specs: Sequence[HopSpec], max_hops: int) -> tuple[tuple[int, str, bool], ...]:
+    """Forced hops as a user gave them. Of two for one hop, the later counts."""
+    forced = {}
+    for spec in [specs] if isinstance(specs, str) else specs:
+        hop, label, *more = [*(spec.split("|", 1) if isinstance(spec, str) else spec), "", "", ""]
+        if str(hop).strip() not in map(str, range(1, max_hops + 1)):
+            raise KgqaError(f"A forced hop is written HOP|RELATION, with a hop from 1 to {max_hops}. '{spec}' is not.")
+        number = int(str(hop))
+        backwards = more[0] is True or str(label).strip().startswith("~")
+        label = _label(graph, str(label).strip().removeprefix("~"))
+        forced[number] = (number, label, backwards and not graph.symmetric[graph.relation_ids[label]])
+    return tuple(sorted(forced.values()))
+
+
+def forced_steps(graph: Graph, switches: Switches) -> dict[int, int]:
+    """By hop, counted from 0."""
+    return {hop - 1: 2 * graph.relation_ids[label] + backwards for hop, label, backwards in switches.forced}
+
+
+def _label(graph: Graph, typed: str) -> str:
+    for label in graph.relations:
+        if label.casefold() == typed.casefold():
+            return label
+    raise KgqaError(f"'{typed}' is not a relation of this graph. It has: {', '.join(graph.relations[:30])}.")

@@ -1,8 +1,8 @@
 """Choosing, among the readings of a question and the entities that share a name, those that the question fits."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Container, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from kgqa.answer.reading import Prompt, Reading
 from kgqa.graph.graph import Graph
 from kgqa.text.linker import Linking, Mention
 from kgqa.text.names import Match
-from kgqa.text.words import Masked
+from kgqa.text.words import Masked, plain
 
 OWN_NAME_BONUS = 1.5  # all four are log odds
 PROMINENCE_BONUS = 0.3  # for each factor of ten
@@ -26,6 +26,15 @@ class Subject:
     linking: Linking
     topics: tuple[int, ...]
     prompts: tuple[Prompt, ...]
+
+    def without(self, omitted: Container[str]) -> "Subject":
+        """The same topics, in a question that lacks these words."""
+        linking, kinds = self.linking, [kind for _, kind in self.prompts]
+        kept = [i for i, word in enumerate(linking.words) if i in linking.places or plain(word) not in omitted]
+        shorter = replace(
+            linking, words=tuple(linking.words[i] for i in kept), places=tuple(map(kept.index, linking.places))
+        )
+        return Subject(shorter, self.topics, tuple(zip(shorter.masked, kinds, strict=True)))
 
 
 def is_open(linkings: Sequence[Linking]) -> bool:

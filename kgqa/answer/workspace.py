@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, lru_cache
-from itertools import chain, islice, tee
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
 import torch
 
 from kgqa.answer.base import MAX_QUESTION, Answerer, Asked, unreadable
+from kgqa.answer.calibration import confidence
 from kgqa.answer.doubt import doubt, mislinked
 from kgqa.answer.explain import Explainer
 from kgqa.answer.explanation import Explanation
@@ -17,8 +18,8 @@ from kgqa.answer.material import Material
 from kgqa.answer.offered import as_choices, offered_entities
 from kgqa.answer.prompts import describe_graph
 from kgqa.answer.ranking import rank
-from kgqa.answer.reading import Readings
-from kgqa.answer.scoring import Scored, Scorer, topic_ranks
+from kgqa.answer.reading import Reading, Readings
+from kgqa.answer.scoring import Scored, Scorer, topic_ranks, with_forced
 from kgqa.answer.switches import Switches
 from kgqa.answer.terrain import Terrain
 from kgqa.answer.topics import Subject, TopicChooser, is_open
@@ -43,11 +44,11 @@ BATCH = 128  # and scored at once
 class Workspace(Answerer):
     def __init__(self, folder: Path, parser: str | None = None, cached: int = 1024) -> None:
         """`cached` is how many recent questions keep their parse and encoding."""
-        self.folder = folder
+        self.folder, self._parser = folder, parser
         self.manifest = manifest = read_manifest(folder)
-        self._tables = read_weights(folder, manifest, TABLES)
-        self._columns = self._tables["entities"].T.contiguous()
-        self.material = Material(folder, manifest, self._tables)
+        self.tables = read_weights(folder, manifest, TABLES)
+        self._columns = self.tables["entities"].T.contiguous()
+        self.material = Material(folder, manifest, self.tables)
         self.graph = graph = self.material.graph
         self._encoder = encoder = load_encoder(manifest.encoder, manifest.encoder_revision)
         self.network, self.edges = cache(self._load_network), cache(self._join_edges)
@@ -61,8 +62,18 @@ class Workspace(Answerer):
         self._link = lru_cache(cached)(self._link_afresh)
 
     @property
+    def stamp(self) -> object:
+        benchmark = self.material.benchmark
+        return self.manifest, self._parser, benchmark.stamp if benchmark else self.graph.entities
+
+    @property
     def num_learned(self) -> int:
         return len(self.material.learned)
+
+    @property
+    def splits(self) -> tuple[str, ...]:
+        benchmark = self.material.benchmark
+        return tuple(own for own in benchmark.reader.splits if own != "train") if benchmark else super().splits
 
     def named(self, name: str) -> list[int]:
         return [match.entity for match in self.linker.names.required(name)]
@@ -72,18 +83,25 @@ class Workspace(Answerer):
 
     def score(
         self,
-        questions: Iterable[str],
+        questions: Iterable[str | Asked],
         switches: Switches,
         topics: tuple[str, ...] = (),
-    ) -> Iterator[tuple[str, Scored | None]]:
-        """Stages 1 to 5 for each question; None for one that has no topic."""
+        terrain: Terrain | None = None,
+    ) -> Iterator[tuple[Asked, Scored | None]]:
+        """Stages 1 to 5 for each question, over `terrain` if that is given; None for one that has no topic."""
         network, settings = self.network(switches.variant), self.manifest.variants[switches.variant]
         scorer = Scorer(
-            switches, network, self._tables["entities"], self._columns, self._terrain(switches), settings.absent_step
+            switches,
+            network,
+            self.tables["entities"],
+            self._columns,
+            terrain or self.terrain(switches),
+            settings.absent_step,
         )
-        remaining = iter(questions)
+        remaining = (Asked(own, omitted=switches.omitted) if isinstance(own, str) else own for own in questions)
         while chunk := list(islice(remaining, CHUNK)):
-            subjects = self.subjects(chunk, topics)
+            found = zip(chunk, self.subjects([own.question for own in chunk], topics), strict=True)
+            subjects = [subject.without(own.omitted) if subject and own.omitted else subject for own, subject in found]
             linked = [subject for subject in subjects if subject]
             readings = self.readings.get((p for subject in linked for p in subject.prompts), switches.variant)
             batches = (linked[start : start + BATCH] for start in range(0, len(linked), BATCH))
@@ -99,6 +117,12 @@ class Workspace(Answerer):
         readings = self.readings.get(prompts, "full")
         return [self._chooser.choose(linkings, readings) if linkings else None for linkings in options]
 
+    def as_read(self, scored: Scored, switches: Switches) -> list[Reading]:
+        """What the question asks of each topic, whichever edges that has. `full` reads for a variant that cannot."""
+        prompts, parts = scored.subject.prompts, self.manifest.shape.parts(switches.variant)
+        readings = self.readings.get(prompts, switches.variant if parts.graph else "full")
+        return [with_forced(readings[prompt], self.graph, switches) for prompt in prompts]
+
     def forget(self) -> None:
         self._link.cache_clear()
         self.readings.clear()
@@ -110,35 +134,33 @@ class Workspace(Answerer):
         linkings = self.linker.link(text, [self.linker.names.required(name) for name in topics]) if text else []
         return [linking for linking in linkings if len(linking.mentions) <= MAX_TOPICS]
 
-    def _answer(
+    def answer(
         self, asked: Iterable[Asked], switches: Switches, topics: tuple[str, ...], top: int
     ) -> Iterator[Explanation]:
-        asked, again = tee(asked)
-        found = self.score((own.question for own in again), switches, topics)
-        for (question, choices), (_, scored) in zip(asked, found, strict=True):
+        for (question, choices, _), scored in self.score(asked, switches, topics):
             if not scored or mislinked(scored, self.manifest.variants[switches.variant]):
                 yield self._no_entity(question, switches)
             elif choices.names:
                 yield self._choose(question, choices, scored, switches)
             else:
-                yield self._explain(question, scored, switches, top)
+                yield self.explain(question, scored, switches, top)
 
     def _choose(self, question: str, choices: Choices, scored: Scored, switches: Switches) -> Explanation:
         offered = offered_entities(self.linker.names, choices)
         entities = np.unique(np.fromiter(chain.from_iterable(offered), np.int64))
         if len(entities):
-            explanation = self._explain(question, scored.among(entities), switches, len(entities))
-            if explanation.status == "unsure" and self._explain(question, scored, switches, 1).status == "answered":
+            explanation = self.explain(question, scored.among(entities), switches, len(entities))
+            if explanation.status == "unsure" and self.explain(question, scored, switches, 1).status == "answered":
                 explanation = replace(explanation, message="The graph has an answer, but it is none of the choices.")
         else:
-            free, message = self._explain(question, scored, switches, 1), "None of the choices is in this graph."
+            free, message = self.explain(question, scored, switches, 1), "None of the choices is in this graph."
             explanation = Explanation(question, "unsure", message, switches, topics=free.topics, tokens=free.tokens)
         least = (
             0.0 if switches.graph else min([float(scored.forward.min()), *(c.score for c in explanation.candidates)])
         )
         return as_choices(explanation, choices, [[self.graph.names[i] for i in own] for own in offered], least)
 
-    def _explain(self, question: str, scored: Scored, switches: Switches, top: int) -> Explanation:
+    def explain(self, question: str, scored: Scored, switches: Switches, top: int) -> Explanation:
         settings = self.manifest.variants[switches.variant]
         ranking = rank(scored.evidence, switches, settings)
         reason = doubt(self.graph, scored, ranking, settings)
@@ -147,9 +169,10 @@ class Workspace(Answerer):
         ranks: Sequence[int | None] = [None] * top
         if switches.backward and query is not None and VARIANTS[switches.variant].complex_scorer:
             shown = scored.evidence.entities[ranking.order[:top]]
-            ranks = topic_ranks(self._tables["entities"], shown, query, scored.subject.topics[0])
+            ranks = topic_ranks(self.tables["entities"], shown, query, scored.subject.topics[0])
         walked = switches if switches.graph else replace(switches, learned=False, predicted=False)
-        explainer = Explainer(self.graph, self._terrain(walked), switches)
+        explainer = Explainer(self.graph, self.terrain(walked), switches)
+        ranking = ranking._replace(confidence=confidence(scored, ranking, switches, settings))
         return explainer.explain(question, scored, ranking, reason, top, ranks)
 
     def _no_entity(self, question: str, switches: Switches) -> Explanation:
@@ -164,19 +187,19 @@ class Workspace(Answerer):
         message = "Nothing in the question names an entity of this graph."
         return Explanation(question, "no_entity", message, switches, suggestions=self.linker.suggest(text))
 
-    def _terrain(self, switches: Switches) -> Terrain:
+    def terrain(self, switches: Switches) -> Terrain:
         return Terrain(self.graph, self.edges(switches.learned, switches.predicted), switches.cut, switches.added)
 
     def _join_edges(self, learned: bool, predicted: bool) -> Edges:
         if learned:
             return Edges.join([self.graph.edges, self.material.learned, self.edges(False, predicted)])
         if predicted:
-            vectors = (self._tables["entities"], self._tables["relations"])
+            vectors = (self.tables["entities"], self.tables["relations"])
             guessed = self.material.derive("predicted", lambda: predict_edges(self.graph, *vectors).columns)
             return Edges.join([self.graph.edges, Edges(*guessed)])
         return self.graph.edges
 
     def _load_network(self, variant: str) -> Network:
-        widths = (self._encoder.width, self._tables["entities"].shape[1])
+        widths = (self._encoder.width, self.tables["entities"].shape[1])
         network = Network(self.manifest.shape.parts(variant), self.manifest.shape, *widths)
         return load_weights(network, self.folder, self.manifest, variant)

@@ -10,13 +10,15 @@ import numpy as np
 from kgqa.answer.base import Answerer
 from kgqa.answer.doubt import doubt, mislinked
 from kgqa.answer.explanation import Explanation
-from kgqa.answer.ranking import embedding_scores, rank
+from kgqa.answer.ranking import Ranking, embedding_scores, rank
+from kgqa.answer.scoring import Scored
+from kgqa.answer.switches import Switches
 from kgqa.answer.workspace import Workspace
 from kgqa.graph.questions import Question, f1
 from kgqa.text.choices import choice_key
 from kgqa.text.names import name_key
 
-_RANKED = 100  # candidates searched for a gold answer, where there are explanations
+RANKED = 100  # candidates searched for a gold answer, where there are explanations
 
 
 @dataclass(frozen=True)
@@ -33,14 +35,14 @@ class Outcome:
 
 def grade(workspace: Answerer, questions: Sequence[Question], link: bool = False, **switches: Any) -> Iterator[Outcome]:
     """With `link`, topics are unmarked. A question whose topic is not found counts as wrong."""
-    texts = [question.unmarked.lower() if link else question.text for question in questions]
+    texts = [question.as_asked(link) for question in questions]
     if isinstance(workspace, Workspace) and not any(question.choices for question in questions):
         return _grade_scores(workspace, questions, texts, **switches)
     asked = zip(texts, (question.choices for question in questions), strict=True)
-    return map(_grade_explanation, questions, workspace.ask_many(asked, top=_RANKED, **switches))
+    return map(grade_explanation, questions, workspace.ask_many(asked, top=RANKED, **switches))
 
 
-def _grade_explanation(question: Question, explanation: Explanation) -> Outcome:
+def grade_explanation(question: Question, explanation: Explanation) -> Outcome:
     gold, leaders = set(map(choice_key, question.answers)), explanation.leaders
     if not explanation.candidates or not leaders:
         return Outcome(question, False, None, None, 0.0)
@@ -65,22 +67,27 @@ def _grade_scores(
     workspace: Workspace, questions: Sequence[Question], texts: Sequence[str], **switches: Any
 ) -> Iterator[Outcome]:
     """Without writing explanations, which would take most of the time."""
-    chosen, graph = workspace.switches(**switches), workspace.graph
-    settings = workspace.manifest.variants[chosen.variant]
+    chosen = workspace.switches(**switches)
     for question, (_, scored) in zip(questions, workspace.score(texts, chosen), strict=True):
-        if scored is None or mislinked(scored, settings):
-            yield Outcome(question, False, None, None, 0.0)
-            continue
-        ranking = rank(scored.evidence, chosen, settings)
-        ranked = scored.evidence.entities[ranking.order].tolist()
-        gold = {graph.ids.get(name, name) for name in question.answers}
-        answered = not doubt(graph, scored, ranking, settings)
-        gold_rank = next((place for place, entity in enumerate(ranked, 1) if entity in gold), None)
-        given = ranked[: ranking.num_answers] if answered else []
-        overlap = f1(len(gold.intersection(given)), len(given), len(gold))
-        places = [scored.evidence.forward_leader, int(embedding_scores(scored.evidence, chosen).argmax())]
-        leaders = (entity in gold for entity in scored.evidence.entities[places].tolist())
-        yield Outcome(question, answered, graph.names[ranked[0]], gold_rank, overlap, *leaders)
+        yield grade_scored(workspace, question, scored, chosen)[0]
+
+
+def grade_scored(
+    workspace: Workspace, question: Question, scored: Scored | None, switches: Switches
+) -> tuple[Outcome, Ranking | None]:
+    graph, settings = workspace.graph, workspace.manifest.variants[switches.variant]
+    if scored is None or mislinked(scored, settings):
+        return Outcome(question, False, None, None, 0.0), None
+    ranking = rank(scored.evidence, switches, settings)
+    ranked = scored.evidence.entities[ranking.order].tolist()
+    gold = {graph.ids.get(name, name) for name in question.answers}
+    answered = not doubt(graph, scored, ranking, settings)
+    gold_rank = next((place for place, entity in enumerate(ranked, 1) if entity in gold), None)
+    given = ranked[: ranking.num_answers] if answered else []
+    overlap = f1(len(gold.intersection(given)), len(given), len(gold))
+    places = [scored.evidence.forward_leader, int(embedding_scores(scored.evidence, switches).argmax())]
+    leaders = (entity in gold for entity in scored.evidence.entities[places].tolist())
+    return Outcome(question, answered, graph.names[ranked[0]], gold_rank, overlap, *leaders), ranking
 
 
 def with_graph_names(workspace: Answerer, questions: Sequence[Question]) -> tuple[list[Question], list[str]]:
@@ -118,7 +125,7 @@ def wilson(share: float, count: int, z: float = 1.96) -> tuple[float, float]:
     """The 95% interval of a proportion."""
     centre = share + z * z / (2 * count)
     spread = z * math.sqrt(share * (1 - share) / count + z * z / (4 * count * count))
-    return (centre - spread) / (1 + z * z / count), (centre + spread) / (1 + z * z / count)
+    return max(0.0, (centre - spread) / (1 + z * z / count)), min(1.0, (centre + spread) / (1 + z * z / count))
 
 
 def _figures(outcomes: Sequence[Outcome]) -> dict[str, Any]:

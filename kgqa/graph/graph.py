@@ -1,7 +1,7 @@
 """An immutable graph whose numbering depends on its content only, never on row order."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -166,15 +166,15 @@ class Graph:
         digest.update(self.triples[:, :3].astype("<i8").tobytes())
         return digest.hexdigest()
 
-    def follow(self, topic: int, chain: Chain) -> Ints:
-        """The entities at the end of `chain`, over stated edges.
+    def follow(self, topic: int, chain: Chain, find: Callable[[Ints, Ints], tuple[Ints, Edges]] | None = None) -> Ints:
+        """The entities at the end of `chain`, over the edges that `find` gives, or else the stated ones.
 
         A chain that goes out and straight back ("the same currency as") means others, so it avoids the topic.
         """
         avoided = topic if any(self.opposite(a) == b for a, b in pairwise(chain)) else -1
         reached = np.array([topic])
         for step in chain:
-            ends = np.unique(self.edges.leaving(reached, np.array([step])).end)
+            ends = np.unique((find or self.edges.find)(reached, np.full(len(reached), step))[1].end)
             reached = ends[ends != avoided]
         return reached
 

@@ -24,9 +24,17 @@ class Question:
         """The text without brackets, so that the linker has to find the topic."""
         return self.typed or self.text.replace("[", "").replace("]", "")
 
+    def as_asked(self, link: bool) -> str:
+        return self.unmarked.lower() if link else self.text
+
 
 def f1(num_right: int, num_given: int, num_gold: int) -> float:
     return 2 * num_right / (num_given + num_gold) if num_gold else 0.0
+
+
+def spread(questions: list[Question], most: int) -> list[Question]:
+    """At most this many, at even steps."""
+    return questions[:: -(-len(questions) // most) or 1]
 
 
 def write_split(folder: Path, split: str, questions: Iterable[Question]) -> None:

@@ -26,6 +26,7 @@ _LARGE = 2_500_000  # numbers; a larger table is stored in one byte each
 
 Module = TypeVar("Module", bound=nn.Module)
 Share = Annotated[float, Field(ge=0, le=1)]
+Calibration = tuple[()] | tuple[float, float, float, float, float, float, float]
 Weight = Annotated[float, Field(ge=0, le=100)]
 
 
@@ -43,6 +44,8 @@ class Settings:
     min_confidence: Share = 0.5
     tie_weight: Share = 0.0  # above 0, equal scores go by the log of the graph score plus this much of Eq. 11
     absent_step: Annotated[float, Field(gt=0, le=1)] = 1.0  # multiplies the fit of a first step that the topic lacks
+    calibration: Calibration = ()  # the weights that turn a ranking into a confidence: with the graph stage,
+    embedding_calibration: Calibration = ()  # and without it
     text_weight: Weight = 0.0  # multiple choice adds up the text score, Eq. 11 and the graph score,
     rescored_weight: Weight = 0.0  # with these weights
     path_weight: Weight = 0.0
@@ -107,7 +110,10 @@ def read_manifest(folder: Path) -> Manifest:
 
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:
-    (folder / MANIFEST).write_text(json.dumps(asdict(manifest), indent=1, ensure_ascii=False) + "\n", encoding="utf-8")
+    (folder / MANIFEST).write_text(
+        json.dumps(asdict(manifest) | {"format_version": FORMAT_VERSION}, indent=1, ensure_ascii=False) + "\n",
+        encoding="utf-8",
+    )
 
 
 def read_weights(folder: Path, manifest: Manifest, name: str) -> dict[str, Tensor]:

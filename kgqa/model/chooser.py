@@ -1,6 +1,6 @@
 """One variant's own weights in a multiple-choice workspace, and the entity vectors that all its variants share."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import torch
@@ -147,8 +147,15 @@ class Chooser(nn.Module):
         self.path_head = PathHead(width, topic_width, shape) if variant.graph else None
         self.linear = None if variant.complex_scorer else nn.Linear(shape.width, entity_width, bias=False)
 
-    def forward(self, stems: Stem, relations: Tensor, bridges: Sequence[Bridge] = (), count: int = 0) -> Verdict:
-        """relations [relations, encoder width]. Without `bridges`, no weight is moved."""
+    def forward(
+        self,
+        stems: Stem,
+        relations: Tensor,
+        bridges: Sequence[Bridge] = (),
+        count: int = 0,
+        forced: Iterable[tuple[int, int]] = (),
+    ) -> Verdict:
+        """relations [relations, encoder width]. Without `bridges`, no weight moves. `forced` has hops and steps."""
         concepts, present = self.concept(stems.topics), stems.topic_at >= 0
         features = self.reader.mix(self.reader.words(stems.vectors), stems.heads, stems.arcs, concepts, stems.topic_at)
         at_word = features.gather(1, stems.topic_at.clamp(min=0)[..., None].expand(-1, -1, features.shape[2]))
@@ -160,6 +167,8 @@ class Chooser(nn.Module):
         fit, flow = None, None
         if self.path_head:
             fit, stop = self.path_head.route(features, self.reader.embed(relations))
+            for hop, step in forced:
+                fit[:, hop] = torch.arange(fit.shape[2]) == step
             flow = self.path_head(fit, stop, about, present, bridges, count) if bridges else None
         return Verdict(attention, focus, probe(self.linear, topic, query), backward, fit, flow)
 

@@ -11,7 +11,7 @@ from kgqa.text.packing import Item
 class Book:
     def __init__(self, facts: Sequence[str], vectors: Tensor, retriever: Pretrained, limit: int) -> None:
         """`vectors` are the retriever's, of `facts`."""
-        self._facts, self._vectors, self._retriever = facts, vectors, retriever
+        self.facts, self._vectors, self._retriever = facts, vectors, retriever
         self._limit = min(limit, len(facts))
 
     def consult(self, items: Sequence[Item]) -> list[Item]:
@@ -21,4 +21,4 @@ class Book:
             (own @ self._vectors.T).amax(0).topk(self._limit).indices.tolist() if len(own) else []
             for own in queries.split([len(item.choices) for item in items])
         )
-        return [item._replace(facts=tuple(self._facts[i] for i in own)) for item, own in zip(items, found, strict=True)]
+        return [item._replace(facts=tuple(self.facts[i] for i in own)) for item, own in zip(items, found, strict=True)]

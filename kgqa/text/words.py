@@ -3,7 +3,7 @@
 import hashlib
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import NamedTuple
 
 from anyascii import anyascii
@@ -53,6 +53,14 @@ def split(question: str) -> list[Word]:
     while words and words[-1].text in ("?", ".", "!"):
         words.pop()
     return words
+
+
+def leave_out(question: str, omitted: Container[str]) -> str:
+    """A tidy question without these words, which are as `plain` gives them."""
+    for word in reversed(split(question) if omitted else []):
+        if plain(word.text) in omitted:
+            question = question[: word.start].rstrip() + question[word.end :]
+    return question.strip()
 
 
 def fold(text: str) -> str:

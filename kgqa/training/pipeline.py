@@ -6,12 +6,13 @@ from pathlib import Path
 
 from kgqa.answer.workspace import Workspace
 from kgqa.graph.files import BUILT_IN, write_graph
-from kgqa.graph.questions import Question, read_split, write_split
+from kgqa.graph.questions import Question, read_split, spread, write_split
 from kgqa.model.checkpoint import GRAPH_FOLDER, TABLES, Example, Manifest, Settings, write_manifest, write_weights
 from kgqa.model.precision import best_device
 from kgqa.text.encoder import open_encoder
 from kgqa.text.grouping import group_questions
 from kgqa.text.parser import load_parser
+from kgqa.training.calibrating import calibrate
 from kgqa.training.garbling import garble
 from kgqa.training.preparation import find_chains, prepare
 from kgqa.training.recipe import Recipe
@@ -93,7 +94,7 @@ class Run(Stages):
         workspace = Workspace(work.draft, cached=max(3 * recipe.held_out_texts, 4096))
         dev = self._dev(workspace)
         workspace.manifest = replace(manifest, variants={name: tune(workspace, name, dev) for name in recipe.variants})
-        write_manifest(work.draft, workspace.manifest)
+        calibrate(workspace)
         return workspace
 
     def _dev(self, workspace: Workspace) -> list[Question]:
@@ -104,9 +105,5 @@ class Run(Stages):
         recipe, generated = self._recipe, read_split(self._held_out, "dev")
         if not recipe.benchmark:
             return generated
-        own = _spread(workspace.questions("dev"), recipe.dev_questions)
-        return own + _spread([q for q in generated if not (recipe.half and q.answers)], len(own) // 3 + 1)
-
-
-def _spread(questions: list[Question], most: int) -> list[Question]:
-    return questions[:: -(-len(questions) // most) or 1]
+        own = spread(workspace.questions("dev"), recipe.dev_questions)
+        return own + spread([q for q in generated if not (recipe.half and q.answers)], len(own) // 3 + 1)

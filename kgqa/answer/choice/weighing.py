@@ -10,7 +10,7 @@ from kgqa.answer.choice.bridging import Links, as_bridge, find_hops
 from kgqa.answer.choice.sitting import Sitting
 from kgqa.answer.ranking import Reals, rescore
 from kgqa.answer.switches import Switches
-from kgqa.answer.terrain import Terrain
+from kgqa.answer.terrain import Terrain, forced_steps
 from kgqa.graph.edges import Edges
 from kgqa.model.checkpoint import Settings
 from kgqa.model.chooser import Chooser, Stem, Verdict
@@ -41,7 +41,9 @@ def weigh(
     links = Links.of(sitting.concepts, topics)
     hops = find_hops(terrain, topics, links.entities)
     bridges = [as_bridge(terrain.graph, topics, links, hops, count)] if switches.graph else []
-    verdict = network(Stem.stack([sitting.stem]), relations, bridges, count)
+    verdict = network(
+        Stem.stack([sitting.stem]), relations, bridges, count, forced_steps(terrain.graph, switches).items()
+    )
 
     def against(probe: Tensor) -> Reals:
         return (sitting.vectors @ probe[0]).double().numpy()

@@ -29,7 +29,7 @@ from kgqa.paths import MANIFEST
 from kgqa.text.concepts import MAX_CONCEPTS
 from kgqa.text.names import unknown
 from kgqa.text.parser import load_parser
-from kgqa.text.words import tidy
+from kgqa.text.words import leave_out, tidy
 
 CHUNK = 256  # questions read at once
 
@@ -37,7 +37,7 @@ CHUNK = 256  # questions read at once
 class ChoiceWorkspace(Answerer):
     def __init__(self, folder: Path, parser: str | None = None, cached: int = 512) -> None:
         """`cached` is how many recent questions keep their parse and encoding."""
-        self.folder = folder
+        self.folder, self._parser = folder, parser
         self.manifest = manifest = read_manifest(folder)
         if not (choosing := manifest.choosing) or manifest.graph not in EXAMS:
             raise damaged(folder / MANIFEST, "it is not that of a multiple-choice workspace")
@@ -47,10 +47,14 @@ class ChoiceWorkspace(Answerer):
         self._entity_width = 2 * choosing.dimensions
         names = load_weights(NameVectors(encoder.width, choosing.dimensions), folder, manifest, TABLES)
         self.reader = StemReader(self.graph, load_parser(parser or manifest.parser), encoder, names)
-        self.network = cache(self._load_network)
+        self.network, self._book = cache(self._load_network), load_book(choosing)
         self.sittings = Sittings(
-            self.reader, encoder, load_book(choosing), choosing.word_layer, lambda: self.network("full"), cached
+            self.reader, encoder, self._book, choosing.word_layer, lambda: self.network("full"), cached
         )
+
+    @property
+    def stamp(self) -> object:
+        return self.manifest, self._parser, self.graph.fingerprint, self._book and self._book.facts
 
     @property
     def num_learned(self) -> int:
@@ -80,12 +84,13 @@ class ChoiceWorkspace(Answerer):
             raise KgqaError(f"A question can have at most {MAX_CONCEPTS} topics.")
         given, remaining = tuple(self.named(name)[0] for name in topics), iter(asked)
         network, settings = self.network(switches.variant), self.manifest.variants[switches.variant]
-        terrain = self._terrain(switches)
+        terrain = self.terrain(switches)
         while chunk := list(islice(remaining, CHUNK)):
+            readable = (own for own in chunk if not unreadable(own.question, switches))
             keys = {
-                own: Key(tidy(own.question), tuple(map(tidy, own.choices.names)), given)
-                for own in chunk
-                if not unreadable(own.question, switches)
+                own: Key(text, tuple(map(tidy, own.choices.names)), given)
+                for own in readable
+                if not unreadable(text := leave_out(tidy(own.question), own.omitted), switches)
             }
             sittings = self.sittings.get(list(keys.values()))
             for own in chunk:
@@ -94,7 +99,7 @@ class ChoiceWorkspace(Answerer):
                 else:
                     yield own, None
 
-    def _answer(
+    def answer(
         self, asked: Iterable[Asked], switches: Switches, topics: tuple[str, ...], top: int
     ) -> Iterator[Explanation]:
         message = "No word of the question names a concept with edges, so the graph has no candidate. Give choices."
@@ -104,7 +109,7 @@ class ChoiceWorkspace(Answerer):
             else:
                 yield unreadable(own.question, switches) or Explanation(own.question, "no_entity", message, switches)
 
-    def _terrain(self, switches: Switches) -> Terrain:
+    def terrain(self, switches: Switches) -> Terrain:
         return Terrain(self.graph, self.graph.edges, switches.cut, switches.added)
 
     def _load_network(self, variant: str) -> Chooser:

@@ -1,0 +1,40 @@
+"""Confidence: the chance that the first candidate is right, by a logistic model fitted on dev."""
+
+import math
+
+import numpy as np
+from scipy.special import expit
+
+from kgqa.answer.ranking import Ranking, embedding_scores
+from kgqa.answer.scoring import Scored
+from kgqa.answer.switches import Switches
+from kgqa.model.checkpoint import Settings
+
+
+def signs(scored: Scored, ranking: Ranking, switches: Switches) -> list[float]:
+    """A constant, how clear the question is, the first candidate's support and embedding share, and its company."""
+    evidence, best = scored.evidence, ranking.order[0]
+    embedding = embedding_scores(evidence, switches)
+    shares = np.exp(embedding - embedding.max())
+    return [
+        1.0,
+        math.log(evidence.certainty + 0.01),
+        math.log(1.01 - evidence.certainty),
+        evidence.support.item(best),
+        math.log(1.01 - evidence.support.item(best)),
+        math.log(shares.item(best) / shares.sum() + 0.001),
+        math.log(max(ranking.num_answers, 1)),
+    ]
+
+
+def answerable(scored: Scored) -> float:
+    """It multiplies the model's chance, since a benchmark's dev questions can all be answered."""
+    return min(reading.answerable for reading in scored.readings)
+
+
+def confidence(scored: Scored, ranking: Ranking, switches: Switches, settings: Settings) -> float:
+    """A workspace that was never calibrated gives the ranking's own certainty."""
+    weights = settings.calibration if switches.graph else settings.embedding_calibration
+    if not weights:
+        return ranking.confidence
+    return answerable(scored) * float(expit(np.dot(weights, signs(scored, ranking, switches))))

@@ -1,0 +1,1 @@
+"""Questions about an answer: why not another, and what would change it."""

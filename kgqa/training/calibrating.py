@@ -1,0 +1,47 @@
+"""Fitting each variant's confidence on dev."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit
+
+from kgqa.answer.calibration import answerable, signs
+from kgqa.answer.ranking import Reals, rank
+from kgqa.answer.workspace import Workspace
+from kgqa.graph.questions import Question, spread
+from kgqa.model.checkpoint import Calibration, write_manifest
+
+MOST = 4_000  # dev questions
+_RIDGE = 0.5
+
+
+def calibrate(workspace: Workspace) -> None:
+    """With the graph stage and without it, under the other switches' defaults. The manifest is rewritten."""
+    dev, variants = spread(workspace.questions("dev"), MOST), {}
+    for name, settings in workspace.manifest.variants.items():
+        with_graph = _fit(workspace, dev, name, True) if workspace.switches(name).graph else ()
+        variants[name] = replace(
+            settings, calibration=with_graph, embedding_calibration=_fit(workspace, dev, name, False)
+        )
+    workspace.manifest = replace(workspace.manifest, variants=variants)
+    write_manifest(workspace.folder, workspace.manifest)
+
+
+def _fit(workspace: Workspace, dev: list[Question], variant: str, graph: bool) -> Calibration:
+    switches, settings, rows = workspace.switches(variant, graph=graph), workspace.manifest.variants[variant], []
+    for question, (_, scored) in zip(dev, workspace.score((own.text for own in dev), switches), strict=True):
+        if scored:
+            ranking = rank(scored.evidence, switches, settings)
+            best = workspace.graph.names[scored.evidence.entities[ranking.order[0]]]
+            rows.append([best in question.answers, answerable(scored), *signs(scored, ranking, switches)])
+    if not rows:
+        return ()
+    table = np.array(rows)
+    right, gate, features = table[:, 0] > 0, table[:, 1], table[:, 2:]
+
+    def surprise(weights: Reals) -> float:
+        chance = gate * expit(features @ weights)
+        return float(_RIDGE * weights[1:] @ weights[1:] - np.log(np.where(right, chance, 1 - chance) + 1e-9).sum())
+
+    return tuple(minimize(surprise, np.zeros(features.shape[1]), method="L-BFGS-B").x.round(3).tolist())
