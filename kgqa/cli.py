@@ -1,22 +1,18 @@
-"""The `kgqa` command. Each subcommand imports what it needs, so that `--help` is quick."""
+"""The `kgqa` command: its arguments."""
 
 import argparse
 import gc
 import io
-import json
-import logging
 import os
+import shlex
 import sys
-import time
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 import kgqa
+from kgqa.commands import analysis, basic
 from kgqa.errors import KgqaError
-
-_SWITCHES = ("variant", "alpha", "top_k", "backward", "graph", "learned", "predicted", "cut", "add", "text", "book")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -36,98 +32,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     return 0
 
 
-def _serve(options: argparse.Namespace) -> None:
-    from kgqa.ui.server import serve
-
-    serve(options.workspace, options.port, options.local, options.open)
-
-
-def _ask(options: argparse.Namespace) -> None:
-    from kgqa.answer.plain_text import plain_text
-    from kgqa.evaluation.question_files import read_texts
-    from kgqa.text.choices import clean_choices
-
-    questions = [options.question] if options.file is None else read_texts(options.file)
-    clean_choices(options.choice)  # before the wait for the model
-    workspace = kgqa.load(options.workspace, parser=options.parser)
-    for number, explanation in enumerate(
-        workspace.ask_many(
-            questions, choices=options.choice, topic=options.topic, top=options.top, **_switches(options)
-        )
-    ):
-        print(explanation.to_json() if options.json else "\n" * bool(number) + plain_text(explanation))
-
-
-def _eval(options: argparse.Namespace) -> None:
-    from kgqa.evaluation.measure import grade, summarise, with_graph_names
-    from kgqa.evaluation.question_files import read_questions
-    from kgqa.evaluation.report import format_summary
-
-    given = read_questions(options.questions) if options.questions else None
-    workspace = kgqa.load(options.workspace, parser=options.parser)
-    questions, absent = with_graph_names(workspace, given or workspace.questions(options.split))
-    if absent:
-        listed = "; ".join(absent[:5])
-        print(f"kgqa: {len(absent):,} gold answers are not in the graph and count as missed: {listed}", file=sys.stderr)
-    summary = summarise(list(grade(workspace, questions, options.link, **_switches(options))))
-    heading = {"workspace": workspace.name, "variant": options.variant}
-    print(json.dumps(heading | summary) if options.json else format_summary(summary))
-
-
-def _train(options: argparse.Namespace) -> None:
-    started = time.monotonic()
-    from kgqa.evaluation.report import format_summary
-    from kgqa.evaluation.results import record_results
-    from kgqa.training.choice.pipeline import ChoiceRun
-    from kgqa.training.pipeline import Run
-    from kgqa.training.recipe import Recipe, read_recipe
-
-    logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
-    logging.getLogger("kgqa").setLevel(logging.INFO)
-    recipe, beside = read_recipe(options.recipe)
-    if options.only_full:
-        recipe = replace(recipe, variants=("full",))
-    out = options.out or Path(f"{recipe.name}-trained")
-    run = (
-        Run(recipe, beside, out, options.force) if isinstance(recipe, Recipe) else ChoiceRun(recipe, out, options.force)
-    )
-    for stage in (run.prepare, run.fit):
-        stage()
-        if options.until == stage.__name__:
-            print(f"Stopped after {options.until}. The same command without --until goes on from {run.work.folder}.")
-            return
-    results = record_results(run.assemble())
-    run.publish()
-    asked = (
-        f"{recipe.benchmark}'s test questions" if recipe.benchmark else "generated test questions about held-out topics"
-    )
-    print(f"`full` on {asked}:\n{format_summary(results['full'])}")
-    print(f"Trained in {(time.monotonic() - started) / 60:.1f} minutes. Try: kgqa serve --local --workspace {out}")
-
-
-def _list_data(_: argparse.Namespace) -> None:
-    from kgqa.graph.data.catalogue import DATA_SETS, data_folder
-
-    print(f"In {data_folder()} (KGQA_DATA names another folder):")
-    for data_set in DATA_SETS.values():
-        print(f"  {data_set.name:12}{'missing' if data_set.missing else 'present':9}{data_set.terms}")
-
-
-def _fetch_data(options: argparse.Namespace) -> None:
-    from kgqa.graph.data.catalogue import named
-    from kgqa.graph.data.fetch import fetch
-
-    for data_set in named(options.name):
-        print(f"{data_set.name}: {data_set.terms}", flush=True)
-        had = not data_set.missing
-        fetch(data_set)
-        print(f"{data_set.name} {'was already' if had else 'is checked, and'} in {data_set.folder}")
-
-
-def _switches(options: argparse.Namespace) -> dict[str, Any]:
-    return {name: getattr(options, name) for name in _SWITCHES}
-
-
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="kgqa", description=kgqa.__doc__)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
@@ -137,7 +41,7 @@ def _parser() -> argparse.ArgumentParser:
     serve.add_argument("--port", type=int, help="default: GRADIO_SERVER_PORT, or the first free one from 7860")
     serve.add_argument("--local", action="store_true", help="visitors are you: loopback only, and errors in full")
     serve.add_argument("--open", action="store_true", help="open the page in a browser")
-    serve.set_defaults(run=_serve)
+    serve.set_defaults(run=basic.serve)
 
     model = argparse.ArgumentParser(add_help=False)
     model.add_argument("--workspace", default="atlas", metavar="W", help="a name or a folder (default: atlas)")
@@ -158,20 +62,28 @@ def _parser() -> argparse.ArgumentParser:
             f"--{edit}", action="append", default=[], metavar='"HEAD|RELATION|TAIL"', help=f"{edit} an edge"
         )
 
-    ask = commands.add_parser("ask", parents=[model], help="answer and explain a question, or a file of them")
+    ablations.add_argument("--omit", action="append", default=[], metavar="WORD", help="leave a word out")
+    ablations.add_argument(
+        "--force", action="append", default=[], metavar='"HOP|RELATION"', help="force a hop's relation"
+    )
+
+    about = argparse.ArgumentParser(add_help=False, parents=[model])
+    about.add_argument("--choice", action="append", default=[], metavar="TEXT", help="one of two to eight choices")
+    about.add_argument("--topic", action="append", metavar="NAME", help="use this entity instead of the linked one")
+    about.add_argument("--top", type=int, default=10, metavar="N", help="candidates to explain (default: 10)")
+
+    ask = commands.add_parser("ask", parents=[about], help="answer and explain a question, or a file of them")
     asked = ask.add_mutually_exclusive_group(required=True)
     asked.add_argument("question", nargs="?", help="plain English; [brackets] force the topic")
     asked.add_argument("--file", help='a question a line, or JSON Lines with "question" and "choices"; - is stdin')
-    ask.add_argument("--choice", action="append", default=[], metavar="TEXT", help="one of two to eight choices")
-    ask.add_argument("--topic", action="append", metavar="NAME", help="use this entity instead of the linked one")
-    ask.add_argument("--top", type=int, default=10, metavar="N", help="candidates to explain (default: 10)")
-    ask.set_defaults(run=_ask)
+    ask.set_defaults(run=basic.ask)
 
-    evaluate = commands.add_parser("eval", parents=[model], help="measure hits@1, F1 and MRR")
-    evaluate.add_argument("--split", default="test", help="dev or test (default); MetaQA also has ntm-dev and ntm-test")
-    evaluate.add_argument("--questions", metavar="FILE", help="question<TAB>answer|answer, CSV or JSON Lines")
-    evaluate.add_argument("--link", action="store_true", help="remove brackets and case, so the linker finds the topic")
-    evaluate.set_defaults(run=_eval)
+    over = argparse.ArgumentParser(add_help=False, parents=[model])
+    over.add_argument("--split", default="test", help="dev or test (default); MetaQA also has ntm-dev and ntm-test")
+    over.add_argument("--questions", metavar="FILE", help="question<TAB>answer|answer, CSV or JSON Lines")
+    over.add_argument("--link", action="store_true", help="remove brackets and case, so the linker finds the topic")
+    commands.add_parser("eval", parents=[over], help="measure hits@1, F1 and MRR").set_defaults(run=basic.evaluate)
+    _add_workbench(commands, about, over)
 
     train = commands.add_parser("train", help="train a workspace from a recipe; an interrupted run resumes")
     train.add_argument("recipe", help="a shipped recipe's name, or a TOML file")
@@ -179,11 +91,58 @@ def _parser() -> argparse.ArgumentParser:
     train.add_argument("--force", action="store_true", help="replace the workspace in FOLDER")
     train.add_argument("--only-full", action="store_true", help="train no variant but full")
     train.add_argument("--until", choices=("prepare", "fit"), help="stop after this stage, to go on elsewhere")
-    train.set_defaults(run=_train)
+    train.set_defaults(run=basic.train)
 
     data = commands.add_parser("data", help="list or fetch the benchmarks' data").add_subparsers(required=True)
-    data.add_parser("list", help="each data set, its licence, and whether it is here").set_defaults(run=_list_data)
+    data.add_parser("list", help="each data set, its licence, and whether it is here").set_defaults(run=basic.list_data)
     fetch = data.add_parser("fetch", help="download a data set into KGQA_DATA, or the user's cache folder")
     fetch.add_argument("name", help="a data set, or a workspace that needs one")
-    fetch.set_defaults(run=_fetch_data)
+    fetch.set_defaults(run=basic.fetch_data)
     return parser
+
+
+def _add_workbench(commands: Any, about: argparse.ArgumentParser, over: argparse.ArgumentParser) -> None:
+    probe = commands.add_parser("probe", parents=[about], help="ask why not, find the smallest cut, or export")
+    probe.add_argument("question")
+    what = probe.add_mutually_exclusive_group(required=True)
+    what.add_argument("--why-not", metavar="NAME", help="why this entity or choice is not the answer")
+    what.add_argument("--smallest-cut", action="store_true", help="the fewest cuts that change the answer")
+    what.add_argument("--words", action="store_true", help="the effect of leaving each word out")
+    what.add_argument("--export", type=Path, metavar="FILE", help="write the explanation as .json, .svg or .html")
+    probe.set_defaults(run=analysis.probe)
+
+    paired = argparse.ArgumentParser(add_help=False, parents=[over])
+    paired.add_argument(
+        "--against", metavar="SETTINGS", help='a baseline: a variant, then switches, as in "full --no-graph"'
+    )
+    analyse = commands.add_parser("analyse", parents=[paired], help="the causes of the errors, and the worst slices")
+    only = analyse.add_argument_group("filters")
+    only.add_argument("--search", default="", metavar="WORDS", help="in the question, gold or the first candidate")
+    only.add_argument("--hops", type=int, metavar="N")
+    only.add_argument("--chain", help='as listed, such as "borders > currency"')
+    only.add_argument("--cause", help="one of the keys that the summary lists")
+    only.add_argument("--confidence", type=float, nargs=2, default=(0, 1), metavar=("LOW", "HIGH"))
+    only.add_argument("--show", choices=("wrong", "right", "all", "fixed", "broken"), default="wrong")
+    analyse.add_argument(
+        "--limit", type=int, default=10, metavar="N", help="questions and slices printed (default: 10)"
+    )
+    analyse.add_argument("--csv", type=Path, metavar="FILE", help="write all the questions that the filters leave")
+    analyse.set_defaults(run=analysis.analyse, baseline=_baseline(over))
+
+    report = commands.add_parser("report", parents=[paired], help="write the whole analysis as one HTML file")
+    report.add_argument("--out", type=Path, metavar="FILE", help="default: WORKSPACE-report.html")
+    report.add_argument("--notes", action="store_true", help="include your tags and notes")
+    report.set_defaults(run=analysis.report, baseline=_baseline(over))
+
+    notes = commands.add_parser("notes", help="print all notes as CSV, or change one question's")
+    notes.add_argument("question", nargs="?")
+    notes.add_argument("--workspace", metavar="NAME", help="default: atlas for a question, and otherwise all")
+    notes.add_argument("--tags", metavar="A,B", help="the question's tags; empty to remove them")
+    notes.add_argument("--text", help="its note; empty to remove it")
+    notes.add_argument("--json", action="store_true", help="print JSON, one object a line")
+    notes.set_defaults(run=analysis.notes)
+
+
+def _baseline(over: argparse.ArgumentParser) -> Callable[[str], argparse.Namespace]:
+    parser = argparse.ArgumentParser("kgqa --against", parents=[over])
+    return lambda settings: parser.parse_args(["--variant", *shlex.split(settings)])

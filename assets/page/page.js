@@ -5,10 +5,14 @@ const $$ = (selector) => element.querySelectorAll(selector);
 const root = $("#kgqa");
 const defaults = () => ({
   variant: "full", alpha: null, top_k: null, backward: true, graph: true, learned: null, predicted: null, cut: [], add: [],
-  text: true, book: true,
+  text: true, book: true, omit: [], force: [],
 });
+const unasked = () => ({ choices: [], topic: null, selected: null, gold: [], why_not: null });
 const NO_ANSWER = { error: "The server did not answer. Is it still running?" };
-let state = { workspace: $("[data-workspace]").dataset.workspace, question: "", choices: [], fresh: true, ...defaults() };
+const opening = () => ({ workspace: $("[data-workspace]").dataset.workspace, question: "", baseline: {}, ...unasked(), ...defaults() });
+const switchesOf = (source) => Object.fromEntries(Object.keys(defaults()).map((name) => [name, source[name]]));
+let state = { ...opening(), ...readLink(), fresh: true };
+let measuring = null; // the timer that asks for the words' effects, once the page has been still for a moment
 let shown = null; // the last state that was drawn, with its view
 let busy = false;
 
@@ -17,10 +21,21 @@ const subgraph = createSubgraph($("#network"), {
   onNode: choose,
 });
 const choices = createChoices($(".choices"), $(".add-choice"));
+const showNote = createKeeping($(".keeping"), server, () => shown.state);
+const bench = createBench($(".bench"), server, {
+  settings: () => ({ workspace: state.workspace, switches: switchesOf(state), baseline: state.baseline }),
+  onOpen: ({ question, choices: given, gold }) => {
+    showView("ask");
+    choices.set(given);
+    ask(question, given, { gold });
+    scrollTo(0, 0);
+  },
+});
 
 // One request at a time. Changes made meanwhile are sent next, so the page always ends on the last setting.
 async function update(changes) {
-  state = { ...state, ...changes };
+  state = { ...state, find_cut: false, ...changes };
+  clearTimeout(measuring);
   if (busy) return;
   busy = true;
   root.setAttribute("aria-busy", "true");
@@ -32,13 +47,45 @@ async function update(changes) {
     if (!view.error) draw(sent, view);
   }
   if (view.error && shown) state = shown.state;
-  else if (!view.error && !view.missing) state = { ...state, fresh: false, question: view.question, choices: view.choices, cut: view.switches.cut, add: view.switches.added };
+  else if (!view.error && !view.missing) {
+    const { cut, added: add, omitted: omit, forced: force } = view.switches;
+    state = { ...state, fresh: false, question: view.question, choices: view.choices, cut, add, omit, force };
+    showNote(state.workspace, state.question, view.note);
+    if (view.measure) measuring = setTimeout(measure, 150);
+  }
   if (!view.error) shown = { state, view };
   if (shown) syncControls(shown.view);
+  if (shown) writeLink(state, { ...opening(), workspace: null });
   complain(view.error);
   $(".opening").hidden = true;
+  if (root.classList.contains("errors") && !view.missing) bench.refresh();
   root.setAttribute("aria-busy", "false");
   busy = false;
+  if (view.error && !shown && Object.keys(readLink()).length) ignoreLink(view.error);
+}
+
+async function ignoreLink(error) {
+  state = { ...opening(), fresh: true };
+  writeLink(state, state);
+  await update({});
+  complain(`The link could not be followed. ${error}`);
+}
+
+async function measure() {
+  const sent = state;
+  const { tree } = (await server.effects(sent).catch(() => null)) ?? {};
+  if (tree && sent === state) $("[data-panel=tree]").innerHTML = tree;
+}
+
+function showView(view) {
+  root.classList.toggle("errors", view === "errors");
+  for (const tab of $$("[data-view]")) tab.setAttribute("aria-pressed", tab.dataset.view === view);
+  if (view === "errors") bench.refresh();
+}
+
+async function probe(changes) {
+  await update(changes);
+  $(".probing").scrollIntoView({ block: "nearest" });
 }
 
 // Says what the server is loading, for as long as the request that opens a workspace takes.
@@ -59,8 +106,8 @@ async function showOpening(workspace) {
 }
 
 function complain(error) {
-  $(".error").textContent = error ?? "";
-  $(".error").hidden = !error;
+  const line = Object.assign($(root.classList.contains("errors") ? ".bench .error" : ".asking .error"), { textContent: error ?? "", hidden: !error });
+  if (error) line.scrollIntoView({ block: "nearest" });
 }
 
 async function fetchData(workspace) {
@@ -88,7 +135,7 @@ function draw(sent, view) {
   subgraph.draw(view.network, JSON.stringify([sent.workspace, view.question, view.choices, view.topics]));
 }
 
-function syncControls({ switches, unavailable, absent, most_k, changed, missing }) {
+function syncControls({ switches, unavailable, absent, most_k, changed, pinned, can_pin, missing }) {
   for (const tab of $$("[data-workspace]")) tab.setAttribute("aria-pressed", tab.dataset.workspace === state.workspace);
   if (missing) return;
   $("[data-switch=top_k]").max = most_k;
@@ -109,11 +156,14 @@ function syncControls({ switches, unavailable, absent, most_k, changed, missing 
   }
   for (const chip of $$("[data-example]")) chip.setAttribute("aria-pressed", chip.dataset.example === state.question);
   $("[data-action=reset]").hidden = !changed;
+  $("[data-action=pin]").hidden = !can_pin;
+  $("[data-panel=pinned]").textContent = pinned === "full" ? "" : `Baseline: ${pinned}`;
 }
 
 function ask(question, given, changes = {}) {
   $("#question").value = question;
-  update({ question, choices: given, topic: null, selected: null, ...changes });
+  const same = question === state.question; // edits to its words and hops belong to one question
+  update({ ...unasked(), ...(same ? { gold: state.gold } : { omit: [], force: [] }), question, choices: given, ...changes });
 }
 
 function choose(name) {
@@ -126,10 +176,19 @@ function setTopic(place, name) {
   update({ topic, selected: null });
 }
 
+const actions = {
+  reset: () => update(defaults()),
+  pin: () => update({ baseline: switchesOf(state) }),
+  cut: () => probe({ find_cut: true }),
+  theme: () => document.body.classList.toggle("dark"),
+  measure,
+};
+
 const clicks = {
   workspace: ({ workspace }) => {
     showOpening(workspace);
-    ask("", [], { workspace, fresh: true, ...defaults() });
+    bench.reset();
+    ask("", [], { workspace, fresh: true, baseline: {}, ...defaults() });
   },
   fetch: ({ fetch }) => fetchData(fetch),
   example: ({ example, choices: given, graph }) => {
@@ -139,7 +198,12 @@ const clicks = {
   candidate: ({ candidate }) => choose(candidate),
   topic: ({ topic, place }) => setTopic(place, topic),
   undo: ({ undo, place }) => update({ [undo]: state[undo].toSpliced(place, 1) }),
-  action: ({ action }) => (action === "reset" ? update(defaults()) : document.body.classList.toggle("dark")),
+  omit: ({ omit }) => update({ omit: [...state.omit, omit] }),
+  why: ({ why }) => probe({ why_not: why }),
+  mend: ({ mend }) => update({ add: [...state.add, JSON.parse(mend)] }),
+  sever: ({ sever }) => update({ cut: [...state.cut, ...JSON.parse(sever)] }),
+  view: ({ view }) => showView(view),
+  action: ({ action }) => actions[action]?.(),
 };
 
 root.addEventListener("click", (event) => {
@@ -148,6 +212,8 @@ root.addEventListener("click", (event) => {
     if (target && root.contains(target)) return handle(target.dataset);
   }
 });
+
+root.addEventListener("keydown", ({ key, target }) => key === "Enter" && target.dataset.omit && clicks.omit(target.dataset));
 
 root.addEventListener("input", ({ target }) => {
   const values = { checkbox: target.checked, range: target.valueAsNumber, radio: target.value };
@@ -160,7 +226,9 @@ root.addEventListener("submit", (event) => {
   const { dataset, elements } = event.target;
   if (dataset.form === "ask") ask($("#question").value, choices.get());
   else if (dataset.form === "topic") setTopic(dataset.place, elements.name.value);
-  else update({ [event.submitter.value]: [...state[event.submitter.value], elements.edge.value] });
+  else if (dataset.form === "why") probe({ why_not: elements.name.value });
+  else if (dataset.form === "force") update({ force: [...state.force, `${elements.hop.value}|${elements.relation.value}`] });
+  else if (dataset.form === "edit") update({ [event.submitter.value]: [...state[event.submitter.value], elements.edge.value] });
 });
 
 new MutationObserver(subgraph.paint).observe(document.body, { attributeFilter: ["class"] });

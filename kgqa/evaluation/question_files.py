@@ -25,18 +25,25 @@ def read_texts(path: str) -> list[tuple[str, tuple[str, ...]]]:
     return [(line.strip().split("\t")[0], ()) for line in text.split("\n") if line.strip()]
 
 
-def read_questions(path: str) -> list[Question]:
-    """Questions with their answers. An empty answer marks a question that the graph cannot answer."""
-    text = _read(path)
+def read_questions(path: str, content: bytes | None = None) -> list[Question]:
+    """Questions with their answers. An empty answer marks a question that the graph cannot answer.
+
+    Where the `content` is given, `path` is only a name for messages.
+    """
+    text = _read(path, content)
     questions = list(_from_json(path, text) if _is_json(text) else _from_table(path, text))
     if not questions:
         raise KgqaError(f"{path} holds no questions.")
     return questions
 
 
-def _read(path: str) -> str:
+def _read(path: str, content: bytes | None = None) -> str:
     try:
-        with open(sys.stdin.fileno() if path == "-" else Path(path), encoding="utf-8-sig", closefd=path != "-") as file:
+        with (
+            open(sys.stdin.fileno() if path == "-" else Path(path), encoding="utf-8-sig", closefd=path != "-")
+            if content is None
+            else io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig")
+        ) as file:
             text = file.read(MAX_BYTES + 1)
     except OSError as error:
         raise KgqaError(f"{path} cannot be read: {error.strerror}.") from error
@@ -111,7 +118,10 @@ def _from_table(path: str, text: str) -> Iterator[Question]:
             ]
             if min(columns) >= 0:
                 return _questions(path, rows[place + 1 :], titles, *columns)
-    return _questions(path, _table(path, text, "\t" if "\t" in text else ","), ["question", "answers"], 0, 1)
+    rows = _table(path, text, "\t" if "\t" in text else ",")
+    if rows and rows[0][1][-1].lower() in _ANSWER_HEADERS - {"gold"}:
+        raise KgqaError(f"{path}, line {rows[0][0]}: the header has no column named question.")
+    return _questions(path, rows, ["question", "answers"], 0, 1)
 
 
 def _table(path: str, text: str, delimiter: str) -> list[tuple[int, list[str]]]:

@@ -1,61 +1,58 @@
-"""From the page's state to everything that it shows. Templates escape all text."""
+"""The Ask tab: from its state to everything that it shows."""
 
-import logging
 from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
-from pydantic import ValidationError
+from pydantic import BaseModel, Field
 
-from kgqa.answer.base import Answerer
+from kgqa.answer.base import MAX_QUESTION, Answerer
 from kgqa.answer.choice.proposing import MAX_PROPOSED
 from kgqa.answer.explanation import Explanation
-from kgqa.answer.sources import sources
+from kgqa.answer.probes.cuts import smallest_cut
+from kgqa.answer.probes.why_not import why_not
+from kgqa.answer.probes.words import word_effects
 from kgqa.errors import KgqaError
+from kgqa.evaluation.analysis.notes import Notes
 from kgqa.evaluation.results import read_results
 from kgqa.model.variants import VARIANTS
-from kgqa.paths import ASSETS
-from kgqa.text.choices import choice_key
-from kgqa.text.words import short_label
-from kgqa.ui.charts import rank_chart, score_rows
-from kgqa.ui.comparison import compare
-from kgqa.ui.requests import Ask, complaint
+from kgqa.text.choices import MAX_CHOICE, choice_key
+from kgqa.ui.export import export
+from kgqa.ui.panels import panel_context
+from kgqa.ui.rendering import guarded, render
+from kgqa.ui.requests import Ask, Switching
 from kgqa.ui.shelf import Shelf
-from kgqa.ui.subgraph import subgraph
-from kgqa.ui.tree import tree
 
-PAGE = ASSETS / "page"
 CANDIDATES = 8
 MOST_K = 200  # on the slider
-_PANELS = ("answer", "scores", "ranks", "tree", "edits")
-
-log = logging.getLogger(__name__)
+_PANELS = ("answer", "scores", "ranks", "tree", "edits", "caption", "probe", "beside")
 
 
 class State(Ask):
+    top: int = Field(CANDIDATES, ge=CANDIDATES, le=CANDIDATES)
     selected: str | None = None  # the candidate whose paths are highlighted
     fresh: bool = False  # the workspace was just chosen, so its examples and variants are wanted too
+    gold: list[str] = Field([], max_length=1_000)
+    baseline: Switching = Switching()  # the settings that these are compared with
+    why_not: str | None = Field(None, max_length=MAX_CHOICE)
+    find_cut: bool = False
+    form: str = "json"  # of an export
 
-    def with_default_switches(self) -> Ask:
-        return Ask(question=self.question, choices=self.choices, topic=self.topic, top=self.top)
+
+class Jotting(BaseModel):
+    workspace: str
+    question: str = Field(max_length=MAX_QUESTION)
+    tags: str
+    text: str
 
 
 class Page:
     def __init__(self, shelf: Shelf, local: bool) -> None:
-        self._shelf, self._local = shelf, local
-        self._templates = Environment(
-            loader=FileSystemLoader(PAGE / "templates"),
-            autoescape=True,
-            undefined=StrictUndefined,
-            trim_blocks=True,
-            lstrip_blocks=True,
-            auto_reload=False,
-        )
-        self._templates.filters["short"] = short_label
+        """Only a local visitor has notes: they are a file of whoever runs the server."""
+        self._shelf, self._local, self.notes = shelf, local, Notes() if local else None
 
     def shell(self) -> str:
-        return self._render("shell", manifests=self._shelf.manifests)
+        return render("shell", manifests=self._shelf.manifests, keeps_notes=bool(self.notes))
 
     def warm_up(self, name: str) -> None:
         """Load what the first toggles would otherwise wait for."""
@@ -63,77 +60,107 @@ class Page:
             self.view({"question": "", "workspace": name, "fresh": True, "variant": variant, "predicted": True})
 
     def view(self, given: Any) -> dict[str, Any]:
-        return self._guarded(lambda: self._view(State.model_validate(given)))
+        return self._with_workspace(given, self._view)
+
+    def effects(self, given: Any) -> dict[str, Any]:
+        """The tree again, with its words measured. That takes several passes, so the page asks for it afterwards."""
+
+        def measured(workspace: Answerer, state: State) -> dict[str, Any]:
+            effects = word_effects(workspace, state.question, **state.options)
+            return {"tree": render("tree", **panel_context(workspace, state.answer(workspace), effects=effects))}
+
+        return self._with_workspace(given, measured)
+
+    def export(self, given: Any) -> dict[str, Any]:
+        def file(workspace: Answerer, state: State) -> dict[str, Any]:
+            content = export(workspace, state.question, state.form, state.gold, **state.options)
+            return {"file": f"explanation.{state.form}", "content": content}
+
+        return self._with_workspace(given, file)
+
+    def note(self, given: Any) -> dict[str, Any]:
+        def save() -> None:
+            if not self.notes:
+                raise KgqaError("Notes are kept only when the page is served with --local.")
+            own = Jotting.model_validate(given)
+            self.notes.put(self._shelf.resolve(own.workspace), own.question, own.tags, own.text)
+
+        return guarded(save, self._local)
 
     def fetch(self, workspace: Any) -> dict[str, Any]:
         if not self._local:
             return {"error": "Data is fetched from the page only when it is served with --local."}
-        return self._guarded(lambda: self._shelf.fetch(self._shelf.resolve(str(workspace))))
+        return guarded(lambda: self._shelf.fetch(self._shelf.resolve(str(workspace))), self._local)
 
     def progress(self, workspace: Any) -> dict[str, Any]:
         step, share = self._shelf.progress.get(str(workspace), ("", None))
         return {"step": step, "share": share}
 
-    def _guarded(self, action: Callable[[], dict[str, Any] | None]) -> dict[str, Any]:
-        try:
-            return action() or {}
-        except (ValidationError, KgqaError) as error:
-            return {"error": complaint(error)}
-        except Exception as error:
-            log.exception("The page could not be drawn")
-            return {"error": f"Something went wrong: {error!r}" if self._local else "Something went wrong."}
+    def _with_workspace(self, given: Any, action: Callable[[Answerer, State], dict[str, Any]]) -> dict[str, Any]:
+        def act() -> dict[str, Any]:
+            state = State.model_validate(given)
+            name = self._shelf.resolve(state.workspace)
+            if lacking := self._shelf.lacking(name):
+                return {
+                    "missing": render(
+                        "missing", manifest=self._shelf.manifests[name], lacking=lacking, local=self._local
+                    )
+                }
+            return action(self._shelf.open(name), state)
 
-    def _view(self, state: State) -> dict[str, Any]:
-        name, manifests = self._shelf.resolve(state.workspace), self._shelf.manifests
-        if lacking := self._shelf.lacking(name):
-            return {"missing": self._render("missing", manifest=manifests[name], lacking=lacking, local=self._local)}
-        workspace, examples, html = self._shelf.open(name), manifests[name].examples, {}
-        choosing = workspace.manifest.choosing
-        if state.fresh:
-            if examples and not state.question:
-                state.question, state.choices = examples[0].question, list(examples[0].choices)
-            variants = [VARIANTS[variant] for variant in workspace.manifest.variants]
-            others = [m for m in manifests.values() if m.name != name and m.graph == workspace.manifest.graph]
-            html["examples"] = self._render("examples", examples=examples, others=others[:1])
-            results = read_results(workspace.folder)
-            html["variants"] = self._render("variants", variants=variants, results=results, choosing=choosing)
-        state.top = CANDIDATES
-        explanation = state.answer(workspace)
-        changed = explanation.switches != workspace.switches()
-        baseline = state.with_default_switches().answer(workspace) if changed else None
-        candidates = {candidate.name: candidate for candidate in explanation.candidates}
-        selected = state.selected if state.selected in candidates else None
-        drawn = subgraph(explanation, selected)
-        context = {
-            "e": explanation,
-            "variant": workspace.manifest.shape.parts(state.variant),
-            "settings": workspace.manifest.variants[state.variant],
-            "choosing": choosing,
-            "sources": sources(explanation),
-            "selected": selected,
-            "focus": candidates[selected] if selected else next(iter(candidates.values()), None),
-            "comparison": baseline and compare(explanation, baseline),
-            "rows": score_rows(explanation, baseline),
-            "chart": rank_chart(explanation),
-            "tree": tree(explanation),
-        }
-        html |= {panel: self._render(panel, **context) for panel in _PANELS}
-        html["caption"] = self._render("caption", drawn=drawn, **context)
+        return guarded(act, self._local)
+
+    def _view(self, workspace: Answerer, state: State) -> dict[str, Any]:
+        manifest, choosing = workspace.manifest, workspace.manifest.choosing
+        if state.fresh and manifest.examples and not state.question:
+            state.question, state.choices = manifest.examples[0].question, list(manifest.examples[0].choices)
+        explanation, pinned = state.answer(workspace), workspace.switches(**state.baseline.options)
+        baseline = None
+        if explanation.switches != pinned:
+            baseline = workspace.ask(state.question, **state.options | state.baseline.options)
+        context = panel_context(workspace, explanation, baseline, state.selected, state.gold)
+        probed = bool(state.why_not and explanation.candidates)
+        context["why"] = why_not(workspace, state.question, state.why_not or "", **state.options) if probed else None
+        context["cut"] = smallest_cut(workspace, state.question, **state.options) if state.find_cut else None
+        html = {panel: render(panel, **context) for panel in _PANELS}
         return {
-            "html": html,
+            "html": html | (self._furniture(workspace) if state.fresh else {}),
             "question": state.question,
             "choices": state.choices or [],
-            "network": drawn.network,
+            "network": context["drawn"].network,
             "topics": [topic.name for topic in explanation.topics],
             "switches": asdict(explanation.switches),
             "unavailable": _unavailable(workspace, explanation, any(map(choice_key, state.choices or ()))),
             "absent": ["learned", "predicted", *["book"] * (not choosing.facts)] if choosing else ["text", "book"],
             "most_k": MAX_PROPOSED if choosing else MOST_K,
-            "changed": changed,
+            "changed": explanation.switches != workspace.switches(),
+            "pinned": workspace.describe(pinned),
+            "can_pin": baseline is not None,
+            "measure": bool(explanation.tokens) and not choosing,
+            "note": self._note(workspace, state.question),
         }
 
-    def _render(self, template: str, **context: Any) -> str:
-        return self._templates.get_template(f"{template}.html").render(context)
+    def _furniture(self, workspace: Answerer) -> dict[str, str]:
+        """The panels that change only with the workspace."""
+        manifest = workspace.manifest
+        others = [
+            own for own in self._shelf.manifests.values() if own.name != manifest.name and own.graph == manifest.graph
+        ]
+        variants, results = [VARIANTS[name] for name in manifest.variants], read_results(workspace.folder)
+        return {
+            "examples": render("examples", examples=manifest.examples, others=others[:1]),
+            "variants": render("variants", variants=variants, results=results, choosing=manifest.choosing),
+            "hops": render("hops", max_hops=workspace.max_hops, relations=workspace.graph.relations),
+        }
+
+    def _note(self, workspace: Answerer, question: str) -> dict[str, Any]:
+        """Notes that cannot be read do not keep a question from being answered."""
+
+        def read() -> dict[str, Any] | None:
+            note = self.notes.get(workspace.name, question) if self.notes else None
+            return {"tags": ", ".join(note.tags), "text": note.text} if note else None
+
+        return guarded(read, self._local)
 
 
 def _unavailable(workspace: Answerer, explanation: Explanation, has_choices: bool) -> dict[str, str]:

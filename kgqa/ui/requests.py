@@ -1,22 +1,20 @@
 """What a visitor may ask for, over HTTP or from the page."""
 
+from typing import Any
+
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from kgqa.answer.base import Answerer
 from kgqa.answer.explanation import Explanation
+from kgqa.answer.switches import MAX_EDITS
 from kgqa.errors import KgqaError
 
 
-class Ask(BaseModel):
-    """The arguments of `Answerer.ask`, and the name of a workspace that is being served."""
+class Switching(BaseModel):
+    """The arguments of `Answerer.switches`."""
 
     model_config = ConfigDict(extra="forbid")
 
-    question: str
-    workspace: str | None = None
-    choices: list[str] | None = None
-    topic: str | list[str] | None = None
-    top: int = Field(10, le=100)
     variant: str = "full"
     alpha: float | None = None
     top_k: int | None = None
@@ -28,9 +26,29 @@ class Ask(BaseModel):
     add: list[str | list[str]] = []
     text: bool = True
     book: bool = True
+    omit: list[str] = Field(default=[], max_length=MAX_EDITS)
+    force: list[str | tuple[int, str, bool]] = Field(default=[], max_length=MAX_EDITS)
+
+    @property
+    def options(self) -> dict[str, Any]:
+        return self.model_dump(include=set(Switching.model_fields))
+
+
+class Ask(Switching):
+    """The arguments of `Answerer.ask`, and the name of a workspace that is being served."""
+
+    question: str
+    workspace: str | None = None
+    choices: list[str] | None = None
+    topic: str | list[str] | None = None
+    top: int = Field(10, le=100)
+
+    @property
+    def options(self) -> dict[str, Any]:
+        return super().options | {"choices": self.choices, "topic": self.topic, "top": self.top}
 
     def answer(self, workspace: Answerer) -> Explanation:
-        return workspace.ask(**self.model_dump(include=set(Ask.model_fields) - {"workspace"}))
+        return workspace.ask(self.question, **self.options)
 
 
 def complaint(error: ValidationError | KgqaError) -> str:

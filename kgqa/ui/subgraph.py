@@ -24,7 +24,7 @@ class Subgraph:
 
 
 def subgraph(explanation: Explanation, selected: str | None) -> Subgraph:
-    owned = _readable(explanation, selected)
+    owned = shown_paths(explanation, selected)
     paths = [path for _, path in owned]
     lit = {(hop, edge) for name, path in owned if selected in (None, name) for hop, edge in enumerate(path.edges)}
     lit_nodes = {(hop + 1, edge.end) for hop, edge in lit}
@@ -67,7 +67,7 @@ def subgraph(explanation: Explanation, selected: str | None) -> Subgraph:
             width=width(hop, edge),
             arrows={"to": {"enabled": not edge.reversed}, "from": {"enabled": edge.reversed}},
             origin=edge.source,
-            triple=[edge.head, edge.relation, edge.tail],
+            triple=list(edge.triple),
             dim=(hop, edge) not in lit,
         )
     total = explanation.total_weight
@@ -75,7 +75,7 @@ def subgraph(explanation: Explanation, selected: str | None) -> Subgraph:
     return Subgraph({"nodes": network.nodes, "edges": network.edges, "rows": ROWS, "mixed": several}, len(paths), share)
 
 
-def _readable(explanation: Explanation, selected: str | None) -> list[tuple[str, Path]]:
+def shown_paths(explanation: Explanation, selected: str | None) -> list[tuple[str, Path]]:
     """The heaviest paths that fit the columns, each with its candidate's name, in the candidates' order.
 
     The chosen candidate's paths come first. Among choices, each one's best path is next, however faint.

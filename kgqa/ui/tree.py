@@ -1,8 +1,10 @@
 """The geometry of the dependency tree, and of the rows of word weights under it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from kgqa.answer.explanation import Explanation, Hop
+from kgqa.text.words import plain
 
 MARGIN = 118  # for the rows' titles
 LEVEL = 17
@@ -15,7 +17,7 @@ class Word:
     text: str
     x: float
     width: float
-    shade: float  # its weight, as a share of the heaviest word's
+    effect: float | None  # of leaving it out, where that was measured
     weight: float
     is_topic: bool
     is_root: bool
@@ -36,18 +38,17 @@ class Tree:
     rows: list[tuple[Hop, list[float]]]
     width: float
     baseline: float  # where the arcs meet the words
+    measured: bool
 
 
-def tree(explanation: Explanation) -> Tree:
+def tree(explanation: Explanation, effects: Mapping[str, float] | None) -> Tree:
     tokens, topics = explanation.tokens, {topic.token for topic in explanation.topics}
     chain = explanation.topics[0].chain if explanation.topics else ()
-    heaviest = max((token.weight for token in tokens), default=1.0)
     words, x = [], float(MARGIN if chain else 0)
     for place, token in enumerate(tokens):
         width = max(_CHARACTER * len(token.text) + 14, _MIN_WORD)
-        words.append(
-            Word(token.text, x, width, token.weight / heaviest, token.weight, place in topics, token.head == place)
-        )
+        effect = effects.get(plain(token.text)) if effects else None
+        words.append(Word(token.text, x, width, effect, token.weight, place in topics, token.head == place))
         x += width + 3
 
     arcs, heights = [], [0] * len(tokens)  # of the highest arc so far over the gap after each word
@@ -59,4 +60,4 @@ def tree(explanation: Explanation) -> Tree:
             head, child = (words[i].x + words[i].width / 2 for i in (token.head, place))
             arcs.append(Arc(head + (5 if child > head else -5), child, level, token.dep))
     rows = [(hop, [token.hops[number] for token in tokens]) for number, hop in enumerate(chain)]
-    return Tree(words, arcs, rows, x, LEVEL * max(heights, default=0) + 16)
+    return Tree(words, arcs, rows, x, LEVEL * max(heights, default=0) + 16, effects is not None)

@@ -39,6 +39,7 @@ def test_every_form_reads_the_same(save, content):
         ("question,answers\nWhere is Paris, Texas,USA\n", "line 2"),
         ('question,answers\n"unclosed,a\nnext",b\n', "line 3"),
         ('{"question": "a", "answers": []}\n{"question": ', "line 2"),
+        ("choices,answer\na|b,a\n", "no column named question"),
         ('{"question": "a"}', 'needs "answers"'),
         ("São\tb".encode("cp1252"), "not UTF-8"),
         ("a\tb".encode("utf-16"), "not UTF-8"),

@@ -105,11 +105,11 @@ def test_a_bad_edit_is_explained_and_forgotten(page):
     page.click("aside summary")
     page.fill("[name=edge]", "Peru|likes|Chile")
     click(page, "button[value=cut]")
-    expect(page.locator(".error")).to_contain_text("not a relation")
+    expect(page.locator(".asking .error")).to_contain_text("not a relation")
     page.fill("[name=edge]", "Peru|borders|Japan")
     click(page, "button[value=add]")
     assert "Japanese Yen" in answers(page)
-    expect(page.locator(".error")).to_be_hidden()
+    expect(page.locator(".asking .error")).to_be_hidden()
 
 
 def test_the_topic_can_be_changed(page):
@@ -152,7 +152,7 @@ def test_markup_stays_text(page):
     assert "<img src=x" in page.input_value("#question")
     page.fill("[data-form=topic] input", "<img src=x onerror=window.ran=1>")
     page.press("[data-form=topic] input", "Enter")
-    expect(page.locator(".error")).to_contain_text("<img src=x")
+    expect(page.locator(".asking .error")).to_contain_text("<img src=x")
     assert page.locator("#kgqa img").count() == 0
     assert page.evaluate("window.ran") is None
 

@@ -73,7 +73,7 @@ def test_the_atlas_takes_choices_too(page):
     assert answers(page) == ["lima"]
     expect(page.locator("tr[data-candidate=Gotham]")).to_contain_text("not in the graph")
     offer(page, "What is the capital of Peru?", "Quito", "")
-    expect(page.locator(".error")).to_contain_text("at least two")
+    expect(page.locator(".asking .error")).to_contain_text("at least two")
     offer(page, "What is the capital of Peru?", *"abcdefgh")
     expect(page.locator(".add-choice")).to_be_disabled()
     offer(page, "What is the capital of Peru?")

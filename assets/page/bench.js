@@ -1,0 +1,120 @@
+// The Errors tab. `settings` gives the workspace and switches that it shares with the Ask tab.
+
+function createBench(section, server, { settings, onOpen }) {
+  const MOST_BYTES = 20e6;
+  const find = (selector) => section.querySelector(selector);
+  const [source, panel] = [find("[data-source-select]"), find(".analysis")];
+  const visitor = crypto.getRandomValues(new Uint32Array(4)).join("-");
+  const noFilters = () => ({ filters: { search: "", show: "wrong" }, page: 0 });
+  let state = { split: "test", upload: null, link: false, start: false, ...noFilters() };
+  let [busy, again, timer] = [false, false, null];
+
+  const call = async (name, body) => (await server[name](body).catch(() => null)) ?? NO_ANSWER;
+  const request = (more) => call("bench", { visitor, ...state, ...settings(), ...more });
+
+  function complain(error) {
+    Object.assign(find(".error"), { textContent: error ?? "", hidden: !error });
+  }
+
+  // One request at a time, repeated for as long as the analysis runs.
+  async function refresh(changes = {}) {
+    state = { ...state, ...changes };
+    clearTimeout(timer);
+    again = true;
+    if (busy) return;
+    busy = true;
+    section.setAttribute("aria-busy", "true");
+    let view;
+    while (again) {
+      again = false;
+      view = await request();
+    }
+    busy = false;
+    draw(view);
+    if (view.running) timer = setTimeout(refresh, 250);
+    else section.setAttribute("aria-busy", "false");
+  }
+
+  function draw({ error, splits, running, share, html }) {
+    complain(error);
+    if (error) state.start = false;
+    if (splits && splits.join() !== source.dataset.splits) {
+      source.dataset.splits = splits.join();
+      source.querySelectorAll("option:not([data-upload])").forEach((option) => option.remove());
+      source.prepend(...splits.map((split) => new Option(`${split} split`, split)));
+      source.value = state.upload ?? state.split;
+    }
+    find("[data-bench=start]").hidden = Boolean(running || html);
+    for (const part of [find("[data-bench=cancel]"), find("progress")]) part.hidden = !running;
+    find("progress").value = share ?? 0;
+    find(".hint").hidden = Boolean(running || html);
+    panel.classList.toggle("stale", Boolean(running));
+    if (running) return;
+    const [typing, active] = [find("#search"), document.activeElement];
+    const [searching, select] = [active === typing, active.dataset?.select];
+    panel.innerHTML = html ?? "";
+    if (html && searching) {
+      find("#search").replaceWith(typing); // it keeps its caret
+      typing.focus({ preventScroll: true });
+    } else if (html && select) find(`[data-select=${select}]`).focus({ preventScroll: true });
+  }
+
+  function filter(name, value) {
+    refresh({ filters: { ...state.filters, [name]: value }, page: 0 });
+  }
+
+  async function upload(file) {
+    if (file.size > MOST_BYTES) return complain(`${file.name} is larger than ${MOST_BYTES / 1e6} MB. Split it.`);
+    const reader = new FileReader();
+    await new Promise((done) => Object.assign(reader, { onloadend: done }).readAsDataURL(file));
+    const { error, key, questions } = await call("upload_questions", { name: file.name, content: (reader.result ?? "").split(",")[1] ?? "" });
+    if (error) return complain(error);
+    find("[data-upload]")?.remove();
+    source.add(new Option(`${file.name} (${questions.toLocaleString("en")})`, key, false, true));
+    source.lastChild.dataset.upload = "";
+    refresh({ upload: key, start: true, ...noFilters() });
+  }
+
+  const actions = {
+    start: () => refresh({ start: true }),
+    cancel: () => refresh({ start: false }),
+    clear: () => refresh(noFilters()),
+    upload: () => find("[type=file]").click(),
+  };
+
+  section.addEventListener("click", async ({ target }) => {
+    const data = target.closest("[data-bench], [data-filter], [data-page], [data-download], [data-open]")?.dataset ?? {};
+    if (data.bench) actions[data.bench]();
+    else if (data.page) refresh({ page: Number(data.page) });
+    else if (data.open) onOpen(JSON.parse(data.open));
+    else if (data.filter) {
+      const value = JSON.parse(data.value);
+      if (data.filter === "cause" && state.filters.show === "right") state.filters.show = "wrong";
+      filter(data.filter, state.filters[data.filter] !== value ? value : data.filter === "show" ? "wrong" : null);
+    } else if (data.download) {
+      const view = await request({ download: data.download });
+      if (view.file) download(view);
+      else complain(view.error ?? "The analysis is no longer held. Run it again.");
+    }
+  });
+
+  section.addEventListener("input", ({ target }) => {
+    if (target.id === "search") filter("search", target.value);
+    else if (target.dataset.select) filter(target.dataset.select, JSON.parse(target.value));
+    else if (target.type === "checkbox") refresh({ link: target.checked });
+    else if (target === source) {
+      const uploaded = "upload" in source.selectedOptions[0].dataset;
+      refresh({ ...(uploaded ? { upload: source.value } : { split: source.value, upload: null }), ...noFilters() });
+    } else if (target.files?.length) upload(target.files[0]).finally(() => (target.value = ""));
+  });
+
+  return {
+    refresh: () => refresh(),
+    reset() {
+      state = { ...state, split: "test", upload: null, start: false, ...noFilters() };
+      delete source.dataset.splits;
+      panel.innerHTML = "";
+      clearTimeout(timer);
+    },
+  };
+}

@@ -1,0 +1,41 @@
+// The card that keeps and shares the question on show: its link, its exports and its note.
+
+function createKeeping(card, server, current) {
+  const form = card.querySelector("form");
+  let [subject, dirty] = [null, false]; // the question that the form is about, and whether it has unsaved text
+
+  function tell(text) {
+    card.querySelector(".done").textContent = text;
+  }
+
+  async function save() {
+    if (!dirty) return;
+    dirty = false;
+    const body = { ...subject, tags: form.elements.tags.value, text: form.elements.text.value };
+    const { error } = (await server.save_note(body).catch(() => null)) ?? NO_ANSWER;
+    dirty ||= Boolean(error);
+    tell(error ?? "Note saved.");
+  }
+
+  card.addEventListener("click", async ({ target: { dataset } }) => {
+    if (dataset.action === "copy") {
+      const copied = await navigator.clipboard?.writeText(location.href).then(() => true, () => false);
+      tell(copied ? "Link copied." : location.href);
+    } else if (dataset.export) {
+      const file = (await server.export_file({ ...current(), form: dataset.export }).catch(() => null)) ?? NO_ANSWER;
+      if (file.error) tell(file.error);
+      else download(file);
+    }
+  });
+  form?.addEventListener("input", () => (dirty = true));
+  form?.addEventListener("focusout", save);
+  form?.addEventListener("submit", save);
+
+  return function show(workspace, question, note) {
+    if (subject?.workspace === workspace && subject.question === question) return;
+    save();
+    subject = { workspace, question };
+    tell(note.error ?? "");
+    if (form) [form.elements.tags.value, form.elements.text.value] = [note.tags ?? "", note.text ?? ""];
+  };
+}

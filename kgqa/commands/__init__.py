@@ -1,0 +1,1 @@
+"""What each subcommand does. Each imports what it needs when it runs, so that `--help` is quick."""

@@ -1,0 +1,118 @@
+"""serve, ask, eval, train and data."""
+
+import argparse
+import json
+import logging
+import sys
+import time
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import kgqa
+
+_SWITCHES = (
+    "variant",
+    "alpha",
+    "top_k",
+    "backward",
+    "graph",
+    "learned",
+    "predicted",
+    "cut",
+    "add",
+    "text",
+    "book",
+    "omit",
+    "force",
+)
+
+
+def serve(options: argparse.Namespace) -> None:
+    from kgqa.ui import server
+
+    server.serve(options.workspace, options.port, options.local, options.open)
+
+
+def ask(options: argparse.Namespace) -> None:
+    from kgqa.answer.plain_text import plain_text
+    from kgqa.evaluation.question_files import read_texts
+    from kgqa.text.choices import clean_choices
+
+    questions = [options.question] if options.file is None else read_texts(options.file)
+    clean_choices(options.choice)  # before the wait for the model
+    workspace = kgqa.load(options.workspace, parser=options.parser)
+    for number, explanation in enumerate(
+        workspace.ask_many(questions, choices=options.choice, topic=options.topic, top=options.top, **switches(options))
+    ):
+        print(explanation.to_json() if options.json else "\n" * bool(number) + plain_text(explanation))
+
+
+def evaluate(options: argparse.Namespace) -> None:
+    from kgqa.evaluation.measure import grade, summarise, with_graph_names
+    from kgqa.evaluation.question_files import read_questions
+    from kgqa.evaluation.report import format_summary
+
+    given = read_questions(options.questions) if options.questions else None
+    workspace = kgqa.load(options.workspace, parser=options.parser)
+    questions, absent = with_graph_names(workspace, given or workspace.questions(options.split))
+    if absent:
+        listed = "; ".join(absent[:5])
+        print(f"kgqa: {len(absent):,} gold answers are not in the graph and count as missed: {listed}", file=sys.stderr)
+    summary = summarise(list(grade(workspace, questions, options.link, **switches(options))))
+    heading = {"workspace": workspace.name, "variant": options.variant}
+    print(json.dumps(heading | summary) if options.json else format_summary(summary))
+
+
+def train(options: argparse.Namespace) -> None:
+    started = time.monotonic()
+    from kgqa.evaluation.report import format_summary
+    from kgqa.evaluation.results import record_results
+    from kgqa.training.choice.pipeline import ChoiceRun
+    from kgqa.training.pipeline import Run
+    from kgqa.training.recipe import Recipe, read_recipe
+
+    logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
+    logging.getLogger("kgqa").setLevel(logging.INFO)
+    recipe, beside = read_recipe(options.recipe)
+    if options.only_full:
+        recipe = replace(recipe, variants=("full",))
+    out = options.out or Path(f"{recipe.name}-trained")
+    run = (
+        Run(recipe, beside, out, options.force) if isinstance(recipe, Recipe) else ChoiceRun(recipe, out, options.force)
+    )
+    for stage in (run.prepare, run.fit):
+        stage()
+        if options.until == stage.__name__:
+            print(f"Stopped after {options.until}. The same command without --until goes on from {run.work.folder}.")
+            return
+    results = record_results(run.assemble())
+    run.publish()
+    asked = (
+        f"{recipe.benchmark}'s test questions" if recipe.benchmark else "generated test questions about held-out topics"
+    )
+    print(f"`full` on {asked}:\n{format_summary(results['full'])}")
+    print(f"Trained in {(time.monotonic() - started) / 60:.1f} minutes. Try: kgqa serve --local --workspace {out}")
+
+
+def list_data(_: argparse.Namespace) -> None:
+    from kgqa.graph.data.catalogue import DATA_SETS, data_folder
+
+    print(f"In {data_folder()} (KGQA_DATA names another folder):")
+    for data_set in DATA_SETS.values():
+        print(f"  {data_set.name:12}{'missing' if data_set.missing else 'present':9}{data_set.terms}")
+
+
+def fetch_data(options: argparse.Namespace) -> None:
+    from kgqa.graph.data.catalogue import named
+    from kgqa.graph.data.fetch import fetch
+
+    for data_set in named(options.name):
+        print(f"{data_set.name}: {data_set.terms}", flush=True)
+        had = not data_set.missing
+        fetch(data_set)
+        print(f"{data_set.name} {'was already' if had else 'is checked, and'} in {data_set.folder}")
+
+
+def switches(options: argparse.Namespace) -> dict[str, Any]:
+    return {name: getattr(options, name) for name in _SWITCHES}

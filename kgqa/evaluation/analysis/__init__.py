@@ -1,0 +1,1 @@
+"""Error analysis: a record for each question, its cause, slices and comparisons."""

@@ -1,0 +1,149 @@
+"""The Errors tab: from its state to what it shows."""
+
+import hashlib
+import threading
+from collections.abc import Callable, Hashable
+from dataclasses import replace
+from functools import partial
+from typing import Any, Literal
+
+from cachetools import LRUCache
+from pydantic import Base64Bytes, BaseModel, Field
+
+from kgqa.answer.base import Answerer
+from kgqa.answer.switches import Switches
+from kgqa.errors import KgqaError
+from kgqa.evaluation.analysis.notes import Notes, note_key
+from kgqa.evaluation.analysis.run import Progress, run_analysis
+from kgqa.evaluation.analysis.selection import Analysis
+from kgqa.evaluation.analysis.sheets import records_csv
+from kgqa.evaluation.question_files import read_questions
+from kgqa.graph.questions import Question
+from kgqa.ui.jobs import Jobs
+from kgqa.ui.rendering import guarded, render
+from kgqa.ui.report import analysis_context, report
+from kgqa.ui.requests import Switching
+from kgqa.ui.shelf import Shelf
+
+PAGE_SIZE = 15
+MAX_UPLOAD = 20_000_000  # bytes
+_MOST_QUESTIONS = {True: 500_000, False: 50_000}  # in an uploaded file: with --local, and without
+
+
+class Upload(BaseModel):
+    name: str = Field(max_length=300)
+    content: Base64Bytes = Field(max_length=MAX_UPLOAD * 4 // 3 + 4)
+
+
+class Filters(BaseModel):
+    search: str = Field(default="", max_length=300)
+    hops: int | None = None
+    chain: str | None = None
+    cause: str | None = None
+    confidence: tuple[float, float] | None = None
+    show: Literal["wrong", "right", "all", "fixed", "broken", "noted"] = "wrong"
+
+    def narrow(self, analysis: Analysis) -> Analysis:
+        """By all that does not depend on being right, so that accuracy still means something."""
+        return analysis.where(self.search, self.hops, self.chain, None, None, *self.confidence or (0, 1))
+
+
+class BenchState(BaseModel):
+    visitor: str = Field(max_length=100)
+    workspace: str | None = None
+    split: str = "test"
+    upload: str | None = None  # in place of the split: the key that `Bench.upload` gave
+    link: bool = False
+    switches: Switching = Switching()
+    baseline: Switching = Switching()
+    start: bool = False  # without it, only a finished analysis is shown, and this visitor's running ones end
+    filters: Filters = Filters()
+    page: int = Field(0, ge=0)
+    download: Literal["csv", "report", "notes"] | None = None
+
+
+class Bench:
+    def __init__(self, shelf: Shelf, local: bool, notes: Notes | None) -> None:
+        self._shelf, self._local, self._notes, self._jobs = shelf, local, notes, Jobs()
+        self._uploads: LRUCache[str, list[Question]] = LRUCache(2 * _MOST_QUESTIONS[local], len)
+        self._lock = threading.Lock()
+
+    def upload(self, given: Any) -> dict[str, Any]:
+        """The questions stay in memory, under a key that only someone who has the file can know."""
+
+        def keep() -> dict[str, Any]:
+            file = Upload.model_validate(given)
+            questions = read_questions(file.name, file.content)
+            if len(questions) > (most := _MOST_QUESTIONS[self._local]):
+                raise KgqaError(f"{file.name} has {len(questions):,} questions, and the limit is {most:,}.")
+            with self._lock:
+                self._uploads[key := hashlib.sha256(file.content).hexdigest()] = questions
+            return {"key": key, "questions": len(questions)}
+
+        return guarded(keep, self._local)
+
+    def view(self, given: Any) -> dict[str, Any]:
+        return guarded(lambda: self._view(BenchState.model_validate(given)), self._local)
+
+    def _view(self, state: BenchState) -> dict[str, Any]:
+        name = self._shelf.resolve(state.workspace)
+        if self._shelf.lacking(name):
+            raise KgqaError(f"The data of {name} is missing.")
+        workspace = self._shelf.open(name)
+        settings = dict.fromkeys(workspace.switches(**own.options) for own in (state.switches, state.baseline))
+        wanted: dict[Hashable, Callable[[Progress], Analysis]] = {
+            (name, state.upload or state.split, state.link, own): partial(self._analyse, workspace, state, own)
+            for own in settings
+        }
+        jobs = [job for job in self._jobs.watch(state.visitor, wanted, state.start) if job]
+        for job in jobs:
+            if job.error:
+                raise job.error
+        done = [job.result for job in jobs if job.result is not None]
+        if len(done) < len(wanted):
+            share = sum(1.0 if job.result else job.share for job in jobs) / len(wanted)
+            return {"splits": workspace.splits, "running": state.start, "share": share}
+        return {"splits": workspace.splits} | self._shown(workspace, state, *done)
+
+    def _analyse(self, workspace: Answerer, state: BenchState, switches: Switches, progress: Progress) -> Analysis:
+        with self._lock:
+            uploaded = self._uploads.get(state.upload or "")
+        if state.upload and not uploaded:
+            raise KgqaError("The server no longer holds that file. Upload it again.")
+        questions = uploaded or workspace.questions(state.split)
+        analysis = run_analysis(workspace, questions, state.link, switches, progress, keep=self._local or not uploaded)
+        return replace(analysis, source="an uploaded file" if uploaded else f"the {state.split} split")
+
+    def _shown(
+        self, workspace: Answerer, state: BenchState, whole: Analysis, baseline: Analysis | None = None
+    ) -> dict[str, Any]:
+        filters, notes = state.filters, self._notes.by_key(workspace.name) if self._notes else {}
+        if state.download == "report":
+            return {"file": f"{workspace.name}-report.html", "content": report(workspace, whole, baseline)}
+        if state.download == "notes" and self._notes:
+            return {"file": f"{workspace.name}-notes.csv", "content": self._notes.csv(workspace.name)}
+        narrowed = filters.narrow(whole)
+        difference = whole.against(baseline, among=narrowed) if baseline else None
+        listed = narrowed.listing(filters.show, filters.cause, difference)
+        if filters.show == "noted":
+            listed = [pair for pair in listed if note_key(pair[0].question) in notes] if notes else []
+        if state.download:
+            return {"file": f"{workspace.name}-{filters.show}.csv", "content": records_csv(now for now, _ in listed)}
+        page = min(state.page, max(len(listed) - 1, 0) // PAGE_SIZE)
+        html = render(
+            "bench",
+            title=whole.title,
+            baseline_title=baseline.title if baseline else "",
+            total=len(whole),
+            filters=filters,
+            hop_counts=sorted({record.hops for record in whole if record.hops}),
+            chains=sorted({record.chain for record in whole if record.chain}),
+            rows=listed[page * PAGE_SIZE : (page + 1) * PAGE_SIZE],
+            matching=len(listed),
+            page=page,
+            page_size=PAGE_SIZE,
+            notes=notes,
+            keeps_notes=bool(self._notes),
+            **analysis_context(workspace, narrowed, difference),
+        )
+        return {"html": html}

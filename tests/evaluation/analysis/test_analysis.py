@@ -1,0 +1,131 @@
+"""Planted errors, filters, comparisons and the cache."""
+
+import csv
+import io
+from dataclasses import replace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from kgqa import KgqaError
+from kgqa.answer import derived
+from kgqa.evaluation.analysis.records import Record
+from kgqa.evaluation.analysis.sheets import as_csv
+from kgqa.evaluation.measure import grade, summarise
+from kgqa.workbench import Analysis, Question, analyse
+
+CAPITAL = "What is the capital of [Peru]"
+
+
+def record(right, confidence=1.0, chain="a", **more):
+    return Record("q", ("x",), (), "x", True, 1 if right else None, confidence, 1, chain, 0, 0, 0)._replace(**more)
+
+
+@pytest.mark.parametrize(
+    ("cause", "question", "options"),
+    [
+        ("", Question(CAPITAL, ("lima",)), {}),
+        ("entity", Question(CAPITAL, ("Lima",), typed="what is the capital of chile"), {"link": True}),
+        ("entity", Question("What is the capital of Qwxzzy", ("Lima",)), {}),
+        ("relation", Question(CAPITAL, ("Peruvian Sol",)), {}),
+        ("relation", Question(CAPITAL, ("Quito", "Bogotá", "Santiago", "Brasília", "Sucre")), {"top_k": 1}),
+        ("no-path", Question(CAPITAL, ("Ulan Bator",)), {}),
+        ("no-path", Question(CAPITAL, ("Gotham",)), {}),
+        ("top-k", Question("Which cities are in [Peru]", ("Oslo",)), {"graph": False, "top_k": 1}),
+        ("overturned", Question(CAPITAL, ("Lima",)), {"cut": ["Peru|capital|Lima"], "add": ["Peru|capital|Quito"]}),
+        ("gold", Question("Which countries border [Peru]", ("Bolivia",)), {}),
+        ("unanswerable", Question(CAPITAL, ()), {}),
+        ("", Question("Who is the president of [Peru]", ()), {}),
+    ],
+)
+def test_a_planted_error_gets_its_cause(atlas, cause, question, options):
+    (found,) = analyse(atlas, questions=[question], cache=False, **options)
+    assert (found.cause, found.right) == (cause, not cause)
+
+
+def test_a_wording_whose_chain_works_elsewhere_was_not_misread(atlas):
+    """Alone, a gold that another chain explains looks like a misreading. Among its like, an edge is missing."""
+    odd, switches = (
+        Question(CAPITAL, ("Cusco",)),
+        {
+            "add": ["Peru|borders|Cusco"],
+            "cut": [f"Peru|borders|{c}" for c in ("Chile", "Brazil", "Bolivia", "Ecuador")],
+        },
+    )
+    others = [Question(CAPITAL.replace("Peru", a), (b,)) for a, b in (("Chile", "Santiago"), ("Cuba", "Havana"))]
+    assert analyse(atlas, questions=[odd], cache=False, **switches).causes() == {"relation": 1}
+    assert analyse(atlas, questions=[odd, *others], cache=False, **switches).causes() == {"no-path": 1}
+
+
+def test_causes_among_choices(atlas, quiz):
+    asked = Question("Which countries border Peru?", ("Bolivia",), choices=("Bolivia", "Brazil"))
+    assert analyse(atlas, questions=[asked], cache=False).causes() == {"gold": 1}
+    asked = [
+        Question("Where is a computer speaker?", (gold,), choices=("desk", "barn", "attic"))
+        for gold in ("desk", "barn", "attic")
+    ]
+    leader = quiz.ask(asked[0].text, choices=asked[0].choices).leaders.text
+    for question, found in zip(asked, analyse(quiz, questions=asked, cache=False), strict=True):
+        expected = {"desk": {""}}.get(
+            question.answers[0], {"overturned"} if question.answers == (leader,) else {"text", "overturned"}
+        )
+        assert found.cause in expected
+
+
+def test_it_counts_as_eval_does_and_its_confidence_is_calibrated(half):
+    questions = half.questions("test")[::4]
+    analysis = analyse(half, questions=questions, cache=False, alpha=0.3)
+    measured, answerable = summarise(list(grade(half, questions, alpha=0.3))), Analysis([r for r in analysis if r.gold])
+    assert answerable.accuracy == pytest.approx(measured["hits@1"], abs=1e-4)
+    assert analysis.by_alpha()[0.3] == pytest.approx(measured["embedding_hits@1"], abs=2e-3)
+    assert analysis.by_alpha()[0.0] == pytest.approx(measured["forward_hits@1"], abs=2e-3)
+    assert sum(analysis.causes().values()) == len(analysis.where(right=False))
+    assert analysis.calibration_error <= 0.06
+
+
+def test_the_cache_follows_the_settings_and_the_checkpoint(atlas, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    monkeypatch.setattr(derived, "WORTH_KEEPING", 0)
+
+    def runs(**switches):
+        shares = []
+        found = analyse(atlas, questions=[Question(CAPITAL, ("Lima",))], progress=shares.append, **switches)
+        assert found.records[0].gold == ("Lima",)
+        return bool(shares)
+
+    assert [runs(), runs(), runs(alpha=0.123)] == [True, False, True]
+    monkeypatch.setattr(atlas, "manifest", replace(atlas.manifest, sha256=atlas.manifest.sha256 | {"other": "0"}))
+    assert runs()
+
+
+def test_slices_put_the_surely_worst_first():
+    analysis = Analysis(
+        [record(False, chain="rare"), *[record(i % 2, chain="common") for i in range(200)], *[record(True)] * 50]
+    )
+    assert [own.value for own in analysis.slices()] == ["common", 1, "rare", "a"]
+    assert len(analysis.where(chain="common", right=False)) == 100
+
+
+def test_calibration_error_by_hand():
+    analysis = Analysis([record(True, 1.0), record(False, 0.9), record(False, 0.1), record(False, 0.1)])
+    assert analysis.calibration_error == pytest.approx(0.5 * 0.45 + 0.5 * 0.1)
+    assert len(analysis.where(min_confidence=0.5, search="X q")) == 2
+
+
+def test_a_comparison_lists_what_changed():
+    now, before = (Analysis([record(int(bit)) for bit in bits]) for bits in ("1111111100", "0000000110"))
+    difference = now.against(before)
+    assert (len(difference.fixed), len(difference.broken), difference.gain) == (7, 1, 0.6)
+    assert difference.p == pytest.approx(18 / 256)
+    with pytest.raises(KgqaError, match="same questions"):
+        now.against(Analysis(before.records[1:]))
+
+
+@given(st.text('=+-@＝ \t\r\n;,"aé1', max_size=8))
+def test_no_cell_can_run_as_a_formula(text):
+    sheet = as_csv(["a", "b"], [[text, -1.5]])
+    assert next(csv.reader(io.StringIO(sheet.split("\r\n")[1])))[1] == "-1.5"
+    for delimiter in ",;\t":
+        cells = [cell for row in csv.reader(io.StringIO(sheet), delimiter=delimiter) for cell in row if cell != "-1.5"]
+        assert not any(cell.lstrip().startswith(tuple("=+-@＝")) for cell in cells)
