@@ -29,13 +29,13 @@ RELATIONS = {
 def gold_query(benchmark: Benchmark) -> float:
     """Its hits@1 on test, when one of the entities that it reaches is picked at random."""
     graph, shares = benchmark.graph, []
-    for question, chain in _annotated(benchmark):
+    for question, chain in annotated(benchmark):
         reached = graph.follow(graph.ids[BRACKETED.findall(question.text)[0]], chain)
         shares.append(sum(graph.names[entity] in question.answers for entity in reached) / max(len(reached), 1))
     return float(np.mean(shares))
 
 
-def _annotated(benchmark: Benchmark) -> Iterator[tuple[Question, Chain]]:
+def annotated(benchmark: Benchmark) -> Iterator[tuple[Question, Chain]]:
     if isinstance(benchmark.reader, WebQSP):
         yield from benchmark.reader.annotated("test")
         return

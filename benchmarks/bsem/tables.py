@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Sequence
 
+from kgqa.evaluation.papers import BSEM
 from kgqa.evaluation.report import markdown_table
 from kgqa.paths import RECIPES
 
@@ -16,20 +17,6 @@ MODELS = {
     "no-joint": "without joint learning",
     "no-contrast": "without contrast learning",
     "no-weights": "without γ",
-}
-PAPER: dict[str, dict[str, float]] = {
-    "metaqa-half-1hop": {"gold": 67.7, "embedkgqa": 75.2, "full": 75.6, "no-weights": 75.5},
-    "metaqa-half-2hop": {"gold": 48.7, "embedkgqa": 63.7, "full": 65.2, "no-weights": 65.0},
-    "metaqa-half-3hop": {"gold": 44.4, "embedkgqa": 43.5, "full": 46.2, "no-weights": 45.5},
-    "webqsp-half": {
-        "gold": 56.9,
-        "embedkgqa": 55.3,
-        "full": 60.5,
-        "no-joint": 58.4,
-        "no-contrast": 57.8,
-        "no-weights": 59.8,
-    },
-    "webqsp": {"embedkgqa": 68.3, "full": 70.8, "no-weights": 70.4},
 }
 CLAIMS = {
     "full > embedkgqa": "BSEM over EmbedKGQA",
@@ -55,11 +42,11 @@ def ours(name: str, model: str) -> str:
 
 def accuracy(caption: str, columns: dict[str, str]) -> None:
     def both(own: str, name: str, papers: str) -> list[str]:
-        return [papers, own] if name in PAPER else [own]
+        return [papers, own] if name in BSEM else [own]
 
     rows = [["", *(cell for title, name in columns.items() for cell in both(title, name, "paper"))]]
     for model, title in {"gold": "gold query", **MODELS}.items():
-        cells = (both(ours(name, model), name, str(PAPER.get(name, {}).get(model, ""))) for name in columns.values())
+        cells = (both(ours(name, model), name, str(BSEM.get(name, {}).get(model, ""))) for name in columns.values())
         rows.append([title, *(cell for pair in cells for cell in pair)])
     show(caption, rows)
 

@@ -3,6 +3,7 @@
 import json
 
 from kgqa.evaluation.measure import wilson
+from kgqa.evaluation.papers import DSSAGN
 from kgqa.evaluation.report import markdown_table
 from kgqa.paths import RECIPES
 
@@ -19,12 +20,6 @@ BASELINES = {  # the paper's Table 3
     "KagNet": (55.77, 56.39, 64.77, 61.83),
     "MHGRN": (60.12, 56.93, 67.40, 66.15),
     "Rce-KGQA": (61.52, 59.18, 67.72, 66.45),
-}
-PAPER = {  # its Table 5
-    "full": ("DSSAGN", (63.22, 62.35, 68.52, 67.38)),
-    "no-syntax": ("no syntax (Model 1)", (61.35, 60.52, 66.40, 65.65)),
-    "linear-scorer": ("linear scorer (Model 2)", (61.58, 61.88, 66.90, 65.91)),
-    "no-gcn": ("no GCN (Model 3)", (62.67, 61.93, 67.89, 66.31)),
 }
 PAPER_MINUTES = {"csqa": (21.21, 4.33), "obqa": (17.21, 2.12)}  # its Table 4: training and testing
 SHIPPED = {
@@ -67,14 +62,14 @@ def minutes(model: str) -> list[str]:
 def main() -> None:
     rows = [["", *(cell for title in SPLITS for cell in ("paper", title))]]
     rows += [[name, *beside([""] * len(SPLITS), figures)] for name, figures in BASELINES.items()]
-    rows += [[title, *beside(cells("-bert", model), figures)] for model, (title, figures) in PAPER.items()]
+    rows += [[title, *beside(cells("-bert", model), figures)] for model, (title, figures) in DSSAGN.items()]
     rows.append(["control: no graph", *beside(cells("-bert", "text alone"), None)])
     rows.append(["control: shuffled graph", *beside(cells("-bert-shuffled", "full"), None)])
     rows.append(["the ComplEx score alone", *beside(cells("-bert", "no text"), None)])
     print(markdown_table("Accuracy with BERT-base (Tables 3 and 5):", rows))
     rows = [["", *(f"{exam.upper()}, {phase}" for exam in PAPER_MINUTES for phase in ("training", "test"))]]
     rows.append(["DSSAGN, in the paper", *(str(figure) for pair in PAPER_MINUTES.values() for figure in pair)])
-    rows += [[title, *minutes(model)] for model, (title, _) in PAPER.items()]
+    rows += [[title, *minutes(model)] for model, (title, _) in DSSAGN.items()]
     print(markdown_table("Minutes (Table 4):", rows))
     rows = [["", *SPLITS], *([title, *cells(*which)] for title, which in SHIPPED.items())]
     print(markdown_table("The shipped workspaces:", rows))

@@ -1,0 +1,21 @@
+"""Each workspace's expected calibration error on test: `python benchmarks/calibration.py [WORKSPACE...]`."""
+
+import sys
+
+import kgqa
+from kgqa.graph.data.catalogue import NEEDS
+from kgqa.paths import shipped_workspaces
+from kgqa.workbench import analyse
+
+
+def main() -> None:
+    print("| | `full` | `--no-graph` |\n|---|--:|--:|")
+    for name in sys.argv[1:] or shipped_workspaces():
+        workspace = kgqa.load(name)
+        link = workspace.manifest.graph not in NEEDS
+        errors = (analyse(workspace, link=link, graph=graph).calibration_error for graph in (True, False))
+        print(f"| `{name}` | {' | '.join(f'{error:.3f}' for error in errors)} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
