@@ -64,6 +64,7 @@ def main() -> None:
             page.goto(address)
             page.wait_for_selector("#kgqa[aria-busy=false]")
             time_page(page)
+    del timings["CLI: serve, until it answers"]  # with an empty cache, which is not the usual case
     unit = np.median(timings["bare encoder pass"])
     print("| | median, ms | slowest, ms | median, in bare passes |\n|---|--:|--:|--:|")
     for title, values in timings.items():

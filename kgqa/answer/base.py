@@ -25,6 +25,7 @@ class Asked(NamedTuple):
     question: str
     choices: Choices = Choices()
     omitted: tuple[str, ...] = ()
+    way_back: bool = True  # whether candidates get their `topic_rank`, which scores every entity again for each
 
 
 class Query(NamedTuple):
@@ -39,6 +40,10 @@ class Query(NamedTuple):
     def ask(self, **changes: Any) -> Explanation:
         """The keywords are fields of Switches."""
         return next(self.workspace.answer([self.asked], replace(self.switches, **changes), self.topics, self.top))
+
+    def quick(self) -> "Query":
+        """For a probe, which asks many times and shows no way back."""
+        return self._replace(asked=self.asked._replace(way_back=False))
 
 
 class Answerer(ABC):

@@ -137,19 +137,21 @@ class Workspace(Answerer):
     def answer(
         self, asked: Iterable[Asked], switches: Switches, topics: tuple[str, ...], top: int
     ) -> Iterator[Explanation]:
-        for (question, choices, _), scored in self.score(asked, switches, topics):
+        for (question, choices, _, way_back), scored in self.score(asked, switches, topics):
             if not scored or mislinked(scored, self.manifest.variants[switches.variant]):
                 yield self._no_entity(question, switches)
             elif choices.names:
-                yield self._choose(question, choices, scored, switches)
+                yield self._choose(question, choices, scored, switches, way_back)
             else:
-                yield self.explain(question, scored, switches, top)
+                yield self.explain(question, scored, switches, top, way_back)
 
-    def _choose(self, question: str, choices: Choices, scored: Scored, switches: Switches) -> Explanation:
+    def _choose(
+        self, question: str, choices: Choices, scored: Scored, switches: Switches, way_back: bool
+    ) -> Explanation:
         offered = offered_entities(self.linker.names, choices)
         entities = np.unique(np.fromiter(chain.from_iterable(offered), np.int64))
         if len(entities):
-            explanation = self.explain(question, scored.among(entities), switches, len(entities))
+            explanation = self.explain(question, scored.among(entities), switches, len(entities), way_back)
             if explanation.status == "unsure" and self.explain(question, scored, switches, 1).status == "answered":
                 explanation = replace(explanation, message="The graph has an answer, but it is none of the choices.")
         else:
@@ -160,14 +162,16 @@ class Workspace(Answerer):
         )
         return as_choices(explanation, choices, [[self.graph.names[i] for i in own] for own in offered], least)
 
-    def explain(self, question: str, scored: Scored, switches: Switches, top: int) -> Explanation:
+    def explain(
+        self, question: str, scored: Scored, switches: Switches, top: int, way_back: bool = False
+    ) -> Explanation:
         settings = self.manifest.variants[switches.variant]
         ranking = rank(scored.evidence, switches, settings)
         reason = doubt(self.graph, scored, ranking, settings)
         top = min(top, len(ranking.order) if switches.graph else int(scored.evidence.shortlisted.sum()))
         query = scored.readings[0].backward
         ranks: Sequence[int | None] = [None] * top
-        if switches.backward and query is not None and VARIANTS[switches.variant].complex_scorer:
+        if way_back and switches.backward and query is not None and VARIANTS[switches.variant].complex_scorer:
             shown = scored.evidence.entities[ranking.order[:top]]
             ranks = topic_ranks(self.tables["entities"], shown, query, scored.subject.topics[0])
         walked = switches if switches.graph else replace(switches, learned=False, predicted=False)

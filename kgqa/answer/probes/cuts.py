@@ -26,7 +26,7 @@ def smallest_cut(workspace: Answerer, question: str, **options: Any) -> Smallest
     While that one's best path stands, it stays an answer. So trying each edge of that path, and then of the next
     best, in order of size, finds a smallest set.
     """
-    query = workspace.query(question, **options)
+    query = workspace.query(question, **options).quick()
     first = query.ask()
     if not first.answers:
         return SmallestCut("There is no answer to change.")

@@ -43,7 +43,7 @@ class WhyNot:
 
 
 def why_not(workspace: Answerer, question: str, name: str, **options: Any) -> WhyNot:
-    query = workspace.query(question, **options)
+    query = workspace.query(question, **options).quick()
     if isinstance(workspace, ChoiceWorkspace):
         return _among_choices(workspace, query, name)
     assert isinstance(workspace, Workspace)

@@ -16,7 +16,7 @@ def word_effects(workspace: Answerer, question: str, **options: Any) -> dict[str
 
     A word that occurs twice is left out twice. A masked topic cannot be left out.
     """
-    query = workspace.query(question, **options)
+    query = workspace.query(question, **options).quick()
     first = query.ask()
     if not first.candidates:
         return {}
