@@ -29,7 +29,7 @@ from kgqa.text.words import BRACKETED, short_label
 Progress = Callable[[float], object]
 """It gets the share that is done. An exception that it raises ends the analysis."""
 
-_SLOTS = 64  # analyses kept on disk, at most
+_SLOTS = 32  # analyses kept on disk, at most
 _GROUP = 32  # questions with choices read at once, between two reports of progress
 _ALPHAS = np.array(ALPHAS)[:, None]
 _BITS = 1 << np.arange(len(ALPHAS))

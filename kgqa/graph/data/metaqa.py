@@ -49,7 +49,8 @@ class MetaQA:
             path = self._folder / f"{hops}-hop" / (wording or "vanilla") / f"qa_{part}.txt"
             if wording and not path.exists():
                 raise KgqaError(
-                    f"{path} is missing. The paraphrased questions cannot be fetched: copy the `ntm` folders from the "
+                    f"metaqa/{path.relative_to(self._folder).as_posix()} is missing from the data folder. "
+                    "The paraphrased questions cannot be fetched: copy the `ntm` folders from the "
                     "Google Drive folder linked from github.com/yuyuz/MetaQA."
                 )
             for text, answers in read_rows(path, "\t", ("question", "answer|answer")):
