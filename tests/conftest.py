@@ -10,7 +10,7 @@ import pytest
 
 import kgqa
 from kgqa.cli import main
-from kgqa.graph.data.catalogue import absent
+from kgqa.graph.data.catalogue import NEEDS, absent
 from kgqa.graph.graph import Entity, Graph, Triple
 from kgqa.training.phrases import parse_chain
 from tests import exam
@@ -30,7 +30,7 @@ def data(tmp_path, monkeypatch):
 
 @pytest.fixture
 def real_data():
-    if not REAL_DATA or absent("metaqa") or absent("webqsp"):
+    if not REAL_DATA or any(map(absent, NEEDS)):
         pytest.skip("needs the benchmarks' data in KGQA_DATA")
 
 

@@ -9,7 +9,7 @@ import kgqa
 from kgqa.evaluation.measure import grade, summarise
 from kgqa.evaluation.results import read_results
 from kgqa.model.variants import VARIANTS
-from kgqa.paths import CHECKPOINTS
+from kgqa.paths import CHECKPOINTS, RECIPES
 
 NAMES = ("metaqa", "metaqa-half", "webqsp")
 
@@ -22,6 +22,23 @@ def test_a_checkpoint_holds_weights_and_figures_only(name):
     assert {path.stem for path in folder.iterdir()} == {*manifest["variants"], "tables", "workspace", "results"}
     assert set(load_file(folder / "tables.safetensors")) == {"entities", "entities.scale", "relations", "text_chains"}
     assert manifest["relations"] == []
+
+
+@pytest.mark.parametrize("name", ["csqa", "obqa"])
+def test_a_multiple_choice_checkpoint_holds_no_table_of_concepts(name):
+    folder = CHECKPOINTS / name
+    variants = {"full", "dssagn", "no-syntax", "no-gcn", "linear-scorer"}
+    assert {path.stem for path in folder.iterdir()} == {*variants, "adapter", "tables", "workspace", "results"}
+    assert all(key.startswith("layers.") for key in load_file(folder / "tables.safetensors"))
+    measured = json.loads((RECIPES / f"dssagn/results/{name}.json").read_bytes())["test"]["models"]
+    assert all(measured[variant]["hits@1"] == own["hits@1"] for variant, own in read_results(folder).items())
+
+
+def test_the_shipped_csqa_answers_with_and_without_choices(real_data):
+    csqa = kgqa.load("csqa")
+    example = csqa.manifest.examples[0]
+    assert csqa.ask(example.question, choices=example.choices).answers == example.choices[:1]
+    assert "desk" in csqa.ask("Where do you keep computer speakers?").answers[0]
 
 
 def test_without_its_data_a_workspace_says_how_to_get_it(data):

@@ -19,10 +19,10 @@ function createKeeping(card, server, current) {
 
   card.addEventListener("click", async ({ target: { dataset } }) => {
     if (dataset.action === "copy") {
-      const copied = await navigator.clipboard?.writeText(location.href).then(() => true, () => false);
-      tell(copied ? "Link copied." : location.href);
+      const copied = await navigator.clipboard?.writeText(current().link).then(() => true, () => false);
+      tell(copied ? "Link copied." : current().link);
     } else if (dataset.export) {
-      const file = (await server.export_file({ ...current(), form: dataset.export }).catch(() => null)) ?? NO_ANSWER;
+      const file = (await server.export_file({ ...current().state, form: dataset.export }).catch(() => null)) ?? NO_ANSWER;
       if (file.error) tell(file.error);
       else download(file);
     }

@@ -16,6 +16,9 @@ function readLink() {
   return Object.fromEntries(found);
 }
 
+let writing = null;
+
+// Changing the address takes as long as drawing an answer, so it waits until the page is still.
 function writeLink(state, usual) {
   const query = new URLSearchParams(location.search);
   for (const name of [...LINKED_TEXTS, ...LINKED_JSON]) {
@@ -23,7 +26,9 @@ function writeLink(state, usual) {
     if (JSON.stringify(value) === JSON.stringify(usual[name] ?? null)) query.delete(name);
     else query.set(name, LINKED_TEXTS.includes(name) ? value : JSON.stringify(value));
   }
-  if (`?${query}` !== location.search) history.replaceState(null, "", `?${query}`);
+  clearTimeout(writing);
+  writing = setTimeout(() => history.replaceState(null, "", `?${query}`), 200);
+  return new URL(`?${query}`, location.href).href;
 }
 
 function download({ file, content }) {

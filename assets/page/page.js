@@ -21,7 +21,7 @@ const subgraph = createSubgraph($("#network"), {
   onNode: choose,
 });
 const choices = createChoices($(".choices"), $(".add-choice"));
-const showNote = createKeeping($(".keeping"), server, () => shown.state);
+const showNote = createKeeping($(".keeping"), server, () => shown);
 const bench = createBench($(".bench"), server, {
   settings: () => ({ workspace: state.workspace, switches: switchesOf(state), baseline: state.baseline }),
   onOpen: ({ question, choices: given, gold }) => {
@@ -55,7 +55,7 @@ async function update(changes) {
   }
   if (!view.error) shown = { state, view };
   if (shown) syncControls(shown.view);
-  if (shown) writeLink(state, { ...opening(), workspace: null });
+  if (shown) shown.link = writeLink(state, { ...opening(), workspace: null });
   complain(view.error);
   $(".opening").hidden = true;
   if (root.classList.contains("errors") && !view.missing) bench.refresh();
@@ -66,7 +66,7 @@ async function update(changes) {
 
 async function ignoreLink(error) {
   state = { ...opening(), fresh: true };
-  writeLink(state, state);
+  history.replaceState(null, "", location.pathname);
   await update({});
   complain(`The link could not be followed. ${error}`);
 }

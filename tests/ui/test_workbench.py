@@ -83,6 +83,7 @@ def test_from_a_file_to_a_cause_to_the_missing_edge_and_a_note(page):
     page.fill("[name=text]", "Oslo is not in Cuba")
     page.click("text=Save note")
     expect(page.locator(".keeping .done")).to_have_text("Note saved.")
+    page.wait_for_url(lambda url: "add=" in url)
     page.reload()
     expect(page.locator("[name=text]")).to_have_value("Oslo is not in Cuba")
     upload(page)
@@ -118,6 +119,7 @@ def test_edits_undo_and_travel_in_the_link(page, browser):
     click(page, "[data-omit=used]")
     table = page.inner_text(".scores")
 
+    page.wait_for_url(lambda url: "omit=%5B%22used" in url)
     other = browser.new_page()
     other.goto(page.url)
     settle(other)
@@ -134,7 +136,7 @@ def test_edits_undo_and_travel_in_the_link(page, browser):
     assert downloaded(page, "[data-export=svg]").startswith("<svg")
     assert "Dependency tree" in downloaded(page, "[data-export=html]")
     ask(page, "capital of Peru")
-    assert "omit" not in page.url
+    page.wait_for_url(lambda url: "omit" not in url)
 
 
 def test_a_stranger_keeps_no_notes_and_an_unknown_upload_is_named(tmp_path, monkeypatch):

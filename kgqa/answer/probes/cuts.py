@@ -32,6 +32,9 @@ def smallest_cut(workspace: Answerer, question: str, **options: Any) -> Smallest
         return SmallestCut("There is no answer to change.")
     if not query.switches.graph:
         return SmallestCut("The graph stage is off, so no cut changes the answer.")
+    best, *rivals = first.candidates
+    if best.parts and rivals and best.score - best.parts.graph > rivals[0].score:  # and a cut raises no rival
+        return SmallestCut(f"No cut changes the answer: {best.name} wins without any path.")
     search = _Search(query, first.answers[0])
     if not (found := search.by_size() or search.greedily()):
         return SmallestCut(search.obstacle)
@@ -73,7 +76,7 @@ class _Search:
             if not (edges := self._edges(after)):
                 return None
             if len(cuts) + len(self._query.switches.cut) >= MAX_EDITS:
-                self.obstacle = f"More than {MAX_EDITS} cuts would be needed to change the answer."
+                self.obstacle = f"No set of up to {MAX_EDITS} cuts was found that changes the answer."
                 return None
             used = [
                 edge.triple for c in after.candidates if c.name == self._answer for p in c.paths for edge in p.edges

@@ -103,7 +103,9 @@ def test_the_probes_work_among_choices(quiz):
     assert "no candidate" in why_not(quiz, question, "cellar", **given).message
     given["choices"] = ["attic", "desk"]
     found = smallest_cut(quiz, question, **given)
-    assert found.edges == () or quiz.ask(question, **given, cut=found.edges).answers == ("attic",)
+    lead = quiz.ask(question, **given).decision.lead
+    assert bool(found.edges) == (lead.text + lead.book + lead.embedding < 0)
+    assert quiz.ask(question, **given, cut=found.edges).answers == ("attic" if found.edges else "desk",)
     assert set(word_effects(quiz, question, **given)) == {"where", "do", "you", "keep", "computer", "speakers"}
     assert [topic.name for topic in quiz.ask(question, **given, omit=["computer"]).topics] == ["speaker"]
     assert not any(
