@@ -18,6 +18,11 @@ from kgqa.workbench import Analysis, analyse, smallest_cut, why_not, word_effect
 
 NAME, COUNT = "metaqa-half", 100
 IN_BENCH = CLICK_TO_PAINT.replace('"#kgqa"', '".bench"')
+IN_SEARCH = IN_BENCH.replace(
+    "document.querySelector(selector).click()",
+    'Object.assign(document.querySelector(selector), {value: "WORDS"})'
+    '.dispatchEvent(new Event("input", {bubbles: true}))',
+)
 FILTERS = (".cause button", ".slices button", "[data-bench=clear]", "[data-page='1']")
 
 
@@ -46,6 +51,8 @@ def time_page(page: Page) -> None:
     timings["page: analyse"].append(page.evaluate(IN_BENCH, "[data-bench=start]"))
     for control in FILTERS * 5:
         timings["page: filter"].append(page.evaluate(IN_BENCH, control))
+    for words in ("w", "who", "films director", "1994", "the", ""):
+        timings["page: search"].append(page.evaluate(IN_SEARCH.replace("WORDS", words), "#search"))
     for row in range(1, 11):
         page.click("[data-view=errors]")
         page.wait_for_selector(".bench[aria-busy=false]")

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, Literal
 
-from cachetools import LRUCache
+from cachetools import LRUCache, cached
 from pydantic import Base64Bytes, BaseModel, Field
 
 from kgqa.answer.base import Answerer
@@ -60,6 +60,20 @@ class BenchState(BaseModel):
     filters: Filters = Filters()
     page: int = Field(0, ge=0)
     download: Literal["csv", "report", "notes"] | None = None
+
+
+def _narrowing(_: Answerer, whole: Analysis, baseline: Analysis | None, filters: Filters) -> Hashable:
+    return whole, baseline, filters.search, filters.hops, filters.chain, filters.confidence
+
+
+@cached(LRUCache(8), _narrowing, threading.Lock())
+def _context(workspace: Answerer, whole: Analysis, baseline: Analysis | None, filters: Filters) -> dict[str, Any]:
+    """Choosing a cause, a kind of list or a page changes none of this."""
+    narrowed = filters.narrow(whole)
+    return analysis_context(workspace, narrowed, whole.against(baseline, narrowed) if baseline else None) | {
+        "hop_counts": sorted(filter(None, {record.hops for record in whole})),
+        "chains": sorted(filter(None, {record.chain for record in whole})),
+    }
 
 
 class Bench:
@@ -122,9 +136,8 @@ class Bench:
             return {"file": f"{workspace.name}-report.html", "content": report(workspace, whole, baseline)}
         if state.download == "notes" and self._notes:
             return {"file": f"{workspace.name}-notes.csv", "content": self._notes.csv(workspace.name)}
-        narrowed = filters.narrow(whole)
-        difference = whole.against(baseline, among=narrowed) if baseline else None
-        listed = narrowed.listing(filters.show, filters.cause, difference)
+        context = _context(workspace, whole, baseline, filters)
+        listed = context["analysis"].listing(filters.show, filters.cause, context["difference"])
         if filters.show == "noted":
             listed = [pair for pair in listed if note_key(pair[0].question) in notes] if notes else []
         if state.download:
@@ -136,14 +149,12 @@ class Bench:
             baseline_title=baseline.title if baseline else "",
             total=len(whole),
             filters=filters,
-            hop_counts=sorted({record.hops for record in whole if record.hops}),
-            chains=sorted({record.chain for record in whole if record.chain}),
             rows=listed[page * PAGE_SIZE : (page + 1) * PAGE_SIZE],
             matching=len(listed),
             page=page,
             page_size=PAGE_SIZE,
             notes=notes,
             keeps_notes=bool(self._notes),
-            **analysis_context(workspace, narrowed, difference),
+            **context,
         )
         return {"html": html}

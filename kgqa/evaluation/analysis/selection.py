@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -29,7 +30,7 @@ class Bin(NamedTuple):
     questions: int
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Analysis:
     records: Sequence[Record]
     title: str = ""  # the variant, and the switches that were not at its defaults
@@ -67,7 +68,7 @@ class Analysis:
             found = [own for own, text in zip(found, texts, strict=True) if all(map(text.__contains__, words))]
         return replace(self, records=found)
 
-    @property
+    @cached_property
     def accuracy(self) -> float | None:
         return sum(record.right for record in self) / len(self) if self.records else None
 
