@@ -59,6 +59,8 @@ class Jobs:
         return job
 
     def _run(self, key: Hashable, job: Job, work: Callable[[Progress], Analysis]) -> None:
+        result, error = None, None
+
         def progress(share: float) -> None:
             with self._lock:
                 job.share = share
@@ -71,12 +73,13 @@ class Jobs:
                 progress(0.0)
             try:
                 progress(0.0)
-                job.result = work(progress)
+                result = work(progress)
             finally:
                 self._turn.release()
         except _UnwantedError:
             return
-        except Exception as error:  # raised again in the visitor's request
-            job.error = error
-        with self._lock:
-            self._finished[key] = self._open.pop(key)
+        except Exception as failure:  # raised again in the visitor's request
+            error = failure
+        with self._lock:  # a new Job, so that one that was handed out while open never looks finished
+            self._finished[key] = Job(1.0, result, error)
+            del self._open[key]
