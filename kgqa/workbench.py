@@ -14,8 +14,8 @@ from kgqa.evaluation.analysis.notes import Notes
 from kgqa.evaluation.analysis.run import Progress, run_analysis
 from kgqa.evaluation.analysis.selection import Analysis
 from kgqa.evaluation.analysis.sheets import records_csv
-from kgqa.evaluation.question_files import read_questions
 from kgqa.graph.questions import Question
+from kgqa.text.question_files import read_questions
 from kgqa.ui.export import export
 from kgqa.ui.report import report
 

@@ -85,7 +85,7 @@ def _analyses(options: argparse.Namespace) -> tuple["Answerer", "Analysis", "Ana
     from tqdm import tqdm
 
     from kgqa import workbench
-    from kgqa.evaluation.question_files import read_questions
+    from kgqa.text.question_files import read_questions
 
     given = read_questions(options.questions) if options.questions else None
     baseline = options.baseline(options.against) if options.against else None

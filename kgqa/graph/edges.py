@@ -65,9 +65,17 @@ class Edges:
 
     def find(self, nodes: Ints, steps: Ints | None = None) -> tuple[Ints, "Edges"]:
         """For each i, the edges that start at `nodes[i]` and take `steps[i]`, or any step; and beside each, its i."""
+        low, high = self.bounds(nodes, steps)
+        return np.arange(len(nodes)).repeat(high - low), self[spans(low, high)]
+
+    def bounds(self, nodes: Ints, steps: Ints | None = None) -> tuple[Ints, Ints]:
+        """Where the rows that `find` gives for each i begin, and where they end."""
         index, wanted = (self.start, nodes) if steps is None else (self._keys, nodes << _STEP_BITS | steps)
-        low, high = index.searchsorted(wanted), index.searchsorted(wanted, "right")
-        return np.arange(len(wanted)).repeat(high - low), self[spans(low, high)]
+        return index.searchsorted(wanted), index.searchsorted(wanted, "right")
+
+    def count(self, nodes: Ints, steps: Ints | None = None) -> Ints:
+        low, high = self.bounds(nodes, steps)
+        return high - low
 
     def leaving(self, nodes: Ints, steps: Ints | None = None) -> "Edges":
         """The edges that start at one of `nodes` and take one of `steps`, or any step."""
@@ -88,6 +96,12 @@ def firsts(values: Ints) -> NDArray[np.bool_]:
     first = np.ones(len(values), bool)
     first[1:] = values[1:] != values[:-1]
     return first
+
+
+def sorted_set(values: Ints) -> Ints:
+    """As `np.unique`, whose hash table is many times slower on a large array."""
+    ordered = np.sort(values)
+    return ordered[firsts(ordered)]
 
 
 def incidence(rows: Sequence[Sequence[int]], width: int) -> csr_array:

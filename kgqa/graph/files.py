@@ -3,11 +3,13 @@
 import csv
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import TypeVar
 
 from kgqa.errors import KgqaError
 from kgqa.graph.graph import Entity, Graph, Triple
+from kgqa.graph.reading.delimited import split_rows
 from kgqa.paths import ASSETS
 
 BUILT_IN = {"atlas": ASSETS / "atlas"}
@@ -47,23 +49,19 @@ def read_text(path: Path) -> str:
 
 def _read(path: Path, columns: Sequence[str], make: Callable[..., Row]) -> list[Row]:
     made, header = [], None
-    for number, line in enumerate(read_text(path).split("\n"), 1):
+    for number, cells in split_rows(str(path), read_text(path).split("\n"), "\t"):
         try:
-            cells = [cell.strip() for cell in next(csv.reader([line.rstrip()], delimiter="\t", strict=True))]
-            titles = tuple(cell.lower() for cell in cells)
-            if not any(cells) or titles == header:
-                continue
-            if header is None and titles == tuple(columns):
-                header = titles
-            elif header is None or len(cells) > len(columns) or not cells[0]:
+            if cells[0].lower() == columns[0] and [cell.lower() for cell in cells if cell] == list(columns):
+                header = number
+            elif header is None or any(cells[len(columns) :]) or not cells[0]:
                 raise ValueError(f"expected {'values for' if header else 'the header'} {'<TAB>'.join(columns)}")
             else:
-                made.append(make(*cells, *[""] * (len(columns) - len(cells))))
-        except (ValueError, csv.Error) as error:
+                made.append(make(*(cells + [""] * 3)[: len(columns)]))
+        except ValueError as error:
             raise KgqaError(f"{path}, line {number}: {error}.") from error
     return made
 
 
 def _write(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     with path.open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file, delimiter="\t", lineterminator="\n").writerows([header, *rows])
+        csv.writer(file, delimiter="\t", lineterminator="\n").writerows(chain([header], rows))

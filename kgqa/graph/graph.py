@@ -2,8 +2,8 @@
 
 import hashlib
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 from itertools import pairwise
 from operator import itemgetter
 from typing import NamedTuple, Self
@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from kgqa.graph.edges import STATED, Edges, Ints, firsts
+from kgqa.graph.edges import STATED, Edges, Ints, firsts, sorted_set
 
 Chain = tuple[int, ...]
 """The steps that lead from a topic to its answers. Step 2r follows relation r, and step 2r + 1 goes against it."""
@@ -54,12 +54,15 @@ class Graph:
         ids = {name: i for i, name in enumerate(sorted({*heads, *tails, *known}))}
         relations = {label: i for i, label in enumerate(sorted(set(labels)))}
         columns = (map(ids.get, heads), map(relations.get, labels), map(ids.get, tails), orders)
-        head, relation, tail, order = (np.fromiter(column, np.int64) for column in columns)
-        code = (head * len(relations) + relation) * len(ids) + tail
-        rows = np.lexsort((order, code))
-        rows = rows[firsts(code[rows])]
-        numbered = np.stack([head, relation, tail, order], 1)[rows]
+        numbered = cls.distinct(*(np.fromiter(column, np.int64) for column in columns))
         return cls(tuple(known.get(name) or Entity(name) for name in ids), tuple(relations), numbered)
+
+    @staticmethod
+    def distinct(head: Ints, relation: Ints, tail: Ints, order: Ints) -> Ints:
+        """[triples, 4], sorted. Of equal triples, the one with the least order is kept."""
+        code = (head * (relation.max(initial=0) + 1) + relation) * (tail.max(initial=0) + 1) + tail
+        rows = np.lexsort((order, code))
+        return np.stack([head, relation, tail, order], 1)[rows[firsts(code[rows])]]
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -99,8 +102,8 @@ class Graph:
         """Per relation, whether every triple is also stated the other way round. Such a relation has one step."""
         head, relation, tail = self.triples[:, :3].T
         size = len(self.entities)
-        mirrored = np.isin((relation * size + tail) * size + head, (relation * size + head) * size + tail)
-        return np.bincount(relation[~mirrored], minlength=len(self.relations)) == 0
+        there, back = (np.sort((relation * size + a) * size + b) for a, b in ((head, tail), (tail, head)))
+        return np.bincount(there[there != back] // size**2, minlength=len(self.relations)) == 0
 
     def opposite(self, step: int) -> int:
         """The step that undoes `step`."""
@@ -136,10 +139,15 @@ class Graph:
         return [ordered[low:high] for low, high in pairwise(bounds)]
 
     @cached_property
-    def adjacency(self) -> list[csr_array]:
-        """For each step, [entities, entities]."""
-        shape = (len(self.entities),) * 2
-        return [csr_array((np.ones(len(edges), bool), (edges.start, edges.end)), shape) for edges in self.along]
+    def adjacency(self) -> Callable[[int], csr_array]:
+        """For a step, [entities, entities]."""
+
+        @lru_cache(128)
+        def matrix(step: int) -> csr_array:
+            edges = self.along[step]
+            return csr_array((np.ones(len(edges), bool), (edges.start, edges.end)), (len(self.entities),) * 2)
+
+        return matrix
 
     @cached_property
     def unplaced(self) -> NDArray[np.bool_]:
@@ -161,22 +169,48 @@ class Graph:
         return table
 
     @cached_property
+    def usual_ends(self) -> list[int]:
+        """For each step, the kind at which it most often ends."""
+        return [int(np.bincount(self.kind_of[edges.end], minlength=1).argmax()) for edges in self.along]
+
+    def with_entities(self, entities: tuple[Entity, ...]) -> "Graph":
+        """With other kinds or aliases for the same names. What follows from the triples alone is kept."""
+        other, kept = replace(self, entities=entities), ("names", "ids", "symmetric", "edges", "along", "fingerprint")
+        vars(other).update({name: own for name, own in vars(self).items() if name in kept})
+        return other
+
+    @cached_property
     def fingerprint(self) -> str:
         digest = hashlib.sha256("\n".join([*(self.keys or self.names), *self.relations]).encode())
         digest.update(self.triples[:, :3].astype("<i8").tobytes())
         return digest.hexdigest()
 
     def follow(self, topic: int, chain: Chain, find: Callable[[Ints, Ints], tuple[Ints, Edges]] | None = None) -> Ints:
-        """The entities at the end of `chain`, over the edges that `find` gives, or else the stated ones.
+        """The entities at the end of `chain`, over the edges that `find` gives, or else the stated ones."""
+        return self.follow_all(np.array([topic]), chain, find)[0]
+
+    def follow_all(
+        self, topics: Ints, chain: Chain, find: Callable[[Ints, Ints], tuple[Ints, Edges]] | None = None, most: int = 0
+    ) -> list[Ints]:
+        """As `follow`, for each topic. One that would cross more than `most` edges in a hop reaches nothing.
 
         A chain that goes out and straight back ("the same currency as") means others, so it avoids the topic.
         """
-        avoided = topic if any(self.opposite(a) == b for a, b in pairwise(chain)) else -1
-        reached = np.array([topic])
+        size, owner, reached = len(self.entities), np.arange(len(topics)), topics
         for step in chain:
-            ends = np.unique((find or self.edges.find)(reached, np.full(len(reached), step))[1].end)
-            reached = ends[ends != avoided]
-        return reached
+            steps = np.full(len(reached), step)
+            if most:
+                light = (np.bincount(owner, self.edges.count(reached, steps)) <= most)[owner]
+                owner, reached, steps = owner[light], reached[light], steps[light]
+            origin, edges = (find or self.edges.find)(reached, steps)
+            owner, reached = divmod(sorted_set(owner[origin] * size + edges.end), size)
+            if self.turns_back(chain):
+                away = reached != topics[owner]
+                owner, reached = owner[away], reached[away]
+        return [reached[low:high] for low, high in pairwise(owner.searchsorted(np.arange(len(topics) + 1)).tolist())]
+
+    def turns_back(self, chain: Chain) -> bool:
+        return any(self.opposite(a) == b for a, b in pairwise(chain))
 
     def shuffled(self, seed: int) -> "Graph":
         """The same shape, with the entities in one another's places: a control that holds no knowledge."""

@@ -57,7 +57,7 @@ def _intersections(graph: Graph, questions: Mapping[Chain, Asked]) -> dict[int, 
     for chain, (topics, answers) in questions.items():
         reached = home = incidence(topics[:, None].tolist(), size)
         for step in chain[:-1]:
-            reached = reached @ graph.adjacency[step] > home  # a topic may be left out of its own paths and answers
+            reached = reached @ graph.adjacency(step) > home  # a topic may be left out of its own paths and answers
         by_step[chain[-1]].append((reached, answers + home))
     bounds = {}
     for step, parts in by_step.items():

@@ -3,12 +3,14 @@
 import gzip
 import json
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from kgqa.errors import KgqaError
 
 SPLITS = ("train", "dev", "test")
+GENERATED = "generated"  # the generated test questions of a workspace whose test split is its user's own
+MAX_SPLIT = 500_000_000  # bytes
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,6 +20,7 @@ class Question:
     hops: int | None = None  # for reports only; never shown to a model
     typed: str = ""  # as it was asked, where that names the topic in other words
     choices: tuple[str, ...] = ()
+    line: int = field(default=0, compare=False, repr=False)  # in a user's file
 
     @property
     def unmarked(self) -> str:
@@ -45,7 +48,10 @@ def write_split(folder: Path, split: str, questions: Iterable[Question]) -> None
 
 def read_split(folder: Path, split: str) -> list[Question]:
     try:
-        rows = map(json.loads, gzip.decompress((folder / f"{split}.jsonl.gz").read_bytes()).splitlines())
+        with gzip.open(folder / f"{split}.jsonl.gz") as file:
+            if len(content := file.read(MAX_SPLIT)) == MAX_SPLIT:
+                raise ValueError(f"they pass the limit of {MAX_SPLIT // 10**6} MB")
+        rows = map(json.loads, content.splitlines())
         return [Question(row["text"], tuple(row["answers"]), row["hops"]) for row in rows]
-    except (OSError, ValueError, EOFError) as error:
+    except (OSError, ValueError, EOFError, KeyError, TypeError) as error:
         raise KgqaError(f"The {split} questions of {folder} cannot be read: {error}") from error

@@ -1,6 +1,5 @@
 """Users' question files: a question a line, `question<TAB>answer|answer`, CSV or JSON Lines."""
 
-import csv
 import io
 import json
 import sys
@@ -10,7 +9,11 @@ from typing import Any
 
 from kgqa.errors import KgqaError
 from kgqa.graph.questions import Question
+from kgqa.graph.reading.delimited import SAVE_AS_UTF8, UNDECODED, Row, split_rows
+from kgqa.graph.reading.tables import sheets
+from kgqa.graph.reading.unpacking import Source, unpacked
 from kgqa.text.choices import choice_key, clean_choices
+from kgqa.text.words import tidy
 
 MAX_BYTES = 200_000_000
 _QUESTION_HEADERS = {"question", "questions", "query", "text"}
@@ -38,21 +41,27 @@ def read_questions(path: str, content: bytes | None = None) -> list[Question]:
 
 
 def _read(path: str, content: bytes | None = None) -> str:
-    try:
-        with (
-            open(sys.stdin.fileno() if path == "-" else Path(path), encoding="utf-8-sig", closefd=path != "-")
-            if content is None
-            else io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig")
-        ) as file:
-            text = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise KgqaError(f"{path} cannot be read: {error.strerror}.") from error
-    except UnicodeDecodeError as error:
-        raise KgqaError(f"{path} is not UTF-8 text. Save it as UTF-8 (in a spreadsheet: CSV UTF-8).") from error
-    if len(text) > MAX_BYTES:
+    """A file may be compressed; a workbook's first sheet is read as tab-separated text."""
+    if content is not None or path == "-":
+        return _decoded(path, sys.stdin.buffer.read(MAX_BYTES + 1) if content is None else content)
+    with unpacked(Source(path, Path(path))) as sources:
+        if len(sources) != 1:
+            raise KgqaError(f"{path} holds {len(sources)} files. Give the one with the questions.")
+        if sources[0].suffix != ".xlsx":
+            with sources[0].path.open("rb") as file:
+                return _decoded(path, file.read(MAX_BYTES + 1))
+        rows = next(dict(own) for _, own in sheets(sources[0]))
+    return "\n".join("\t".join(map(tidy, rows.get(line + 1, ()))) for line in range(max(rows, default=0)))
+
+
+def _decoded(path: str, content: bytes) -> str:
+    if len(content) > MAX_BYTES:
         raise KgqaError(f"{path} is larger than {MAX_BYTES // 10**6} MB. Split it.")
-    if "\0" in text:
-        raise KgqaError(f"{path} is not UTF-8 text. Save it as UTF-8 (in a spreadsheet: CSV UTF-8).")
+    text = content.decode("utf-8-sig", "surrogateescape").replace("\r\n", "\n").replace("\r", "\n")
+    if bad := UNDECODED.search(text):
+        raise KgqaError(
+            f"{path}, line {text.count(chr(10), 0, bad.start()) + 1}: this is not UTF-8 text. {SAVE_AS_UTF8}"
+        )
     return text
 
 
@@ -104,7 +113,7 @@ def _from_json(path: str, text: str) -> Iterator[Question]:
         if key is None:
             raise KgqaError(f'{path}, line {number}: the object needs "answers", which may be an empty list.')
         given = [] if row[key] is None else row[key] if isinstance(row[key], list) else str(row[key]).split("|")
-        yield _question(f"{path}, line {number}", row["question"], given, row.get("hops"), row["choices"])
+        yield _question(path, number, row["question"], given, row.get("hops"), row["choices"])
 
 
 def _from_table(path: str, text: str) -> Iterator[Question]:
@@ -124,27 +133,11 @@ def _from_table(path: str, text: str) -> Iterator[Question]:
     return _questions(path, rows, ["question", "answers"], 0, 1)
 
 
-def _table(path: str, text: str, delimiter: str) -> list[tuple[int, list[str]]]:
-    """Numbered rows. A tab-separated row is one line, so a stray quotation mark cannot swallow those after it."""
-    try:
-        if delimiter == "\t":
-            lines = enumerate(text.split("\n"), 1)
-            rows = [(number, [_unquoted(cell.strip()) for cell in line.split("\t")]) for number, line in lines]
-        else:
-            reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-            rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
-    except csv.Error as error:
-        raise KgqaError(f"{path} cannot be read as CSV: {error}. Check its quotation marks.") from error
-    return [(number, row) for number, row in rows if any(row)]
+def _table(path: str, text: str, delimiter: str) -> list[Row]:
+    return list(split_rows(path, io.StringIO(text), delimiter))
 
 
-def _unquoted(cell: str) -> str:
-    return cell[1:-1].replace('""', '"').strip() if len(cell) > 1 and cell[0] == cell[-1] == '"' else cell
-
-
-def _questions(
-    path: str, rows: list[tuple[int, list[str]]], titles: list[str], asked: int, given: int
-) -> Iterator[Question]:
+def _questions(path: str, rows: list[Row], titles: list[str], asked: int, given: int) -> Iterator[Question]:
     for number, row in rows:
         if (
             len(row) <= max(asked, given)
@@ -159,10 +152,10 @@ def _questions(
         cells = dict(zip(titles, row, strict=False))
         if [cell.lower() for cell in row] != titles:  # files joined end to end repeat the header
             choices = [choice.strip() for choice in cells.get("choices", "").split("|")]
-            yield _question(f"{path}, line {number}", row[asked], row[given].split("|"), cells.get("hops"), choices)
+            yield _question(path, number, row[asked], row[given].split("|"), cells.get("hops"), choices)
 
 
-def _question(where: str, text: str, answers: list[Any], hops: Any, choices: Sequence[str]) -> Question:
+def _question(path: str, line: int, text: str, answers: list[Any], hops: Any, choices: Sequence[str]) -> Question:
     names = tuple(dict.fromkeys(filter(None, (str(answer).strip() for answer in answers))))
     count = int(hops) if str(hops).isdecimal() else None
-    return Question(text.strip(), names, count, choices=_checked(where, choices, names))
+    return Question(text.strip(), names, count, choices=_checked(f"{path}, line {line}", choices, names), line=line)

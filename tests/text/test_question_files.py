@@ -1,8 +1,8 @@
 import pytest
 
 from kgqa import KgqaError
-from kgqa.evaluation.question_files import read_questions, read_texts
 from kgqa.graph.questions import Question
+from kgqa.text.question_files import read_questions, read_texts
 
 EXPECTED = [Question("Where is São Paulo, again?", ("Paris, Texas", "007")), Question("who?", ())]
 
@@ -37,7 +37,7 @@ def test_every_form_reads_the_same(save, content):
         ("", "holds no questions"),
         ("a\tb\nno answer here\n", "line 2"),
         ("question,answers\nWhere is Paris, Texas,USA\n", "line 2"),
-        ('question,answers\n"unclosed,a\nnext",b\n', "line 3"),
+        ('question,answers\n"unclosed,a\nnext",b\n', "line 2"),
         ('{"question": "a", "answers": []}\n{"question": ', "line 2"),
         ("choices,answer\na|b,a\n", "no column named question"),
         ('{"question": "a"}', 'needs "answers"'),
