@@ -1,7 +1,11 @@
 """Where the shipped files are: inside the package in a wheel, beside it in a checkout."""
 
+import os
+import re
 from os import PathLike
 from pathlib import Path
+
+from platformdirs import user_data_path
 
 from kgqa.errors import KgqaError
 
@@ -11,16 +15,38 @@ ASSETS = ROOT / "assets"
 CHECKPOINTS = ROOT / "checkpoints"
 RECIPES = ROOT / "train"
 MANIFEST = "workspace.json"
+ENCODER_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors")
+_WORKSPACE_FILES = re.compile(
+    r"(workspace|results)\.json|[a-z-]+\.safetensors|(dev|test|generated)\.jsonl\.gz|graph/(entities|triples)\.tsv"
+)
+
+
+def is_workspace_file(relative: Path) -> bool:
+    """Whether training writes a file of this name into a workspace."""
+    return bool(_WORKSPACE_FILES.fullmatch(relative.as_posix()))
 
 
 def shipped_workspaces() -> list[str]:
     return sorted(path.parent.name for path in CHECKPOINTS.glob(f"*/{MANIFEST}"))
 
 
+def workspaces_folder() -> Path:
+    """Where the page keeps what it trains."""
+    return Path(os.environ.get("KGQA_WORKSPACES") or user_data_path("kgqa") / "workspaces").expanduser().absolute()
+
+
+def trained_workspaces() -> list[Path]:
+    return sorted(path.parent for path in workspaces_folder().glob(f"*/{MANIFEST}"))
+
+
 def find_workspace(name: str | PathLike[str]) -> Path:
-    """A shipped workspace by its name, or else a folder."""
+    """A shipped workspace by its name, or else a folder, or else one that the page trained."""
     if name in shipped_workspaces():
         return CHECKPOINTS / name
     if Path(name).is_dir():
         return Path(name)
-    raise KgqaError(f"There is no workspace '{name}'. Give a folder, or one of: {', '.join(shipped_workspaces())}.")
+    trained = {folder.name: folder for folder in trained_workspaces()}
+    if name in trained:
+        return trained[str(name)]
+    known = ", ".join([*shipped_workspaces(), *trained])
+    raise KgqaError(f"There is no workspace '{name}'. Give a folder, or one of: {known}.")

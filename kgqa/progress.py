@@ -1,14 +1,15 @@
-"""Telling whoever waits for a workspace what is being loaded."""
+"""Telling whoever waits what is being loaded or trained."""
 
 import io
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any
+from typing import Any, TypeVar
 
 from tqdm import tqdm
 
+Item = TypeVar("Item")
 Listener = Callable[[str, float | None], None]
 """It gets a step's description, and the share of it that is done where that is known."""
 
@@ -34,6 +35,13 @@ def listening(listener: Listener) -> Iterator[None]:
         yield
     finally:
         _listener.reset(token)
+
+
+def track(items: Iterable[Item], step: str, total: int | None = None) -> Iterable[Item]:
+    """With a bar in a terminal, or else with reports to the listener."""
+    if _listener.get() is _to_terminal:
+        return tqdm(items, step, total, leave=False, disable=None)
+    return bar_for(step)(items, total=total, mininterval=0.25)
 
 
 def bar_for(step: str) -> type[tqdm]:

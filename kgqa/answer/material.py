@@ -16,7 +16,7 @@ from kgqa.graph.files import BUILT_IN, read_graph
 from kgqa.graph.graph import Chain, Graph
 from kgqa.graph.implied import Asked, implied_triples
 from kgqa.graph.learned import learned_triples
-from kgqa.graph.questions import Question, read_split
+from kgqa.graph.questions import GENERATED, Question, read_split
 from kgqa.model.checkpoint import GRAPH_FOLDER, LEARNED_TRIPLES, TEXT_CHAINS, Manifest
 from kgqa.text.grouping import Grouped, digest, group_questions, question_words
 
@@ -49,11 +49,18 @@ class Material:
             return how()
         return derived(f"{self._manifest.name}: {what}", (self._manifest.sha256, self.benchmark.stamp), how)
 
+    @property
+    def splits(self) -> tuple[str, ...]:
+        """Those that are held out."""
+        if self.benchmark:
+            return tuple(own for own in self.benchmark.reader.splits if own != "train")
+        return ("dev", "test", *[GENERATED] * (self._folder / f"{GENERATED}.jsonl.gz").exists())
+
     def questions(self, split: str) -> list[Question]:
         if self.benchmark:
             return list(self.benchmark.questions(split))
-        if split not in ("dev", "test"):
-            raise KgqaError(f"This workspace has no split '{split}'. It has: dev, test.")
+        if split not in self.splits:
+            raise KgqaError(f"This workspace has no split '{split}'. It has: {', '.join(self.splits)}.")
         return read_split(self._folder, split)
 
 

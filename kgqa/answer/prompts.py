@@ -39,10 +39,11 @@ def describe_graph(graph: Graph, encoder: Encoder, shape: Shape) -> Schema:
     if shape.lexical:
         relations = (relations + encoder.encode_labels([label_words(short_label(r)) for r in graph.relations])) / 2
     leaves = graph.leaves | graph.unplaced[:, None] & graph.leaves.any(0)
-    follows = graph.arrives @ graph.leaves if shape.max_hops > 1 else np.zeros((0, 0))
+    groups, arrivals = np.unique(graph.arrives, axis=0, return_inverse=True)
     return Schema(
         relations,
         encoder.encode_labels([label_words(kind) for kind in graph.kinds]),
         torch.from_numpy(leaves.astype(np.float32)),
-        torch.from_numpy(follows.astype(np.float32)),
+        torch.from_numpy((groups @ graph.leaves).astype(np.float32)),
+        torch.from_numpy(arrivals),
     )

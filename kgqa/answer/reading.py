@@ -85,27 +85,24 @@ class Readings:
         self._parser, self._encoder, self._schema, self._network = parser, encoder, schema, network
         self._encoded: LRUCache[Masked, Encoded] = LRUCache(size)
         self._read: LRUCache[tuple[Prompt, str], Reading] = LRUCache(4 * size)
+        self._lock = threading.Lock()  # of the caches only, so that a long batch holds nobody up
 
-    _lock = threading.Lock()  # shared, as the parser and the encoder are
-
+    @torch.inference_mode()
     def get(self, prompts: Iterable[Prompt], variant: str) -> dict[Prompt, Reading]:
-        with self._lock, torch.inference_mode():
-            wanted = dict.fromkeys(prompts)
+        wanted = dict.fromkeys(prompts)
+        with self._lock:
             readings = {prompt: self._read[prompt, variant] for prompt in wanted if (prompt, variant) in self._read}
-            missing = [prompt for prompt in wanted if prompt not in readings]
-            encoded = self._encode([text for text, _ in missing])
-            for places in by_length([text for text, _ in missing]):
-                batch = [missing[place] for place in places]
-                trees, vectors, heads, arcs, topic_at = zip(*(encoded[text] for text, _ in batch), strict=True)
-                kinds = torch.tensor([kind for _, kind in batch])
-                inputs = Prompts(
-                    torch.stack(vectors), torch.stack(heads), torch.stack(arcs), torch.tensor(topic_at), kinds
-                )
-                for prompt, reading in zip(
-                    batch, _unbatch(self._network(variant)(inputs, self._schema), trees), strict=True
-                ):
-                    readings[prompt] = self._read[prompt, variant] = reading
-            return readings
+        missing = [prompt for prompt in wanted if prompt not in readings]
+        encoded = self._encode([text for text, _ in missing])
+        for places in by_length([text for text, _ in missing]):
+            batch = [missing[place] for place in places]
+            trees, vectors, heads, arcs, topic_at = zip(*(encoded[text] for text, _ in batch), strict=True)
+            kinds = torch.tensor([kind for _, kind in batch])
+            inputs = Prompts(torch.stack(vectors), torch.stack(heads), torch.stack(arcs), torch.tensor(topic_at), kinds)
+            readings.update(zip(batch, _unbatch(self._network(variant)(inputs, self._schema), trees), strict=True))
+        with self._lock:
+            self._read.update({(prompt, variant): readings[prompt] for prompt in missing})
+        return readings
 
     def clear(self) -> None:
         with self._lock:
@@ -113,10 +110,12 @@ class Readings:
             self._read.clear()
 
     def _encode(self, texts: list[Masked]) -> dict[Masked, Encoded]:
-        encoded = {text: self._encoded[text] for text in texts if text in self._encoded}
+        with self._lock:
+            encoded = {text: self._encoded[text] for text in texts if text in self._encoded}
         new = [text for text in dict.fromkeys(texts) if text not in encoded]
         encoded.update(encode_texts(new, self._parser, self._encoder))
-        self._encoded.update(encoded)
+        with self._lock:
+            self._encoded.update(encoded)
         return encoded
 
 

@@ -20,6 +20,8 @@ from kgqa.graph.graph import Graph
 from kgqa.model.complex import forward_probe
 from kgqa.model.network import Network
 
+_BLOCK = 16_384  # entities whose scores stay in the processor's cache
+
 
 @dataclass(frozen=True)
 class Scored:
@@ -102,9 +104,11 @@ def with_forced(reading: Reading, graph: Graph, switches: Switches) -> Reading:
 
 
 @torch.inference_mode()
-def topic_ranks(entities: Tensor, candidates: Ints, query: Tensor, topic: int) -> list[int]:
+def topic_ranks(entities: Tensor, columns: Tensor, candidates: Ints, query: Tensor, topic: int) -> list[int]:
     """Going back from each candidate a, the topic's rank among all other entities x by Re⟨a, q⁻, x̄⟩ (BSEM Eq. 6)."""
-    scores = (entities @ forward_probe(entities[candidates], query).T).T.contiguous().numpy()  # twice as fast this way
-    own = scores[:, [topic]]
-    scores[np.arange(len(candidates)), candidates] = -np.inf
-    return [1 + int(np.count_nonzero(row)) for row in scores > own]
+    probes, rows = forward_probe(entities[candidates], query), np.arange(len(candidates))
+    own, higher = probes @ entities[topic], torch.empty(len(candidates), len(entities), dtype=torch.bool)
+    for start in range(0, len(entities), _BLOCK):
+        torch.gt(probes @ columns[:, start : start + _BLOCK], own[:, None], out=higher[:, start : start + _BLOCK])
+    higher[rows, candidates] = higher[:, topic] = False
+    return [1 + int(np.count_nonzero(row)) for row in higher.numpy()]

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from kgqa.answer.reading import Prompt, Reading
+from kgqa.graph.edges import sorted_set
 from kgqa.graph.graph import Graph
 from kgqa.text.linker import Linking, Mention
 from kgqa.text.names import Match
@@ -44,7 +45,7 @@ def is_open(linkings: Sequence[Linking]) -> bool:
 class TopicChooser:
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
-        start, step = divmod(np.unique(graph.edges.start * graph.num_steps + graph.edges.step), graph.num_steps)
+        start, step = divmod(sorted_set(graph.edges.start * graph.num_steps + graph.edges.step), graph.num_steps)
         takers = np.ones(graph.leaves.shape)
         np.add.at(takers, (graph.kind_of[start], step), 1)
         self._rarity = np.log((np.bincount(graph.kind_of) + 1)[:, None] / takers)
@@ -79,7 +80,17 @@ class TopicChooser:
             route = reading(match).route
             return _log(reading(match).certainty) - HOP_PENALTY * len(route.chain if route else ()) + self._prior(match)
 
-        kind = int(self._graph.kind_of[max(mention.matches, key=fit).entity])
+        def is_code(match: Match) -> bool:
+            """Whether it is only another match's code, which means its owner unless the question asks for the code."""
+            if not match.exact or self._graph.degrees[match.entity] != 1:
+                return False
+            edge = self._graph.edges.leaving(np.array([match.entity]))
+            owners = [
+                own for own in mention.matches if not own.exact and own.entity == edge.end[0] and edge.step[0] % 2
+            ]
+            return any((route := reading(own).route) and route.chain[0] != edge.step[0] - 1 for own in owners)
+
+        kind = int(self._graph.kind_of[max((own for own in mention.matches if not is_code(own)), key=fit).entity])
         namesakes = [match for match in mention.matches if self._graph.kind_of[match.entity] == kind]
         best = max(namesakes, key=lambda match: self._prior(match) + self._has_edge(match.entity, reading(match)))
         return best.entity, (text, kind)

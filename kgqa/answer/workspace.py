@@ -34,7 +34,7 @@ from kgqa.model.variants import VARIANTS
 from kgqa.text.choices import Choices
 from kgqa.text.encoder import load_encoder
 from kgqa.text.linker import MAX_TOPICS, Linker, Linking
-from kgqa.text.parser import load_parser
+from kgqa.text.parser import workspace_parser
 from kgqa.text.words import tidy
 
 CHUNK = 512  # questions read at once,
@@ -57,7 +57,7 @@ class Workspace(Answerer):
             "schema", lambda: [t.numpy() for t in describe_graph(graph, encoder, manifest.shape)]
         )
         schema = Schema(*map(torch.from_numpy, described))
-        self.readings = Readings(load_parser(parser or manifest.parser), encoder, schema, self.network, cached)
+        self.readings = Readings(workspace_parser(manifest.parser, parser), encoder, schema, self.network, cached)
         self._chooser = TopicChooser(graph)
         self._link = lru_cache(cached)(self._link_afresh)
 
@@ -72,8 +72,7 @@ class Workspace(Answerer):
 
     @property
     def splits(self) -> tuple[str, ...]:
-        benchmark = self.material.benchmark
-        return tuple(own for own in benchmark.reader.splits if own != "train") if benchmark else super().splits
+        return self.material.splits
 
     def named(self, name: str) -> list[int]:
         return [match.entity for match in self.linker.names.required(name)]
@@ -173,7 +172,7 @@ class Workspace(Answerer):
         ranks: Sequence[int | None] = [None] * top
         if way_back and switches.backward and query is not None and VARIANTS[switches.variant].complex_scorer:
             shown = scored.evidence.entities[ranking.order[:top]]
-            ranks = topic_ranks(self.tables["entities"], shown, query, scored.subject.topics[0])
+            ranks = topic_ranks(self.tables["entities"], self._columns, shown, query, scored.subject.topics[0])
         walked = switches if switches.graph else replace(switches, learned=False, predicted=False)
         explainer = Explainer(self.graph, self.terrain(walked), switches)
         ranking = ranking._replace(confidence=confidence(scored, ranking, switches, settings))

@@ -6,13 +6,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from tqdm import tqdm
-
 from kgqa.answer.base import Answerer
 from kgqa.answer.workspace import Workspace
 from kgqa.evaluation.measure import Outcome, grade, summarise
 from kgqa.graph.data.catalogue import NEEDS
 from kgqa.model.checkpoint import Example, write_manifest
+from kgqa.progress import track
 from kgqa.text.words import BRACKETED
 
 RESULTS = "results.json"
@@ -20,8 +19,8 @@ EXAMPLES_OF_EACH = 2
 USUAL_WORDS = 200
 
 
-def record_results(workspace: Answerer) -> dict[str, Any]:
-    """What `kgqa eval --variant V` gives for each variant: on a benchmark as it is, and otherwise with `--link`.
+def record_results(workspace: Answerer, link: bool = True) -> dict[str, Any]:
+    """What `kgqa eval --variant V` gives for each variant: on a benchmark as it is, and otherwise with `link`.
 
     Examples found on dev join the manifest, unless they would be a benchmark's.
     """
@@ -30,8 +29,8 @@ def record_results(workspace: Answerer) -> dict[str, Any]:
         workspace.manifest = replace(workspace.manifest, examples=(*workspace.manifest.examples, *repairs(workspace)))
         write_manifest(workspace.folder, workspace.manifest)
     test = workspace.questions("test")
-    variants = tqdm(workspace.manifest.variants, "measure on test", disable=None)
-    results = {name: summarise(list(grade(workspace, test, link=own, variant=name))) for name in variants}
+    variants = track(workspace.manifest.variants, "Measuring on held-out questions")
+    results = {name: summarise(list(grade(workspace, test, link=own and link, variant=name))) for name in variants}
     (workspace.folder / RESULTS).write_text(json.dumps(results, indent=1) + "\n", encoding="utf-8")
     return results
 
@@ -44,10 +43,10 @@ def read_results(folder: Path) -> dict[str, Any]:
 def repairs(workspace: Workspace) -> Iterator[Example]:
     """Dev questions whose wrong forward answer is put right by the backward score, or by a predicted edge."""
     usual = {"x", *workspace.manifest.question_words.split()[:USUAL_WORDS]}
+    plain = [q for q in workspace.questions("dev") if q.hops in (1, 2) and _well_formed(q.text, usual)]
     dev = [
         replace(question, text=question.unmarked[0].upper() + question.unmarked[1:] + "?")
-        for question in sorted(workspace.questions("dev"), key=lambda q: -_fame(workspace, q.text))
-        if question.hops in (1, 2) and _well_formed(question.text, usual)
+        for question in sorted(plain, key=lambda q: -_fame(workspace, q.text))
     ]
     embedded = list(grade(workspace, dev, graph=False))
     note = "The backward score repairs the forward answer. Switch it off to see."
@@ -76,4 +75,5 @@ def _well_formed(text: str, usual: set[str]) -> bool:
 
 
 def _fame(workspace: Workspace, text: str) -> float:
-    return min(workspace.graph.prominence[workspace.graph.ids[name]] for name in BRACKETED.findall(text))
+    graph = workspace.graph
+    return min((graph.prominence[graph.ids[name]] for name in BRACKETED.findall(text) if name in graph.ids), default=0)

@@ -4,7 +4,14 @@ from torch import Tensor
 from torch_geometric.nn import MessagePassing
 
 
-class HopConv(MessagePassing):
+class Uncompiled:
+    """Without this, PyTorch Geometric leaves a module for each kind of layer in the temporary folder."""
+
+    def _set_jittable_templates(self, raise_on_error: bool = False) -> None:
+        pass
+
+
+class HopConv(Uncompiled, MessagePassing):
     """One hop: x'ᵢ = Σⱼ aⱼᵢ xⱼ, where an edge's attention a is its step's fit times its confidence.
 
     The layer is linear in x, so a node's weight after any number of hops is the sum over its paths.

@@ -1,5 +1,6 @@
 """The question's half of stage 5: which step fits each hop, where to stop, and whether to come back to the topic."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import torch
@@ -25,14 +26,21 @@ class Hops(NamedTuple):
     lengths: Tensor  # [batch, hops], log potentials
     gate: Tensor  # [batch], the logit of coming back to the topic
     first: Tensor  # [batch, steps], 1 where the topic's kind can take the step
-    follows: Tensor  # [steps, steps]
+    follows: Tensor  # [groups, steps]
+    arrivals: Tensor  # [steps], as in Schema
+
+    def _onward(self, weights: Tensor) -> Tensor:
+        return weights.new_zeros(len(weights), len(self.follows)).index_add(1, self.arrivals, weights) @ self.follows
+
+    def _back(self, weights: Tensor) -> Tensor:
+        return (weights @ self.follows.T)[:, self.arrivals]
 
     def _prefixes(self) -> Tensor:
         """[batch, hops, steps]: the log of the total potential of the chains that end with this step at this hop."""
         prefixes: list[Tensor] = []
         for potential in self.steps.unbind(1):
             prefixes.append(
-                potential + (_spread(prefixes[-1], self.follows) if prefixes else HIDDEN * (1 - self.first))
+                potential + (_spread(prefixes[-1], self._onward) if prefixes else HIDDEN * (1 - self.first))
             )
         return torch.stack(prefixes, 1)
 
@@ -50,15 +58,15 @@ class Hops(NamedTuple):
         prefixes, lengths = self._prefixes(), self.lengths[..., None]
         suffixes = [lengths[:, -1].expand_as(self.first)]
         for hop in range(self.steps.shape[1] - 1, 0, -1):
-            onward = _spread(self.steps[:, hop] + suffixes[0], self.follows.T)
+            onward = _spread(self.steps[:, hop] + suffixes[0], self._back)
             suffixes.insert(0, torch.logaddexp(lengths[:, hop - 1], onward))
         return (prefixes + torch.stack(suffixes, 1)).softmax(2), (prefixes + lengths).logsumexp(2).softmax(1)
 
 
-def _spread(log_potentials: Tensor, allowed: Tensor) -> Tensor:
-    """log(exp(x) @ allowed), without overflow."""
+def _spread(log_potentials: Tensor, move: Callable[[Tensor], Tensor]) -> Tensor:
+    """log(move(exp(x))), without overflow."""
     peak = log_potentials.detach().amax(1, keepdim=True)
-    return ((log_potentials - peak).exp() @ allowed + _TINY).log() + peak
+    return (move((log_potentials - peak).exp()) + _TINY).log() + peak
 
 
 class HopHead(nn.Module):
@@ -104,4 +112,5 @@ class HopHead(nn.Module):
             ending[:, -1],
             schema.leaves[prompts.kind],
             schema.follows,
+            schema.arrivals,
         )

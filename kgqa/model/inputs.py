@@ -29,4 +29,5 @@ class Schema(NamedTuple):
     relations: Tensor  # [relations, encoder width]
     kinds: Tensor  # [kinds, encoder width]
     leaves: Tensor  # [kinds, steps], 1 where that kind can take that step
-    follows: Tensor  # [steps, steps], 1 where the second step can come after the first
+    follows: Tensor  # [groups, steps], 1 where the step can come after one of that group
+    arrivals: Tensor  # [steps], its group: the steps that end at the same kinds

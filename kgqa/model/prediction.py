@@ -1,5 +1,8 @@
 """Edges that the graph lacks and ComplEx expects."""
 
+import math
+from collections.abc import Iterator
+
 import numpy as np
 import torch
 from numpy.typing import NDArray
@@ -16,6 +19,7 @@ MAX_CONFIDENCE = 0.9  # a guess never weighs as much as a fact
 SHARPNESS = 3.0  # where one partner is the rule, ComplEx is right far more often than its softmax says
 USUAL_START = 0.05  # a relation is predicted for a whole kind when this share of it has the relation,
 USUAL_END = 0.01  # and towards a whole kind when this share of it is reached
+MAX_PAIRS = 8_000_000_000  # scored in all, which takes about half a minute
 _CHUNK = 256
 
 
@@ -28,13 +32,8 @@ def predict_edges(graph: Graph, entities: Tensor, relations: Tensor) -> Edges:
     """
     stated = graph.edges
     triples, confidences = [np.zeros((0, 4), np.int64)], [np.zeros(0, np.float32)]
-    for relation, vector in enumerate(relations):
-        steps = (2 * relation, graph.opposite(2 * relation))
-        step = max(steps, key=lambda step: len(graph.partners(step)))
-        if not len(partners := graph.partners(step)):
-            continue
-        starts = np.flatnonzero(_like(graph, graph.along[step].start, USUAL_START))
-        ends = np.flatnonzero(_like(graph, graph.along[step].end, USUAL_END) | graph.unplaced[graph.kind_of])
+    for step, starts, ends in _affordable(graph):
+        vector, partners = relations[step // 2], graph.partners(step)
         table = entities[ends]
         sharpness = SHARPNESS if partners.sum() < 1.1 * len(partners) else 1.0
         probe = backward_probe if step % 2 else forward_probe
@@ -53,6 +52,21 @@ def predict_edges(graph: Graph, entities: Tensor, relations: Tensor) -> Edges:
     confidence = np.concatenate(confidences)
     surest_first = np.argsort(-confidence, kind="stable")
     return graph.both_ways(np.concatenate(triples)[surest_first], confidence[surest_first], PREDICTED)
+
+
+def _affordable(graph: Graph) -> Iterator[tuple[int, Ints, Ints]]:
+    """Each relation's step, and the entities that it is predicted from and to. Past MAX_PAIRS, not the costliest."""
+
+    def sides(step: int) -> tuple[Ints, Ints]:
+        edges = graph.along[step]
+        ends = _like(graph, edges.end, USUAL_END) | graph.unplaced[graph.kind_of]
+        return np.flatnonzero(_like(graph, edges.start, USUAL_START)), np.flatnonzero(ends)
+
+    both = ((there, graph.opposite(there)) for there in range(0, graph.num_steps, 2) if len(graph.along[there]))
+    steps = np.array([max(own, key=lambda step: len(graph.partners(step))) for own in both], np.int64)
+    pairs = np.array([math.prod(map(len, sides(step))) for step in steps])
+    cheapest = pairs.argsort(kind="stable")
+    return ((step, *sides(step)) for step in np.sort(steps[cheapest[pairs[cheapest].cumsum() <= MAX_PAIRS]]).tolist())
 
 
 def _like(graph: Graph, members: Ints, share: float) -> NDArray[np.bool_]:

@@ -4,6 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch_geometric.nn import GCNConv
 
+from kgqa.model.attention import Uncompiled
 from kgqa.model.inputs import ARC_LABELS, Prompts
 from kgqa.model.shape import Shape
 from kgqa.model.variants import Variant
@@ -28,12 +29,16 @@ class DependencyMixer(nn.Module):
         return words + self.mix(torch.cat([down * (attached @ words), attached.mT @ (up * words)], -1)).tanh()
 
 
+class _Convolution(Uncompiled, GCNConv):
+    pass
+
+
 class WordGCN(nn.Module):
     """DSSAGN Eq. 5, σ(D̃^-½ Ã D̃^-½ H W), over the words and the concepts linked to them."""
 
     def __init__(self, width: int, out: int) -> None:
         super().__init__()
-        self.convolution = GCNConv(width, out, bias=False)
+        self.convolution = _Convolution(width, out, bias=False)
 
     def forward(self, words: Tensor, heads: Tensor, concepts: Tensor, concept_at: Tensor) -> Tensor:
         """[batch, words, width], and concepts [batch, n, width] each at a word or at -1 → [batch, words, out]."""

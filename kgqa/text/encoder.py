@@ -13,10 +13,10 @@ import torch
 from torch import Tensor
 
 from kgqa.errors import KgqaError
+from kgqa.paths import ENCODER_FILES
 from kgqa.progress import bar_for, report
 from kgqa.text.words import OTHER, TOPIC, Masked
 
-_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors")
 _BATCH = 128
 NONE = "none"
 SMALL, SMALL_REVISION = "sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
@@ -123,8 +123,10 @@ def load_pretrained(name: str, revision: str | None, add_prefix_space: bool = Fa
     try:
         folder = Path(name) if Path(name).is_dir() else _download(name, revision)
         report(f"Loading {Path(name).name}")
-        tokenizer = AutoTokenizer.from_pretrained(folder, add_prefix_space=add_prefix_space)
-        return AutoModel.from_pretrained(folder, use_safetensors=True, **options).eval(), tokenizer
+        tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False, add_prefix_space=add_prefix_space)
+        return AutoModel.from_pretrained(
+            folder, use_safetensors=True, trust_remote_code=False, **options
+        ).eval(), tokenizer
     except Exception as error:  # the Hub client, transformers and safetensors share no base class
         cause = str(error).partition("\n")[0].rstrip(".") + "."
         raise KgqaError(
@@ -140,7 +142,7 @@ def _download(name: str, revision: str | None) -> Path:
 
     paths = [
         hf_hub_download(name, file, revision=revision, tqdm_class=bar_for(f"Downloading {Path(name).name}, once"))
-        for file in _FILES
+        for file in ENCODER_FILES
     ]
     return Path(paths[0]).parent
 

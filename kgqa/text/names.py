@@ -19,6 +19,8 @@ class Match(NamedTuple):
 
 
 def name_key(name: str) -> str:
+    if name.isascii() and name.replace(" ", "").isalnum():
+        return " ".join(name.lower().split())
     return " ".join(filter(None, (fold(word.text) for word in split(tidy(name).replace("[", " ")))))
 
 

@@ -1,7 +1,9 @@
 """Stage 2: the dependency tree, from the shipped spaCy pipeline or any other."""
 
+import threading
 from collections.abc import Sequence
 from functools import cache
+from importlib.metadata import entry_points
 from typing import NamedTuple
 
 from kgqa.errors import KgqaError
@@ -9,6 +11,7 @@ from kgqa.paths import CHECKPOINTS
 from kgqa.text.words import OTHER, TOPIC, Masked
 
 SHIPPED = "shipped"
+_BATCH = 64
 STAND_INS = {TOPIC: "Marlow", OTHER: "Denton"}  # any parser reads these as names
 
 
@@ -21,6 +24,7 @@ class Parser:
     def __init__(self, name: str = SHIPPED) -> None:
         import spacy
 
+        self._lock = threading.Lock()
         try:
             self._nlp = spacy.load(CHECKPOINTS / "parser" if name == SHIPPED else name)
         except Exception as error:  # spaCy passes on whatever its file readers raise
@@ -30,13 +34,27 @@ class Parser:
     def parse(self, texts: Sequence[Masked]) -> list[Tree]:
         from spacy.tokens import Doc
 
-        docs = (Doc(self._nlp.vocab, words=[STAND_INS.get(word, word) for word in text]) for text in texts)
-        return [
-            Tree(tuple(token.head.i for token in doc), tuple(token.dep_ for token in doc))
-            for doc in self._nlp.pipe(docs, batch_size=256)
-        ]
+        trees = []
+        for start in range(0, len(texts), _BATCH):
+            with self._lock, self._nlp.memory_zone():  # which forgets the new words, so memory stays flat
+                docs = [
+                    Doc(self._nlp.vocab, words=[STAND_INS.get(w, w) for w in text]) for text in texts[start:][:_BATCH]
+                ]
+                for doc in self._nlp.pipe(docs, batch_size=_BATCH):
+                    trees.append(Tree(tuple(token.head.i for token in doc), tuple(token.dep_ for token in doc)))
+        return trees
 
 
 @cache
 def load_parser(name: str) -> Parser:
     return Parser(name)
+
+
+def workspace_parser(stored: str, chosen: str | None) -> Parser:
+    """A spaCy folder can run code, so a workspace by itself may name only the shipped parser or an installed one."""
+    if not chosen and stored != SHIPPED and stored not in {own.name for own in entry_points(group="spacy_models")}:
+        raise KgqaError(
+            f"This workspace names the parser '{stored}', which is not an installed spaCy pipeline. A parser can run "
+            "code: if you trust it, name it with --parser."
+        )
+    return load_parser(chosen or stored)

@@ -34,7 +34,7 @@ def test_bsem_7_the_backward_score_by_symmetry():
 def test_bsem_6_the_rank_of_the_topic_on_the_way_back():
     # From A the probe is 7 + i, which scores H 9, A itself 15, and the others 14 and 7.
     entities = torch.stack([H, A, tensor([2.0, 0.0]), tensor([1.0, 0.0])])
-    assert topic_ranks(entities, np.array([1]), Q, topic=0) == [2]
+    assert topic_ranks(entities, entities.T, np.array([1]), Q, topic=0) == [2]
 
 
 def test_bsem_8_takes_the_worse_score():

@@ -9,18 +9,19 @@ from kgqa.model.hops import Hops
 
 FIRST = torch.tensor([[1.0, 1, 0]])
 FOLLOWS = torch.tensor([[0.0, 1, 1], [1, 0, 0], [1, 1, 0]])
+ARRIVALS = torch.tensor([2, 0, 2])
 ALLOWED = [
     chain
     for length in (1, 2, 3)
     for chain in product(range(3), repeat=length)
-    if FIRST[0, chain[0]] and all(FOLLOWS[a, b] for a, b in pairwise(chain))
+    if FIRST[0, chain[0]] and all(FOLLOWS[ARRIVALS[a], b] for a, b in pairwise(chain))
 ]
 
 
 @given(st.integers(0, 1000))
 def test_the_marginals_are_those_of_the_allowed_chains(seed):
     torch.manual_seed(seed)
-    hops = Hops(None, 3 * torch.randn(1, 3, 3), torch.randn(1, 3), torch.randn(1), FIRST, FOLLOWS)
+    hops = Hops(None, 3 * torch.randn(1, 3, 3), torch.randn(1, 3), torch.randn(1), FIRST, FOLLOWS, ARRIVALS)
     padded = torch.tensor([[[*chain, -1, -1][:3] for chain in ALLOWED]])
     gates = (torch.full(padded.shape[:2], returns) for returns in (False, True))
     chance = dict(zip(ALLOWED, sum(hops.log_probability(padded, g).exp() for g in gates)[0].tolist(), strict=True))

@@ -28,7 +28,7 @@ from kgqa.model.chooser import Chooser, NameVectors
 from kgqa.paths import MANIFEST
 from kgqa.text.concepts import MAX_CONCEPTS
 from kgqa.text.names import unknown
-from kgqa.text.parser import load_parser
+from kgqa.text.parser import workspace_parser
 from kgqa.text.words import leave_out, tidy
 
 CHUNK = 256  # questions read at once
@@ -46,7 +46,7 @@ class ChoiceWorkspace(Answerer):
         self.encoder = encoder = load_adapted(folder, manifest, choosing)
         self._entity_width = 2 * choosing.dimensions
         names = load_weights(NameVectors(encoder.width, choosing.dimensions), folder, manifest, TABLES)
-        self.reader = StemReader(self.graph, load_parser(parser or manifest.parser), encoder, names)
+        self.reader = StemReader(self.graph, workspace_parser(manifest.parser, parser), encoder, names)
         self.network, self._book = cache(self._load_network), load_book(choosing)
         self.sittings = Sittings(
             self.reader, encoder, self._book, choosing.word_layer, lambda: self.network("full"), cached

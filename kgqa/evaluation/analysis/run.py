@@ -30,7 +30,7 @@ Progress = Callable[[float], object]
 """It gets the share that is done. An exception that it raises ends the analysis."""
 
 _SLOTS = 32  # analyses kept on disk, at most
-_GROUP = 32  # questions with choices read at once, between two reports of progress
+_GROUP = 8  # questions with choices read at once, which other visitors' questions may have to wait for
 _ALPHAS = np.array(ALPHAS)[:, None]
 _BITS = 1 << np.arange(len(ALPHAS))
 
