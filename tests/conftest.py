@@ -3,17 +3,22 @@ import http.server
 import os
 import random
 import shutil
+import subprocess
+import sys
 import threading
 
 import hypothesis
 import pytest
+from huggingface_hub.constants import HF_HOME
 
 import kgqa
 from kgqa.cli import main
 from kgqa.graph.data.catalogue import NEEDS, absent
 from kgqa.graph.graph import Entity, Graph, Triple
+from kgqa.model.checkpoint import read_manifest
 from kgqa.training.phrases import parse_chain
 from tests import exam
+from tests import zoo as zoo_files
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 hypothesis.settings.load_profile("seeded")
@@ -80,6 +85,33 @@ def publisher(tmp_path):
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
         yield folder, f"http://127.0.0.1:{server.server_port}"
         server.shutdown()
+
+
+@pytest.fixture
+def in_team():
+    """Trains a recipe under torchrun, with a thread for each process and a cache of its own; gives the manifest."""
+
+    def train(processes, recipe, out):
+        torchrun = [sys.executable, "-m", "torch.distributed.run", "--standalone", "--local-addr=127.0.0.1"]
+        env = os.environ | {
+            "OMP_NUM_THREADS": "1",
+            "GLOO_SOCKET_IFNAME": "lo",
+            "XDG_CACHE_HOME": f"{out}-cache",
+            "HF_HOME": HF_HOME,
+        }
+        command = [*torchrun, f"--nproc-per-node={processes}", "-m", "kgqa", "train", recipe, "--out", out]
+        subprocess.run(command, env=env, check=True)
+        return read_manifest(out)
+
+    return train
+
+
+@pytest.fixture(scope="session")
+def zoo(tmp_path_factory):
+    """A user's workspace, trained briefly from `tests/zoo.py`: what `kgqa.train` returned."""
+    folder = tmp_path_factory.mktemp("zoo")
+    with zoo_files.briefly():
+        return kgqa.train(zoo_files.write_graph(folder), folder / "zoo", questions=zoo_files.write_questions(folder))
 
 
 @pytest.fixture(scope="session")

@@ -42,7 +42,7 @@ def train(name: str, folder: Path) -> ChoiceWorkspace:
     recipe = read_recipe_of(ChoiceRecipe, str(HERE / f"{name}.toml"))
     own = None if recipe.plan == read_recipe_of(ChoiceRecipe, "csqa").plan else folder / "adapters"
     run = ChoiceRun(recipe, folder / name, adapters=own)
-    minutes = {"adapter": timed(folder, run.adapting.stamp[:16], partial(run.adapting.trained, recipe.benchmark))}
+    minutes = {"adapter": timed(folder, run.adapting.stamp[:16], run.adapting.train)}
     minutes["graph and encoding"] = timed(folder, name, run.prepare)
     minutes |= {v: timed(folder, f"{name}-{v}", partial(run.fit_variant, v)) for v in recipe.variants}
     (folder / f"{name}.json").write_text(json.dumps({key: round(value, 2) for key, value in minutes.items()}))

@@ -1,12 +1,8 @@
-"""serve, ask, eval, train and data."""
+"""serve, ask, eval and data."""
 
 import argparse
 import json
-import logging
 import sys
-import time
-from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import kgqa
@@ -31,13 +27,13 @@ _SWITCHES = (
 def serve(options: argparse.Namespace) -> None:
     from kgqa.ui import server
 
-    server.serve(options.workspace, options.port, options.local, options.open)
+    server.serve(options.workspace, options.port, options.local, options.open, options.parser)
 
 
 def ask(options: argparse.Namespace) -> None:
     from kgqa.answer.plain_text import plain_text
-    from kgqa.evaluation.question_files import read_texts
     from kgqa.text.choices import clean_choices
+    from kgqa.text.question_files import read_texts
 
     questions = [options.question] if options.file is None else read_texts(options.file)
     clean_choices(options.choice)  # before the wait for the model
@@ -50,8 +46,8 @@ def ask(options: argparse.Namespace) -> None:
 
 def evaluate(options: argparse.Namespace) -> None:
     from kgqa.evaluation.measure import grade, summarise, with_graph_names
-    from kgqa.evaluation.question_files import read_questions
     from kgqa.evaluation.report import format_summary
+    from kgqa.text.question_files import read_questions
 
     given = read_questions(options.questions) if options.questions else None
     workspace = kgqa.load(options.workspace, parser=options.parser)
@@ -62,37 +58,6 @@ def evaluate(options: argparse.Namespace) -> None:
     summary = summarise(list(grade(workspace, questions, options.link, **switches(options))))
     heading = {"workspace": workspace.name, "variant": options.variant}
     print(json.dumps(heading | summary) if options.json else format_summary(summary))
-
-
-def train(options: argparse.Namespace) -> None:
-    started = time.monotonic()
-    from kgqa.evaluation.report import format_summary
-    from kgqa.evaluation.results import record_results
-    from kgqa.training.choice.pipeline import ChoiceRun
-    from kgqa.training.pipeline import Run
-    from kgqa.training.recipe import Recipe, read_recipe
-
-    logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
-    logging.getLogger("kgqa").setLevel(logging.INFO)
-    recipe, beside = read_recipe(options.recipe)
-    if options.only_full:
-        recipe = replace(recipe, variants=("full",))
-    out = options.out or Path(f"{recipe.name}-trained")
-    run = (
-        Run(recipe, beside, out, options.force) if isinstance(recipe, Recipe) else ChoiceRun(recipe, out, options.force)
-    )
-    for stage in (run.prepare, run.fit):
-        stage()
-        if options.until == stage.__name__:
-            print(f"Stopped after {options.until}. The same command without --until goes on from {run.work.folder}.")
-            return
-    results = record_results(run.assemble())
-    run.publish()
-    asked = (
-        f"{recipe.benchmark}'s test questions" if recipe.benchmark else "generated test questions about held-out topics"
-    )
-    print(f"`full` on {asked}:\n{format_summary(results['full'])}")
-    print(f"Trained in {(time.monotonic() - started) / 60:.1f} minutes. Try: kgqa serve --local --workspace {out}")
 
 
 def list_data(_: argparse.Namespace) -> None:

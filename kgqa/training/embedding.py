@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 import torch
 from torch import Tensor, nn
-from tqdm import trange
 
 from kgqa.model.complex import backward_probe, forward_probe, n3
 from kgqa.model.precision import mixed_precision
+from kgqa.progress import track
 from kgqa.training.prepared import Prepared
 from kgqa.training.recipe import Recipe
 
@@ -64,6 +64,6 @@ class GraphEmbedding(nn.Module):
         self.optimizer.zero_grad()
 
     def fit(self, steps: int) -> None:
-        for _ in trange(steps, desc="embed the graph", disable=None):
+        for _ in track(range(steps), "Embedding the graph"):
             self.loss().backward()
             self.update()

@@ -5,14 +5,16 @@ from itertools import islice
 
 import torch
 from torch import Tensor, nn
-from tqdm import tqdm
 
+from kgqa.model.checkpoint import read_manifest, read_weights
 from kgqa.model.complex import n3
 from kgqa.model.hops import Hops
 from kgqa.model.losses import HIDDEN, contrast, divergence, worse
 from kgqa.model.network import Network, Output
 from kgqa.model.precision import mixed_precision
 from kgqa.model.variants import BASELINE, VARIANTS, Variant
+from kgqa.paths import find_workspace
+from kgqa.progress import track
 from kgqa.training.descent import descent
 from kgqa.training.embedding import GraphEmbedding
 from kgqa.training.prepared import Lesson, Prepared
@@ -20,6 +22,7 @@ from kgqa.training.recipe import Recipe
 from kgqa.training.sampling import Sample, Sampler
 
 CONTRASTED = 128  # questions in a step of contrast learning
+RIVALS = 50_000  # entities that they are scored against; of a larger graph, a sample
 EMBEDDING_WEIGHT = 0.3  # against the hop head's and the judge's losses
 
 
@@ -34,7 +37,7 @@ def tune_table(embedding: GraphEmbedding, data: Prepared, recipe: Recipe) -> Non
     network, sampler = new_network(VARIANTS[BASELINE], data, recipe).train(), Sampler(data, recipe.negatives)
     descend = descent(network.parameters(), recipe.learning_rate, recipe.table_steps)
     batches = data.draws(recipe.table_prompts, recipe.table_steps)
-    for batch in tqdm(batches, "tune the entities", recipe.table_steps, disable=None):
+    for batch in track(batches, "Tuning the entities", recipe.table_steps):
         lesson = data.lesson(batch, recipe.table_questions)
         with mixed_precision(batch.device):
             output = network(data.prompts(batch), data.schema)
@@ -46,14 +49,16 @@ def tune_table(embedding: GraphEmbedding, data: Prepared, recipe: Recipe) -> Non
         embedding.update()
 
 
-def fit_jointly(variant: Variant, data: Prepared, recipe: Recipe, table: Tensor, progress: bool = True) -> Network:
+def fit_jointly(variant: Variant, data: Prepared, recipe: Recipe, table: Tensor) -> Network:
     """The first phase."""
     torch.manual_seed(recipe.seed)
     network, sampler = new_network(variant, data, recipe).train(), Sampler(data, recipe.negatives)
+    if recipe.start_from:
+        network.load_state_dict(_first_weights(recipe.start_from, variant), strict=False)
     batches = [batch for _ in range(recipe.epochs) for batch in data.batches(recipe.batch_size, recipe.given_visits)]
     answerable = data.answerable.float()
     descend = descent(network.parameters(), recipe.learning_rate, len(batches))
-    for batch in tqdm(batches, variant.name, disable=None if progress else True):
+    for batch in track(batches, f"Fitting {variant.name}"):
         lesson = data.lesson(batch, recipe.questions_per_prompt)
         with mixed_precision(answerable.device):
             output = network(data.prompts(batch), data.schema)
@@ -75,31 +80,41 @@ def fit_jointly(variant: Variant, data: Prepared, recipe: Recipe, table: Tensor,
     return network.eval()
 
 
-def fit_contrast(
-    network: Network, variant: Variant, data: Prepared, recipe: Recipe, table: Tensor, progress: bool = True
-) -> None:
+def _first_weights(workspace: str, variant: Variant) -> dict[str, Tensor]:
+    """Those of the same variant, so that none inherits from `full`. None belongs to a relation or an entity."""
+    folder = find_workspace(workspace)
+    weights = read_weights(folder, read_manifest(folder), variant.name)
+    return {name: own for name, own in weights.items() if name.startswith(("reader.", "judge.", "hop_head."))}
+
+
+def fit_contrast(network: Network, variant: Variant, data: Prepared, recipe: Recipe, table: Tensor) -> None:
     """The second phase: only the backward side's own weights move."""
     assert network.backward_head is not None
     torch.manual_seed(recipe.seed)
     own = nn.ModuleList(filter(None, (network.backward_head, network.backward_reader)))
     descend = descent(own.parameters(), recipe.learning_rate / 4, recipe.contrast_steps)
     batches = islice(data.stream(recipe.batch_size, recipe.given_visits), recipe.contrast_steps)
-    for batch in tqdm(batches, f"{variant.name}: contrast", recipe.contrast_steps, disable=None if progress else True):
+    for batch in track(batches, f"Contrast learning for {variant.name}", recipe.contrast_steps):
         lesson = data.lesson(batch, -(-CONTRASTED // recipe.batch_size))
         if not len(lesson.row):
             continue
-        topics, prompts = table[lesson.topic], data.prompts(batch)
+        topics, prompts, rivals = table[lesson.topic], data.prompts(batch), table
+        topic, answer = lesson.topic, lesson.answer
+        if len(table) > RIVALS:
+            drawn = torch.randint(len(table), (RIVALS,), device=table.device)
+            among, place = torch.cat([topic, answer, drawn]).unique(return_inverse=True)
+            rivals, (topic, answer, _) = table[among], place.split([len(topic), len(answer), RIVALS])
         with mixed_precision(table.device):
             with torch.no_grad():
                 features = network.reader(prompts, data.schema.kinds)[0]
-                forward = (network.probe(topics, network.forward_head(features)[0][lesson.row]) @ table.T).float()
-                forward.scatter_(1, lesson.topic[:, None], HIDDEN)
+                forward = (network.probe(topics, network.forward_head(features)[0][lesson.row]) @ rivals.T).float()
+                forward.scatter_(1, topic[:, None], HIDDEN)
             if network.backward_reader:
                 features = network.backward_reader(prompts, data.schema.kinds)[0]
             probes = network.probe(topics, network.backward_head(features)[0][lesson.row], backward=True)
-            backward = (probes @ table.T).float()
+            backward = (probes @ rivals.T).float()
         gold = torch.zeros_like(backward, dtype=torch.bool)
-        gold[lesson.question, lesson.answer] = True
+        gold[lesson.question, answer] = True
         descend(contrast(forward, backward, gold, recipe.top_k, recipe.tau, variant.weights))
 
 

@@ -2,26 +2,25 @@
 
 import random
 import re
-from collections import Counter
-from collections.abc import Callable, Sequence
-from functools import cache
-from itertools import accumulate
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
+from itertools import accumulate, islice
 from typing import NamedTuple
 
 import numpy as np
 
+from kgqa.graph.edges import Ints
 from kgqa.graph.graph import MAX_HOPS, Chain, Graph
-from kgqa.graph.questions import SPLITS, Question
-from kgqa.text.words import stable_hash
+from kgqa.graph.questions import Question
 from kgqa.training.phrases import Phrase, Phrasebook
+from kgqa.training.pools import Pool, Pools
 from kgqa.training.wording import Part, Writer
 
-MAX_ANSWERS = {1: 1000, 2: 400, 3: 150}  # nobody asks for longer lists
-POOL = 400  # topics tried for each chain
-MIN_TOPICS = 5  # a chain that works for fewer entities than this is a curiosity
 COMPOUND = 0.3  # how often a phrase for two steps is drawn, against one for a single step
 MIN_SHARE = 0.1  # of the entities that take a step; a kind with fewer is not asked about it
 ASKED = {1: 0.6, 2: 0.85, 3: 0.9}  # of the texts, where the chains that people ask are known
+SHARES: tuple[float, ...] = (0.25, 0.25, 0.22, 0.03, 0.21, 0.04)  # of the texts, in the order of `drafts`
 _ATTEMPTS = 200
 
 
@@ -29,11 +28,14 @@ class Draft(NamedTuple):
     """A text, and the topics that may fill it with their answers."""
 
     text: str
-    fillings: list[tuple[tuple[int, ...], tuple[str, ...]]]
+    fillings: Pool
     hops: int | None = None
+    chains: tuple[Chain, ...] = ()  # from {x}, and from {y}
 
 
 class Generator:
+    pools = Pools
+
     def __init__(
         self,
         graph: Graph,
@@ -49,19 +51,21 @@ class Generator:
         """
         self._graph, self._book, self._rng = graph, book, random.Random(seed)
         self._writer = Writer(book, other_words, self._rng)
-        self._topics = _split_topics(graph)
+        self._pools = self.pools(graph, self._rng)
+        self._topics, self._pool = self._pools.topics, self._pools.get
+        self._asking, self._shares = ASKED, SHARES
         self._max_hops, kinds = max_hops, len(graph.kinds)
-        self._takers = [set(edges.start.tolist()) for edges in graph.along]
-        self._ends = [int(np.bincount(graph.kind_of[edges.end], minlength=1).argmax()) for edges in graph.along]
-        taking = [np.bincount(graph.kind_of[list(takers)], minlength=kinds) for takers in self._takers]
-        usual = [(counts > MIN_SHARE * counts.sum()).tolist() for counts in taking]
+        self._kind_sizes = np.bincount(graph.kind_of)
+        taking = [np.bincount(graph.kind_of[takers], minlength=kinds) for takers in self._pools.takers]
+        usual = list(map(self._is_usual, taking))
         self._fragments = {kind: [chain for chain in book.steps if usual[chain[0]][kind]] for kind in range(kinds)}
         self._starts = [(kind, chain) for kind, chains in self._fragments.items() for chain in chains]
-        self._ending = {kind: [start for start in self._starts if self._end(start[1]) == kind] for kind in range(kinds)}
+        self._ending: dict[int, list[tuple[int, Chain]]] = defaultdict(list)
+        for start in self._starts:
+            self._ending[self._end(start[1])].append(start)
         self._asked = {hops: [chain for chain in asked if len(chain) == hops] for hops in range(1, max_hops + 1)}
         self._usual_kind = [int(counts.argmax()) for counts in taking]
         self._openings = cache(self._weigh_starts)
-        self._pool = cache(self._find_pool)
         self._several = cache(self._usually_several)
         self._telling = cache(self._telling_words)
         self._phrase_splits = {phrase.split for phrases in book.steps.values() for phrase in phrases}
@@ -69,22 +73,19 @@ class Generator:
 
     def questions(self, split: str, texts: int, topics_per_text: int = 1) -> list[Question]:
         """About `texts` wordings. No wording is used in two splits, so ask for train first."""
-        makers: list[tuple[Callable[[str], Draft | None], float]] = [
-            (lambda split: self._path(split, 1), 0.25),
-            (lambda split: self._path(split, 2), 0.25),
-            (lambda split: self._path(split, 3), 0.22),
-            (self._two_topics, 0.03),
-            (self._unanswerable, 0.21),
-            (self._mistaken, 0.04),
+        return [
+            question for draft in self.drafts(split, texts) for question in self.fill(draft, topics_per_text, split)
         ]
-        questions = []
-        for make, share in makers:
-            for _ in range(round(texts * share)):
-                draft = self._fresh(make, split)
-                if draft is None:
-                    break
-                questions += self._fill(draft, topics_per_text, split)
-        return questions
+
+    def drafts(self, split: str, texts: int) -> Iterator[Draft]:
+        paths = (partial(self._path, hops=hops) for hops in (1, 2, 3))
+        makers: list[Callable[[str], Draft | None]] = [*paths, self._two_topics, self._unanswerable, self._mistaken]
+        for make, share in zip(makers, self._shares, strict=True):
+            yield from islice(iter(partial(self._fresh, make, split), None), round(texts * share))
+
+    def _is_usual(self, counts: Ints) -> list[bool]:
+        """By kind, from how many of its entities take a step."""
+        return list((counts > MIN_SHARE * counts.sum()).tolist())
 
     def _fresh(self, make: Callable[[str], Draft | None], split: str) -> Draft | None:
         for _ in range(_ATTEMPTS):
@@ -94,30 +95,28 @@ class Generator:
                     return draft._replace(text=text)
         return None
 
-    def _fill(self, draft: Draft, count: int, split: str) -> list[Question]:
+    def fill(self, draft: Draft, count: int, split: str) -> list[Question]:
         """Training also sees a topic without an answer, which is all that tells "capital of" from "located in"."""
         full, empty = ([filling for filling in draft.fillings if bool(filling[1]) is has] for has in (True, False))
         chosen = self._rng.sample(full, min(count, len(full)))
         chosen += self._rng.sample(empty, 1) if empty and (split == "train" or not full) else []
-        questions = []
+        questions, spaced = [], re.sub(r" ('s|n't|'m|'d|'re|'ve|[,.:?])(?!\w)", r"\1", draft.text)
         for topics, answers in chosen:
             names = [f"[{self._graph.names[topic]}]" for topic in topics]
-            text = re.sub(r"\{([xy])\}", lambda slot: names[slot[1] == "y"], draft.text)  # noqa: B023
-            questions.append(
-                Question(re.sub(r" ('s|n't|'m|'d|'re|'ve|[,.:?])(?!\w)", r"\1", text), answers, draft.hops)
-            )
+            text = re.sub(r"\{([xy])\}", lambda slot: names[slot[1] == "y"], spaced)  # noqa: B023
+            questions.append(Question(text, answers, draft.hops))
         return questions
 
     def _path(self, split: str, hops: int) -> Draft | None:
         hops = min(hops, self._max_hops)
-        asked = self._asked[hops] and self._rng.random() < ASKED[hops]
+        asked = self._asked[hops] and self._rng.random() < self._asking[hops]
         kind, fragments = self._cut(self._rng.choice(self._asked[hops])) if asked else self._walk(hops)
         chain = sum(fragments, ())
         if len(chain) != hops or not (pool := self._pool(kind, chain, split)):
             return None
         parts = self._parts(fragments, split)
         text = parts and self._writer.question(self._graph.kinds[kind], parts)
-        return Draft(text, pool, hops) if text else None
+        return Draft(text, pool, hops, (chain,)) if text else None
 
     def _two_topics(self, split: str) -> Draft | None:
         rng = self._rng
@@ -138,10 +137,11 @@ class Generator:
         if not (text and left and right):
             return None
         fillings = []
-        for (x, ours), (y, theirs) in zip(rng.choices(left, k=300), rng.choices(right, k=300), strict=True):
+        tries = min(300, 2 * len(left) * len(right))
+        for (x, ours), (y, theirs) in zip(rng.choices(left, k=tries), rng.choices(right, k=tries), strict=True):
             if x != y and (shared := set(ours).intersection(theirs)):
                 fillings.append((x + y, tuple(sorted(shared))))
-        return Draft(text, fillings) if len(set(fillings)) > 1 else None
+        return Draft(text, fillings, None, (first[1], second[1])) if len(set(fillings)) > 1 else None
 
     def _unanswerable(self, split: str) -> Draft | None:
         rng, graph = self._rng, self._graph
@@ -209,10 +209,13 @@ class Generator:
 
     def _weigh_starts(self, kind: int | None) -> tuple[list[tuple[int, Chain]], list[float]]:
         starts = [start for start in self._starts if kind in (None, start[0])]
-        return starts, list(accumulate(COMPOUND ** (len(chain) - 1) for _, chain in starts))
+        return starts, list(accumulate(self._start_weight(chain) for _, chain in starts))
+
+    def _start_weight(self, chain: Chain) -> float:
+        return COMPOUND ** (len(chain) - 1)
 
     def _end(self, fragment: Chain) -> int:
-        return self._ends[fragment[-1]]
+        return self._graph.usual_ends[fragment[-1]]
 
     def _parts(self, fragments: list[Chain], split: str) -> list[Part] | None:
         """A phrase for each fragment. Outside train, at least one is held out for that split, if any phrase is."""
@@ -242,38 +245,3 @@ class Generator:
 
         usual = {word for chain in self._fragments[kind] for word in words(chain)}
         return {word for word, count in words(fragment).items() if count >= 3} - usual
-
-    def _find_pool(self, kind: int, chain: Chain, split: str) -> list[tuple[tuple[int, ...], tuple[str, ...]]]:
-        """Topics of `split` with their answers along `chain`; empty when the chain makes no sensible question."""
-        graph, topics = self._graph, self._topics[kind, split]
-        if self._idle(chain, topics[:40]) if split == "train" else not self._pool(kind, chain, "train"):
-            return []
-        pool = []
-        for topic in self._rng.sample(topics, min(POOL * MAX_HOPS // len(chain) ** 2, len(topics))):
-            answers = graph.follow(topic, chain).tolist() if topic in self._takers[chain[0]] else []
-            if len(answers) <= MAX_ANSWERS[len(chain)]:
-                pool.append(((topic,), tuple(graph.names[answer] for answer in answers)))
-        answered = sum(answers not in ((), (graph.names[topic],)) for (topic,), answers in pool)
-        enough = min(MIN_TOPICS, len(topics) // 2) if split == "train" and len(chain) > 1 else 1
-        return list(pool) if answered >= max(enough, 1) else []
-
-    def _idle(self, chain: Chain, topics: list[int]) -> bool:
-        """Whether `chain` mostly goes out and back for nothing, as in "the country of the calling code of"."""
-        graph = self._graph
-        for at in (i for i in range(len(chain) - 1) if graph.opposite(chain[i]) == chain[i + 1]):
-            pairs = [(graph.follow(t, chain), graph.follow(t, chain[:at] + chain[at + 2 :])) for t in topics]
-            same = [np.array_equal(long, short) for long, short in pairs if len(long)]
-            if sum(same) > 0.7 * len(same):
-                return True
-        return False
-
-
-def _split_topics(graph: Graph) -> dict[tuple[int, str], list[int]]:
-    """A tenth of each kind's entities for dev, and a tenth for test."""
-    topics: dict[tuple[int, str], list[int]] = {}
-    for kind in range(len(graph.kinds)):
-        members = sorted(np.flatnonzero(graph.kind_of == kind).tolist(), key=lambda i: stable_hash(graph.names[i]))
-        held = max(len(members) // 10, len(members) >= 5)
-        for split, share in zip(SPLITS, (members[2 * held :], members[:held], members[held : 2 * held]), strict=True):
-            topics[kind, split] = share
-    return topics

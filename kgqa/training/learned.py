@@ -7,22 +7,23 @@ from kgqa.graph.learned import learned_triples
 from kgqa.model.checkpoint import LEARNED_TRIPLES, TEXT_CHAINS
 from kgqa.model.network import Network
 from kgqa.training.prepared import Prepared
+from kgqa.training.recipe import Recipe
 
 MIN_CERTAINTY = 0.95
 
 
 @torch.no_grad()
-def learn_edges(network: Network, data: Prepared) -> dict[str, Tensor]:
+def learn_edges(network: Network, data: Prepared, recipe: Recipe) -> dict[str, Tensor]:
     """A question's chain is the one that best explains its text's answers, and only if `network` reads that in it."""
     chains, sure = data.chains[:, 0], torch.zeros_like(data.given)
-    for batch in data.batches(512) if network.hop_head else ():
+    for batch in data.batches(512) if network.hop_head and (recipe.half or data.given.any()) else ():
         hops, own = network(data.prompts(batch), data.schema).hops, chains[batch, None]
         gates = (torch.full_like(own[..., 0], returns, dtype=torch.bool) for returns in (False, True))
         chance = torch.stack([hops.log_probability(own, gate)[:, 0].exp() for gate in gates]).sum(0)
         sure[batch] = (chance > MIN_CERTAINTY) & (data.chain_weights[batch, 0] > 0)
-    if data.given.any():
+    if recipe.benchmark:
         return {TEXT_CHAINS: torch.column_stack([data.digests, chains])[data.given & sure].unique(dim=0)}
-    step_of = torch.where(sure & (chains[:, 1:] < 0).all(1), chains[:, 0], -1)
+    step_of = torch.where(sure & data.foremost & (chains[:, 1:] < 0).all(1), chains[:, 0], -1)
     steps, counts = step_of.repeat_interleave(data.question_bounds.diff()), data.answer_bounds.diff()
     kept = steps >= 0
     columns = (data.edges, data.topics[kept], steps[kept], counts[kept], data.answers[kept.repeat_interleave(counts)])

@@ -3,9 +3,11 @@
 import tomllib
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, Field, ValidationError
 
 from kgqa.errors import KgqaError
 from kgqa.graph.graph import Chain, Graph
@@ -30,17 +32,34 @@ class Phrasebook:
     steps: dict[Chain, list[Phrase]]  # a phrase may cover several steps: "the same currency as"
     kinds: dict[str, list[str]]
     unknown: list[Phrase]
-    mistaken: list[list[str]]  # pairs of kinds: the first's questions make no sense of the second
+    mistaken: list[tuple[str, str]]  # pairs of kinds: the first's questions make no sense of the second
     ends: list[Chain]  # steps after which a question does not go on
     written: list[Chain]  # those that the file has phrases for
+    roles: dict[str, list[str]] = field(default_factory=dict)  # by kind, what a topic is often called: "the actor X"
+
+
+_Forms = dict[Literal["noun", "clause", "modifier", "thing", "ask", "direct", "owner", "sharer", "pair"], list[str]]
+
+
+class _PhrasesFile(BaseModel, extra="forbid"):
+    steps: dict[str, _Forms] = {}
+    kinds: dict[str, Annotated[list[str], Field(min_length=1)]] = {}
+    implied: dict[str, list[str]] = {}
+    unknown: _Forms = {}
+    ends: list[str] = []
+    mistaken: list[tuple[str, str]] = []
 
 
 def read_phrases(graph: Graph, path: Path | None = None) -> Phrasebook:
     """The phrases of `path`, with each relation that it leaves out spoken of by its label."""
     try:
         given = tomllib.loads(path.read_text(encoding="utf-8-sig")) if path else {}
-    except ValueError as error:
-        raise KgqaError(f"{path} is not valid TOML in UTF-8: {error}") from error
+        given = _PhrasesFile.model_validate(given).model_dump(exclude_unset=True)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        raise KgqaError(f"{path}: {'.'.join(map(str, problem['loc']))}: {problem['msg']}.") from error
+    except (OSError, ValueError) as error:
+        raise KgqaError(f"{path} cannot be read as TOML in UTF-8: {error}") from error
     steps: dict[Chain, list[Phrase]] = defaultdict(list)
     for key, forms in given.get("steps", {}).items():
         steps[parse_chain(graph, key)] += _phrases(forms)
@@ -69,7 +88,7 @@ def parse_chain(graph: Graph, text: str) -> Chain:
     for part in text.split(">"):
         label = part.removeprefix("~")
         if label not in graph.relations:
-            raise KgqaError(f"'{label}' is not a relation of this graph. It has: {', '.join(graph.relations)}.")
+            raise KgqaError(f"'{label}' is not a relation of this graph. It has: {', '.join(graph.relations[:50])}.")
         step = 2 * graph.relation_ids[label]
         chain.append(step if label == part else graph.opposite(step))
     return tuple(chain)
@@ -78,7 +97,9 @@ def parse_chain(graph: Graph, text: str) -> Chain:
 def _phrases(forms: dict[str, list[str]]) -> Iterator[Phrase]:
     for form, texts in forms.items():
         for place, text in enumerate(texts):
-            if text.count("[") != text.count("]") or not isinstance(texts, list):
-                raise KgqaError(f"The phrases under '{form}' must be a list, with every [ closed: {texts!r:.80}")
+            if text.count("[") != text.count("]") or (
+                ("{x}" in text) == (form in ("noun", "owner", "sharer")) and form != "thing"
+            ):
+                raise KgqaError(f"In the {form} phrase {text!r:.80}, close every [, and use {{x}} unless it is a noun.")
             split = _HELD_OUT.get(stable_hash(text) % _BUCKETS, "train") if place else "train"
             yield Phrase(form, text, split, plain=place == 0)

@@ -1,6 +1,5 @@
 """A recipe from start to finish: prepare, fit, choose settings, and put the workspace in its place."""
 
-import logging
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,12 +8,12 @@ from kgqa.graph.files import BUILT_IN, write_graph
 from kgqa.graph.questions import Question, read_split, spread, write_split
 from kgqa.model.checkpoint import GRAPH_FOLDER, TABLES, Example, Manifest, Settings, write_manifest, write_weights
 from kgqa.model.precision import best_device
+from kgqa.progress import report
 from kgqa.text.encoder import open_encoder
-from kgqa.text.grouping import group_questions
 from kgqa.text.parser import load_parser
+from kgqa.training import team
 from kgqa.training.calibrating import calibrate
-from kgqa.training.garbling import garble
-from kgqa.training.preparation import find_chains, prepare
+from kgqa.training.preparation import prepare
 from kgqa.training.recipe import Recipe
 from kgqa.training.stages import Stages, numeric_settings
 from kgqa.training.syllabus import Syllabus
@@ -22,47 +21,39 @@ from kgqa.training.tuning import tune
 from kgqa.training.variants import LEARNED, fit_variants
 from kgqa.training.work import PREPARED
 
-log = logging.getLogger(__name__)
-
 
 class Run(Stages):
-    def __init__(self, recipe: Recipe, beside: Path, out: Path, force: bool = False) -> None:
+    def __init__(self, recipe: Recipe, syllabus: Syllabus | Path, out: Path, force: bool = False) -> None:
+        """A path is the folder of the recipe, which then names what it learns from."""
         super().__init__(out, force)
         self._recipe = recipe
-        self._syllabus = Syllabus(recipe, beside)
-        self.work.begin(recipe, self._syllabus.stamp)
+        self._syllabus = Syllabus(recipe, syllabus) if isinstance(syllabus, Path) else syllabus
+        self._begin(recipe, self._syllabus.stamp)
         self._words = self.work.folder / "question-words.txt"
         self._held_out = self.work.folder if recipe.benchmark else self.work.draft  # a benchmark's holds no questions
 
     def prepare(self) -> None:
         recipe, work, syllabus = self._recipe, self.work, self._syllabus
-        if work.has(PREPARED):
+        if work.has(PREPARED) or not team.leads():
             return
-        log.info("Gathering questions, and the chains that explain their answers")
+        report("Gathering questions")
         encoder = open_encoder(recipe.encoder, recipe.encoder_revision)
-        given = find_chains(syllabus.graph, syllabus.given, recipe, given=True)
-        questions = syllabus.generate(encoder, given.chains)
-        grouped = {
-            text: own for text, own in group_questions(questions.pop("train")).items() if text not in syllabus.given
-        }
-        generated = find_chains(syllabus.graph, grouped, recipe, given=False)
-        for split, held_out in questions.items():
-            write_split(self._held_out, split, held_out)
-        self._words.write_text(" ".join(syllabus.own_words(grouped)), encoding="utf-8")
-        log.info("Parsing and encoding %s texts", f"{len(syllabus.given) + len(grouped) + recipe.garbled_texts:,}")
+        given, generated, garbled, held_out, words = syllabus.lessons(encoder)
+        for split, questions in held_out.items():
+            write_split(self._held_out, split, questions)
+        self._words.write_text(" ".join(words), encoding="utf-8")
         encoder.move(best_device())
-        garbled = garble(given, encoder, recipe.garbled_texts, recipe.seed)
         data = prepare(syllabus.graph, given, generated, garbled, load_parser(recipe.parser), encoder, recipe.shape)
         work.save(PREPARED, data.tensors())
 
     def fit(self) -> None:
-        log.info("Fitting on %s", best_device())
+        report(f"Fitting on {best_device()}")
         self._syllabus.given = {}  # hundreds of megabytes, which are now in the prepared tensors
         fit_variants(self._recipe, self.work)
 
     def assemble(self) -> Workspace:
         recipe, work, graph = self._recipe, self.work, self._syllabus.graph
-        log.info("Choosing settings on dev")
+        report("Choosing settings on dev")
         weights = {TABLES: work.load(TABLES) | work.load(LEARNED)} | {name: work.load(name) for name in recipe.variants}
         source = recipe.benchmark or (recipe.graph if recipe.graph in BUILT_IN else GRAPH_FOLDER)
         if source == GRAPH_FOLDER:
@@ -91,9 +82,11 @@ class Run(Stages):
             only_hops=recipe.only_hops,
         )
         write_manifest(work.draft, manifest)
-        workspace = Workspace(work.draft, cached=max(3 * recipe.held_out_texts, 4096))
+        workspace = Workspace(work.draft, recipe.parser, cached=max(3 * recipe.held_out_texts, 4096))
         dev = self._dev(workspace)
-        workspace.manifest = replace(manifest, variants={name: tune(workspace, name, dev) for name in recipe.variants})
+        workspace.manifest = replace(
+            manifest, variants={name: tune(workspace, name, dev, recipe.try_predicted) for name in recipe.variants}
+        )
         calibrate(workspace)
         return workspace
 

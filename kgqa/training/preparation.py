@@ -1,7 +1,7 @@
 """From questions to tensors: parse, encode, and search for the chains that explain the answers."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from itertools import chain
 from typing import Any, NamedTuple
@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 from torch import Tensor
-from tqdm import tqdm
 
 from kgqa.answer.prompts import describe_graph, encode_texts
 from kgqa.graph.graph import Chain, Graph
 from kgqa.model.inputs import Schema
 from kgqa.model.precision import best_device, mixed_precision
 from kgqa.model.shape import Shape
+from kgqa.progress import track
 from kgqa.text.encoder import Encoder
 from kgqa.text.grouping import Grouped, digest
 from kgqa.text.parser import Parser
@@ -45,19 +45,36 @@ class Searched(NamedTuple):
         best = self.targets.chains[self.targets.weights[:, 0] > 0, 0].tolist()
         return [tuple(step for step in chain if step >= 0) for chain in best]
 
+    @property
+    def answerable(self) -> "Searched":
+        rows = np.flatnonzero(self.targets.weights[:, 0]).tolist()
+        return Searched([self.prompts[row] for row in rows], self.targets.of(rows))
 
-def find_chains(graph: Graph, grouped: Grouped, recipe: Recipe, given: bool) -> Searched:
+    def join(self, other: "Searched") -> "Searched":
+        columns: Iterable[Any] = zip(self.targets, other.targets, strict=True)
+        return Searched([*self.prompts, *other.prompts], Targets(*map(np.concatenate, columns)))
+
+
+def find_chains(
+    graph: Graph,
+    grouped: Grouped,
+    recipe: Recipe,
+    given: bool,
+    narrow: Callable[[Graph, list[list[Case]]], set[Chain]] | None = None,
+) -> Searched:
     """A `given` text, a benchmark's, means the same of any topic, so all of its questions pool their evidence.
 
     A generated one may mean another chain for another kind of topic: "the currency of" a city, or of a country.
+    `narrow` gives the chains to try, where all would be too many.
     """
-    prompts = _prompts(graph, grouped)
+    prompts = prompts_of(graph, grouped)
     pooled: dict[tuple[Masked, int | None], list[Case]] = defaultdict(list)
     for prompt in sorted(prompts, key=lambda prompt: (bool(graph.unplaced[prompt.kind]), -len(prompt.cases))):
         pooled[prompt.text, None if given else prompt.kind] += prompt.cases[:SEARCHED]
     evidence = [cases[:SEARCHED] if any(case.answers for case in cases) else [] for cases in pooled.values()]
     partial = np.array([OTHER in text for text, _ in pooled], bool)
-    targets = search_chains(graph, evidence, partial, recipe.max_hops, given and recipe.filtered)
+    among = narrow(graph, evidence) if narrow else None
+    targets = search_chains(graph, evidence, partial, recipe.max_hops, given and recipe.filtered, among, recipe.per_hop)
     place = {key: i for i, key in enumerate(pooled)}
     rows = [place[prompt.text, None if given else prompt.kind] for prompt in prompts]
     return Searched(prompts, targets.of(rows))
@@ -72,11 +89,10 @@ def prepare(
     encoder: Encoder,
     shape: Shape,
 ) -> Prepared:
-    prompts = [*given.prompts, *generated.prompts, *garbled.prompts]
-    columns: Iterable[Any] = zip(given.targets, generated.targets, garbled.targets, strict=True)
-    chains, returns, weights = (torch.from_numpy(np.concatenate(column)) for column in columns)
+    prompts, targets = given.join(generated).join(garbled)
+    chains, returns, weights = map(torch.from_numpy, targets)
     texts = list(dict.fromkeys(prompt.text for prompt in prompts))
-    progress = tqdm(encode_texts(texts, parser, encoder), "parse and encode", len(texts), unit=" texts", disable=None)
+    progress = track(encode_texts(texts, parser, encoder), "Parsing and encoding", len(texts))
     with mixed_precision(best_device()):
         by_text = {text: encoded._replace(vectors=encoded.vectors.half()) for text, encoded in progress}
     encoded = [by_text[prompt.text] for prompt in prompts]
@@ -106,10 +122,11 @@ def prepare(
         kind_vectors=schema.kinds,
         leaves=schema.leaves,
         follows=schema.follows,
+        arrivals=schema.arrivals,
     )
 
 
-def _prompts(graph: Graph, grouped: Grouped) -> list[Prompt]:
+def prompts_of(graph: Graph, grouped: Grouped) -> list[Prompt]:
     """Each text once for every kind of its topics. A name that the graph lacks teaches nothing."""
     ids, kind_of = graph.ids, graph.kind_of.tolist()
 

@@ -29,7 +29,7 @@ class Prepared:
     # By prompt:
     word_bounds: Tensor  # one longer than its table, as are the other bounds
     digests: Tensor
-    given: Tensor  # a benchmark's, not generated
+    given: Tensor  # a benchmark's or a user's, not generated
     judged: Tensor  # whether it is known to be answerable or not, as a garbled one is not
     topic_at: Tensor
     kind: Tensor
@@ -48,13 +48,14 @@ class Prepared:
     kind_vectors: Tensor
     leaves: Tensor
     follows: Tensor
+    arrivals: Tensor
 
     def tensors(self) -> dict[str, Tensor]:
         return {field.name: getattr(self, field.name) for field in fields(self)}
 
     @property
     def schema(self) -> Schema:
-        return Schema(self.relation_vectors, self.kind_vectors, self.leaves, self.follows)
+        return Schema(self.relation_vectors, self.kind_vectors, self.leaves, self.follows, self.arrivals)
 
     @property
     def answerable(self) -> Tensor:

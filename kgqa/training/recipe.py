@@ -15,6 +15,7 @@ from kgqa.model.variants import VARIANTS
 from kgqa.paths import RECIPES
 from kgqa.text.encoder import NONE, SMALL, SMALL_REVISION
 from kgqa.training.choice.recipe import ChoiceRecipe
+from kgqa.training.search import LENGTH_PENALTY
 
 Kind = TypeVar("Kind")
 _MAX_LIKE = 10
@@ -39,6 +40,7 @@ class Recipe:
     benchmark: str = ""  # in place of a graph: "metaqa" or "webqsp", with its own questions
     only_hops: int = 0  # of a benchmark's questions, only those of this hop count
     filtered: bool = False  # its answers are often a part of a relation's ends, as for "who played Lois in X"
+    per_hop: float = LENGTH_PENALTY  # what a further hop multiplies a chain's weight by, when answers are explained
     description: str = ""
     half: bool = False  # train on half of the triples; the answers still come from all of them
     seed: int = 0
@@ -48,6 +50,7 @@ class Recipe:
     variants: tuple[str, ...] = tuple(VARIANTS)
     examples: tuple[str, ...] = ()  # shown on the page, before those found on dev
     learned: bool = False  # whether learned edges are on by default
+    try_predicted: bool = True  # whether dev may switch predicted edges on by default
     tie_weight: float = 0.0  # the embedding's say between candidates that the graph supports equally
     absent_step: float = 1.0  # multiplies the fit of a first step that the topic lacks
 
@@ -74,6 +77,7 @@ class Recipe:
     table_prompts: int = 128  # each with this many prompts
     table_questions: int = 2  # and this many questions of each
 
+    start_from: str = ""  # a shipped workspace whose reader, judge and hop head each variant begins with
     epochs: int = 7
     given_visits: int = 1  # how often a benchmark's prompt comes in an epoch
     batch_size: int = 128  # prompts

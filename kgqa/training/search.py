@@ -3,6 +3,7 @@
 Questions with the same masked text and kind of topic form a prompt, and pool their evidence.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -39,6 +40,8 @@ def search_chains(
     partial: NDArray[np.bool_],
     max_hops: int = MAX_HOPS,
     filtered: bool = False,
+    among: set[Chain] | None = None,
+    per_hop: float = LENGTH_PENALTY,
 ) -> Targets:
     """`partial` marks the prompts with a second topic, whose chain rightly reaches more than the answers.
 
@@ -58,7 +61,7 @@ def search_chains(
 
     found: list[tuple[int, ...]] = []
     evidence = [np.zeros((4, 0))]
-    for chain, gates, reached in _reach(graph, topics, max_hops):
+    for chain, gates, reached in _reach(graph, topics, max_hops, among):
         hits = np.bincount(cases_of_pair[numbered.multiply(reached).data - 1].indices, minlength=len(cases))
         counts = np.diff(reached.indptr)[topic_of]
         precision = (members @ (hits / counts.clip(min=1))) / (members @ (counts > 0)).clip(min=1)
@@ -67,10 +70,13 @@ def search_chains(
         for gate in gates:
             evidence.append(np.stack([rows, np.full(len(rows), len(found)), precision[rows], recall[rows]]))
             found.append((*chain, *[-1] * (max_hops - len(chain)), gate))
-    return _best(np.array(found, np.int64).reshape(-1, max_hops + 1), np.concatenate(evidence, 1), partial, filtered)
+    chains = np.array(found, np.int64).reshape(-1, max_hops + 1)
+    return _best(chains, np.concatenate(evidence, 1), partial, filtered, per_hop)
 
 
-def _best(found: Ints, evidence: NDArray[np.float64], partial: NDArray[np.bool_], filtered: bool) -> Targets:
+def _best(
+    found: Ints, evidence: NDArray[np.float64], partial: NDArray[np.bool_], filtered: bool, per_hop: float
+) -> Targets:
     (prompt, chain), (precision, recall) = evidence[:2].astype(np.int64), evidence[2:]
     length = (found[chain, :-1] >= 0).sum(1)
     # In an incomplete graph the true chain is still precise, but loses recall at every hop.
@@ -78,9 +84,9 @@ def _best(found: Ints, evidence: NDArray[np.float64], partial: NDArray[np.bool_]
     completeness = np.median(direct) if len(direct) else 1.0
     recall = (recall / completeness**length).clip(max=1)
     strictness = 12 if completeness > 0.9 else 2  # with gaps, recall is mostly luck
-    weight = precision ** np.where(partial[prompt], 1, 40) * recall**strictness * LENGTH_PENALTY**length
+    weight = precision ** np.where(partial[prompt], 1, 40) * recall**strictness * per_hop**length
     if filtered:
-        weight = (precision * evidence[3]) ** 4 * LENGTH_PENALTY**length
+        weight = (precision * evidence[3]) ** 4 * per_hop**length
 
     order = np.lexsort((-weight, prompt))
     prompt, chain, weight = prompt[order], chain[order], weight[order]
@@ -93,15 +99,22 @@ def _best(found: Ints, evidence: NDArray[np.float64], partial: NDArray[np.bool_]
     return Targets(table[..., :-1], table[..., -1] == 1, weights)
 
 
-def _reach(graph: Graph, topics: Ints, max_hops: int) -> Iterator[tuple[Chain, tuple[bool, ...], csr_array]]:
-    """Every chain that leads anywhere, the gate settings that it stands for, and what it reaches [topics, entities]."""
+def _reach(
+    graph: Graph, topics: Ints, max_hops: int, among: set[Chain] | None
+) -> Iterator[tuple[Chain, tuple[bool, ...], csr_array]]:
+    """Each chain that leads anywhere, the gate settings that it stands for, and what it reaches [topics, entities]."""
     home = incidence(topics[:, None].tolist(), len(graph.entities))
+    onward: dict[Chain, set[int]] = defaultdict(set)
+    for chain in among or ():
+        for place, step in enumerate(chain):
+            onward[chain[:place]].add(step)
 
     stack: list[tuple[Chain, tuple[bool, ...], csr_array]] = [((), (False, True), home)]
     while stack:
         chain, gates, frontier = stack.pop()
-        for step in np.flatnonzero(graph.leaves[np.unique(graph.kind_of[frontier.indices])].any(0)).tolist():
-            reached = frontier @ graph.adjacency[step]
+        possible = np.flatnonzero(graph.leaves[np.unique(graph.kind_of[frontier.indices])].any(0)).tolist()
+        for step in possible if among is None else sorted(onward[chain]):
+            reached = frontier @ graph.adjacency(step)
             counts = np.diff(reached.indptr)
             reached.data &= (counts <= MAX_FRONTIER).repeat(counts)
             away = reached.copy()

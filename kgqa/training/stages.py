@@ -1,14 +1,15 @@
-"""What every training run does about its folders: it replaces nothing unasked, and publishes only a whole workspace."""
+"""The stages of every training run."""
 
-import shutil
+import json
 from abc import ABC, abstractmethod
 from dataclasses import asdict
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from kgqa.answer.base import Answerer
-from kgqa.errors import KgqaError
-from kgqa.paths import MANIFEST
+from kgqa.training import team
+from kgqa.training.destination import Destination
 from kgqa.training.work import Work
 
 
@@ -16,13 +17,16 @@ class Stages(ABC):
     """Call `prepare`, `fit`, `assemble` and `publish` in order. A stage that an earlier run finished is skipped."""
 
     def __init__(self, out: Path, force: bool) -> None:
-        if out.exists() and (out.is_file() or any(out.iterdir())):
-            if not (out / MANIFEST).exists():
-                raise KgqaError(f"{out} exists and is not a workspace. Give --out another folder.")
-            if not force:
-                raise KgqaError(f"{out} already holds a workspace. Pass --force to replace it, or give --out.")
-        self._out = out.resolve()
-        self.work = Work(self._out.with_name(self._out.name + ".work"))
+        """Only a team's leader writes to `out`, and assembles."""
+        if not team.leads():
+            self._scratch = TemporaryDirectory(prefix="kgqa-")
+            out = Path(self._scratch.name) / out.resolve().name
+        self.destination = Destination(out, force)
+        self.work = Work(self.destination.work)
+
+    def _begin(self, recipe: Any, inputs: str) -> None:
+        self.destination.claim(json.dumps([asdict(recipe), inputs]))
+        self.work.draft.mkdir(exist_ok=True)
 
     @abstractmethod
     def prepare(self) -> None:
@@ -36,10 +40,7 @@ class Stages(ABC):
         """Write the draft workspace, with its settings chosen on dev."""
 
     def publish(self) -> None:
-        if self._out.exists():
-            self._out.rename(self.work.folder / "replaced")
-        self.work.draft.rename(self._out)
-        shutil.rmtree(self.work.folder)
+        self.destination.publish(self.work.draft)
 
 
 def numeric_settings(recipe: Any) -> dict[str, float]:

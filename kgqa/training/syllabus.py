@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from kgqa.graph.data.benchmark import Benchmark
 from kgqa.graph.files import BUILT_IN, read_graph
@@ -12,10 +13,20 @@ from kgqa.graph.questions import SPLITS, Question
 from kgqa.paths import ASSETS
 from kgqa.text.encoder import Encoder
 from kgqa.text.grouping import Grouped, group_questions, question_words
+from kgqa.training.garbling import garble
 from kgqa.training.generator import Generator
 from kgqa.training.phrases import GRAMMAR, read_phrases
+from kgqa.training.preparation import Searched, find_chains
 from kgqa.training.recipe import Recipe
 from kgqa.training.vocabulary import unrelated_words
+
+
+class Lessons(NamedTuple):
+    given: Searched
+    generated: Searched
+    garbled: Searched
+    held_out: dict[str, list[Question]]
+    words: tuple[str, ...]  # that the checkpoint stores
 
 
 class Syllabus:
@@ -43,10 +54,22 @@ class Syllabus:
     @property
     def stamp(self) -> str:
         """Changes when any input does."""
-        inputs = repr((self.whole.fingerprint, self.whole.entities, self._book, GRAMMAR, self.given))
-        return hashlib.sha256(inputs.encode()).hexdigest()
+        return hashlib.sha256(repr(self._inputs).encode()).hexdigest()
 
-    def generate(self, encoder: Encoder, asked: Sequence[Chain]) -> dict[str, list[Question]]:
+    @property
+    def _inputs(self) -> object:
+        return self.whole.fingerprint, self.whole.entities, self._book, GRAMMAR, self.given
+
+    def lessons(self, encoder: Encoder) -> Lessons:
+        recipe = self._recipe
+        given = find_chains(self.graph, self.given, recipe, given=True)
+        questions = self._generate(encoder, given.chains)
+        grouped = {text: own for text, own in group_questions(questions.pop("train")).items() if text not in self.given}
+        generated = find_chains(self.graph, grouped, recipe, given=False)
+        garbled = garble(given, encoder, recipe.garbled_texts, recipe.seed)
+        return Lessons(given, generated, garbled, questions, self._own_words(grouped))
+
+    def _generate(self, encoder: Encoder, asked: Sequence[Chain]) -> dict[str, list[Question]]:
         recipe = self._recipe
         if not recipe.train_texts:
             return {split: [] for split in SPLITS}
@@ -57,7 +80,7 @@ class Syllabus:
         train = generator.questions("train", recipe.train_texts, recipe.topics_per_text)
         return {"train": train} | {split: generator.questions(split, recipe.held_out_texts) for split in SPLITS[1:]}
 
-    def own_words(self, generated: Grouped) -> tuple[str, ...]:
+    def _own_words(self, generated: Grouped) -> tuple[str, ...]:
         """The question words that a checkpoint stores. For a benchmark, none that came from its labels."""
         words = question_words(generated)
         if not self._recipe.benchmark:

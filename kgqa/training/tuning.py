@@ -29,7 +29,7 @@ class Item(NamedTuple):
     num_gold: int
 
 
-def tune(workspace: Workspace, variant: str, dev: Sequence[Question]) -> Settings:
+def tune(workspace: Workspace, variant: str, dev: Sequence[Question], try_predicted: bool = True) -> Settings:
     settings, switches = workspace.manifest.variants[variant], workspace.switches(variant)
 
     @cache
@@ -53,7 +53,7 @@ def tune(workspace: Workspace, variant: str, dev: Sequence[Question]) -> Setting
         settings = search("alpha", ALPHAS, lambda option: mean(_hit, option, graph=False))
     settings = search("embedding_answer_share", ANSWER_SHARES, lambda option: mean(_f1, option, graph=False))
     if switches.graph:
-        settings = search("predicted", (False, True), lambda option: mean(_hit, option))
+        settings = search("predicted", (False, True)[: 1 + try_predicted], lambda option: mean(_hit, option))
         settings = search("embedding_weight", EMBEDDING_WEIGHTS, lambda option: mean(_hit, option))
         settings = search("graph_answer_share", ANSWER_SHARES, lambda option: mean(_f1, option))
 

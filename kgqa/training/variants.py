@@ -7,16 +7,18 @@ from copy import deepcopy
 from functools import partial
 
 import torch
-from tqdm import tqdm
 
 from kgqa.model.checkpoint import TABLES
 from kgqa.model.precision import best_device
 from kgqa.model.variants import Variant
+from kgqa.progress import listening, track
+from kgqa.training import team
 from kgqa.training.embedding import GraphEmbedding
 from kgqa.training.fitting import fit_contrast, fit_jointly, new_network, tune_table
 from kgqa.training.learned import learn_edges
+from kgqa.training.prepared import Prepared
 from kgqa.training.recipe import Recipe
-from kgqa.training.work import Work
+from kgqa.training.work import PREPARED, Work
 
 LEARNED = "learned"
 _WORTH_A_PROCESS = 500  # batches for each variant; below this, starting a process takes longer than the fit
@@ -24,42 +26,48 @@ _WORTH_A_PROCESS = 500  # batches for each variant; below this, starting a proce
 
 def fit_variants(recipe: Recipe, work: Work) -> None:
     device = best_device()
+    work.share(PREPARED)
     data = work.prepared(device)
-    if not work.has(TABLES):
+    if team.leads() and not work.has(TABLES):
         torch.manual_seed(recipe.seed)
         embedding = GraphEmbedding(data, recipe)
         embedding.fit(recipe.graph_steps)
         tune_table(embedding, data, recipe)
         work.save(TABLES, {"entities": embedding.entities.weight, "relations": embedding.relations.weight})
 
+    work.share(TABLES)
+
     families: dict[Variant, list[Variant]] = defaultdict(list)
-    for name in recipe.variants:
-        if not work.has(name):
-            families[recipe.shape.parts(name).before_contrast].append(recipe.shape.parts(name))
+    for name in team.told([name for name in recipe.variants if not work.has(name)]):
+        families[recipe.shape.parts(name).before_contrast].append(recipe.shape.parts(name))
     # Networks this small use a core each better than they share several.
     workers = min(torch.get_num_threads(), len(families))
     steps = recipe.epochs * len(data.batches(recipe.batch_size, recipe.given_visits))
-    if device.type == "cpu" and workers > 1 and steps > _WORTH_A_PROCESS:
+    if device.type == "cpu" and team.size() == 1 and workers > 1 and steps > _WORTH_A_PROCESS:
         context = multiprocessing.get_context("spawn")
         with ProcessPoolExecutor(workers, context, torch.set_num_threads, (1,)) as pool:
-            done = pool.map(partial(_fit_family, recipe, work, progress=False), families.values())
-            list(tqdm(done, "fit the variants", len(families), disable=None))
+            done = pool.map(partial(_fit_quietly, recipe, work), families.values())
+            list(track(done, "Fitting the variants", len(families)))
     else:
-        for family in families.values():
-            _fit_family(recipe, work, family, progress=True)
+        stages = {tuple(variant.name for variant in family): family for family in families.values()}
+        work.divide(list(stages), lambda names: _fit_family(recipe, work, data, stages[names]))
 
-    if not work.has(LEARNED):
+    if team.leads() and not work.has(LEARNED):
         full = new_network(recipe.shape.parts("full"), data, recipe).eval()
         full.load_state_dict(work.load("full", device))
-        work.save(LEARNED, learn_edges(full, data))
+        work.save(LEARNED, learn_edges(full, data, recipe))
 
 
-def _fit_family(recipe: Recipe, work: Work, family: list[Variant], progress: bool) -> None:
-    device = best_device()
-    data, table = work.prepared(device), work.load(TABLES, device)["entities"]
-    joint = fit_jointly(family[0], data, recipe, table, progress)
+def _fit_quietly(recipe: Recipe, work: Work, family: list[Variant]) -> None:
+    with listening(lambda *_: None):
+        _fit_family(recipe, work, work.prepared(best_device()), family)
+
+
+def _fit_family(recipe: Recipe, work: Work, data: Prepared, family: list[Variant]) -> None:
+    table = work.load(TABLES, best_device())["entities"]
+    joint = fit_jointly(family[0], data, recipe, table)
     for variant in family:
         network = deepcopy(joint)
         if variant.contrast:
-            fit_contrast(network, variant, data, recipe, table, progress)
+            fit_contrast(network, variant, data, recipe, table)
         work.save(variant.name, network.state_dict())

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from kgqa.text.words import label_words
 from kgqa.training.phrases import GRAMMAR, Phrase, Phrasebook
 
 _CHOICE = re.compile(r"\[([^\[\]]*)\]")
@@ -30,7 +31,9 @@ class Writer:
         rng = self._rng
         if subject == "{x}" and rng.random() < 0.14 / len(parts):
             rest = self.question(topic_kind, parts, "@")
-            return rest and self._fill(rng.choice(GRAMMAR["aside"]), parts[0], it=_pronoun(rest, topic_kind, rng))
+            return rest and self._fill(
+                rng.choice(GRAMMAR["aside"]), parts[0], it=_pronoun(rest, label_words(topic_kind), rng)
+            )
         inner = self._nest(topic_kind, parts[:-1], subject)
         if inner is None:
             return None
@@ -83,7 +86,9 @@ class Writer:
         return re.sub(r"\b(the |a )+(the )", r"\2", " ".join(text.split()))
 
     def _nest(self, topic_kind: str, parts: Sequence[Part], subject: str) -> tuple[str, bool] | None:
-        if subject == "{x}":
+        if subject == "{x}" and self._book.roles and self._rng.random() < 0.2:
+            subject = self._choose(f"[the|the|] {self._rng.choice(self._book.roles[topic_kind])} {{x}}").strip()
+        elif subject == "{x}":
             subject = self._fill(self._rng.choice(GRAMMAR["topic"]), Part(Phrase("", "", "", True), topic_kind), False)
         inner: tuple[str, bool] | None = (subject, True)
         for part in parts:

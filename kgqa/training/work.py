@@ -1,16 +1,13 @@
 """The folder in which a run keeps each finished stage, so that an interrupted run resumes."""
 
-import json
-import shutil
-from dataclasses import asdict
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
 
 import torch
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load, load_file, save_file
 from torch import Tensor
 
-from kgqa.errors import KgqaError
+from kgqa.training import team
 from kgqa.training.prepared import Prepared
 
 PREPARED = "prepared"
@@ -20,17 +17,6 @@ class Work:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.draft = folder / "workspace"  # moved to its place only when it is whole
-
-    def begin(self, recipe: Any, inputs: str) -> None:
-        """Keep the stages of an earlier run only if it had the same recipe and the same `inputs`."""
-        stamp, key = self.folder / "recipe.json", json.dumps([asdict(recipe), inputs])
-        if self.folder.exists() and not stamp.exists() and any(self.folder.iterdir()):
-            raise KgqaError(f"Training keeps its progress in {self.folder}, which holds other files. Move it away.")
-        if stamp.exists() and stamp.read_text(encoding="utf-8") != key:
-            shutil.rmtree(self.folder)
-        self.folder.mkdir(parents=True, exist_ok=True)
-        stamp.write_text(key, encoding="utf-8")
-        self.draft.mkdir(exist_ok=True)
 
     def has(self, stage: str) -> bool:
         return self._path(stage).exists()
@@ -42,6 +28,23 @@ class Work:
 
     def load(self, stage: str, device: torch.device | str = "cpu") -> dict[str, Tensor]:
         return load_file(self._path(stage), device=str(device))
+
+    def share(self, stage: str, by: int = 0) -> None:
+        """Give the whole team the stage that one process has."""
+        if team.size() > 1:
+            content = team.told(self._path(stage).read_bytes() if team.rank() == by else b"", by)
+            if team.rank() != by:
+                self.save(stage, load(content))
+
+    def divide(self, jobs: Sequence[tuple[str, ...]], do: Callable[[tuple[str, ...]], None]) -> None:
+        """Each job saves the stages that it names. The processes take one each, in rounds."""
+        for start in range(0, len(jobs), team.size()):
+            current = jobs[start : start + team.size()]
+            if team.rank() < len(current):
+                do(current[team.rank()])
+            for by, stages in enumerate(current):
+                for stage in stages:
+                    self.share(stage, by)
 
     def drop(self, stage: str) -> None:
         self._path(stage).unlink(missing_ok=True)

@@ -3,11 +3,13 @@
 import json
 
 import pytest
+import torch
 
 import kgqa
 from kgqa.cli import main
 from kgqa.evaluation.results import read_results
 from kgqa.model.adapted import AdaptedEncoder
+from kgqa.model.checkpoint import read_weights
 from kgqa.training.choice import adapting
 
 
@@ -52,6 +54,17 @@ def test_neither_annotations_nor_test_answers_reach_the_weights(quiz, exam_folde
     manifest = kgqa.load(tmp_path / "again").manifest
     assert manifest.sha256.items() <= quiz.manifest.sha256.items()
     assert manifest.variants["full"] == quiz.manifest.variants["full"]
+
+
+def test_two_processes_that_divide_each_step_train_the_adapter_of_one(exam_folder, exam_data, tmp_path, in_team):
+    (recipe := tmp_path / "short.toml").write_text(f'like = "{exam_folder}/obqa.toml"\nvariants = ["full", "bsem"]')
+    adapters = []
+    for count in (1, 2):
+        manifest = in_team(count, recipe, tmp_path / str(count))
+        adapters.append(read_weights(tmp_path / str(count), manifest, "adapter"))
+        assert set(manifest.variants) == {"full", "bsem"}
+    one, two = (torch.cat([own[name].flatten() for name in sorted(own)]) for own in adapters)
+    assert (one - two).norm() < 0.01 * one.norm()
 
 
 def test_a_shuffled_graph_knows_nothing(exam_folder, exam_data, tmp_path):

@@ -52,6 +52,12 @@ def test_training_resumes_fits_without_spacy_and_leaves_a_workspace_that_answers
     assert set(workspace.ask("Which book has the author George Orwell?").answers) == {"1984", "Animal Farm"}
 
 
+def test_two_processes_give_the_weights_of_one(recipe, tmp_path, in_team):
+    recipe.write_text(RECIPE.replace("1200", "300").replace("epochs = 8", "epochs = 2"))
+    one, two = (in_team(count, recipe, tmp_path / str(count)) for count in (1, 2))
+    assert (one.sha256, one.variants) == (two.sha256, two.variants)
+
+
 def test_a_folder_that_is_no_workspace_is_never_replaced(recipe, tmp_path, capsys):
     assert main(["train", str(recipe), "--out", str(tmp_path / "books"), "--force"]) == 1
     assert "not a workspace" in capsys.readouterr().err

@@ -22,6 +22,7 @@ from kgqa.text.choices import MAX_CHOICES, choice_key, clean_choices
 from kgqa.text.encoder import Pretrained
 from kgqa.text.packing import Item, by_size
 from kgqa.text.words import tidy
+from kgqa.training import team
 from kgqa.training.work import Work
 
 SAVE_EVERY = 25  # steps
@@ -70,49 +71,59 @@ class Adapting:
 
         The model had not yet learned from a question then, so those scores err as they do on new questions.
         """
-        if not self.work.has(_ADAPTER):
-            self._train()
         weights = self.work.load(_ADAPTER)
         scores = weights.pop(_FIRST).split([len(own) for own in self.exams.values()])
         return weights, scores[self._plan.exams.index(exam)]
 
-    def _train(self) -> None:
+    def train(self) -> None:
+        """Unless that has been done. A team divides each step's questions, and its leader keeps the files."""
         plan, work = self._plan, self.work
+        if team.told(work.has(_ADAPTER)):
+            return
         log.info("Training the adapter of %s. Its progress is kept in %s", plan.encoder, work.folder)
-        work.folder.mkdir(parents=True, exist_ok=True)
+        if team.leads():
+            work.folder.mkdir(parents=True, exist_ok=True)
         torch.manual_seed(plan.seed)
         encoder = AdaptedEncoder(plan.encoder, plan.encoder_revision, plan.rank, best_device())
         encoder.attach()
         adapter = encoder.adapter
-        packs = [encoder.packer.pack(item) for exam in plan.exams for item in self._items(exam)]
+        items = team.told([item for exam in plan.exams for item in self._items(exam)] if team.leads() else [])
+        packs = list(map(encoder.packer.pack, items))
         gold = torch.tensor([gold for own in self.exams.values() for _, gold in own], device=encoder.device)
         batches = _schedule(packs, plan)
         optimizer = torch.optim.AdamW(adapter.parameters(), betas=(0.9, 0.98), fused=True)
         first, done = torch.full((len(packs), MAX_CHOICES), torch.nan), 0
-        if work.has(_PROGRESS):
-            first, done = _restore(work.load(_PROGRESS), adapter, optimizer)
+        if saved := team.told(work.load(_PROGRESS) if team.leads() and work.has(_PROGRESS) else None):
+            first, done = _restore(saved, adapter, optimizer)
         mean_size, recent = sum(map(len, batches)) / len(batches), 1.5
         for step in tqdm(range(done, len(batches)), "adapt the encoder", len(batches), initial=done, disable=None):
             share = min((step + 1) / min(_WARM_UP, len(batches) / 10), 1 - step / len(batches))
             optimizer.param_groups[0]["lr"] = plan.learning_rate * share
-            places = torch.tensor(batches[step])
-            closed, opened = encoder.read([packs[place] for place in batches[step]]).scores.unbind(2)
-            has_book = opened[:, 0] > HIDDEN
-            scores = torch.where(has_book[:, None], opened, closed)
-            main, extra = (nn.functional.cross_entropy(s, gold[places], reduction="none") for s in (scores, closed))
-            ((main + _CLOSED_SHARE * has_book * extra).sum() / mean_size).backward()
+            places, met = (
+                torch.tensor(batches[step]),
+                torch.zeros(len(batches[step]), MAX_CHOICES, device=encoder.device),
+            )
+            if len(own := places[team.rank() :: team.size()]):
+                closed, opened = encoder.read([packs[place] for place in own.tolist()]).scores.unbind(2)
+                has_book = opened[:, 0] > HIDDEN
+                scores = torch.where(has_book[:, None], opened, closed)
+                main, extra = (nn.functional.cross_entropy(s, gold[own], reduction="none") for s in (scores, closed))
+                ((main + _CLOSED_SHARE * has_book * extra).sum() / mean_size).backward()
+                padding = (0, MAX_CHOICES - scores.shape[1])
+                met[team.rank() :: team.size()] = nn.functional.pad(scores.detach(), padding, value=HIDDEN)
+                recent += (main.mean().item() - recent) / 50
+            team.add_up([met, *map(_gradient, adapter.parameters())])
             nn.utils.clip_grad_norm_(adapter.parameters(), 1.0)
             optimizer.step()
             optimizer.zero_grad()
-            padded = nn.functional.pad(scores.detach().cpu(), (0, MAX_CHOICES - scores.shape[1]), value=HIDDEN)
-            first[places] = torch.where(first[places].isnan(), padded, first[places])
-            recent += (main.mean().item() - recent) / 50
-            if (step + 1) % SAVE_EVERY == 0:
+            first[places] = torch.where(first[places].isnan(), met.cpu(), first[places])
+            if (step + 1) % SAVE_EVERY == 0 and team.leads():
                 work.save(_PROGRESS, _snapshot(adapter, optimizer) | {_FIRST: first, "done": torch.tensor(step + 1)})
             if (step + 1) % 200 == 0:
                 log.info("Step %d of %d, loss %.3f", step + 1, len(batches), recent)
-        work.save(_ADAPTER, adapter.state_dict() | {_FIRST: first})
-        work.drop(_PROGRESS)
+        if team.leads():
+            work.save(_ADAPTER, adapter.state_dict() | {_FIRST: first})
+            work.drop(_PROGRESS)
 
     def _items(self, exam: str) -> list[Item]:
         plan, items = self._plan, [item for item, _ in self.exams[exam]]
@@ -126,6 +137,13 @@ class Adapting:
             self.work.save(_FACTS, {_FACTS: torch.tensor([[ids[fact] for fact in item.facts] for item in consulted])})
         found = self.work.load(_FACTS)[_FACTS].tolist()
         return [item._replace(facts=tuple(self._facts[i] for i in own)) for item, own in zip(items, found, strict=True)]
+
+
+def _gradient(weight: Tensor) -> Tensor:
+    """A process that had no question in a step has none yet."""
+    if weight.grad is None:
+        weight.grad = torch.zeros_like(weight)
+    return weight.grad
 
 
 def _schedule(packs: Sequence[Tensor], plan: AdapterPlan) -> list[list[int]]:

@@ -13,6 +13,7 @@ from kgqa.model.checkpoint import ADAPTER, TABLES, Example, Manifest, Settings, 
 from kgqa.model.chooser import NameVectors
 from kgqa.model.precision import best_device
 from kgqa.text.parser import load_parser
+from kgqa.training import team
 from kgqa.training.choice.adapting import Adapting
 from kgqa.training.choice.cases import RELATIONS, prepare_cases, unpack_cases
 from kgqa.training.choice.fitting import fit_chooser
@@ -33,11 +34,14 @@ class ChoiceRun(Stages):
             require(exam)
         self._recipe, self.adapting = recipe, Adapting(recipe.plan, adapters)
         self._graph = load_concepts().shuffled(recipe.seed) if recipe.shuffled else load_concepts()
-        self.work.begin(recipe, self.adapting.stamp + self._graph.fingerprint)
+        self._begin(recipe, self.adapting.stamp + self._graph.fingerprint)
 
     def prepare(self) -> None:
         recipe, work = self._recipe, self.work
-        if work.has(PREPARED):
+        if team.told(work.has(PREPARED)):
+            return
+        self.adapting.train()
+        if not team.leads():
             return
         adapter, first_scores = self.adapting.trained(recipe.benchmark)
         work.save(ADAPTER, adapter)
@@ -56,8 +60,9 @@ class ChoiceRun(Stages):
 
     def fit(self) -> None:
         log.info("Fitting on %s", best_device())
-        for name in self._recipe.variants:
-            self.fit_variant(name)
+        self.work.share(PREPARED)
+        missing = team.told([(name,) for name in self._recipe.variants if not self.work.has(name)])
+        self.work.divide(missing, lambda names: self.fit_variant(*names))
 
     def fit_variant(self, name: str) -> None:
         recipe, work = self._recipe, self.work
@@ -90,7 +95,7 @@ class ChoiceRun(Stages):
             choosing=recipe.choosing,
         )
         write_manifest(work.draft, manifest)
-        workspace = ChoiceWorkspace(work.draft, cached=4096)
+        workspace = ChoiceWorkspace(work.draft, recipe.parser, cached=4096)
         dev = workspace.questions("dev")
         workspace.manifest = replace(manifest, variants={name: tune(workspace, name, dev) for name in recipe.variants})
         write_manifest(work.draft, workspace.manifest)

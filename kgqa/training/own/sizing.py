@@ -1,0 +1,37 @@
+"""The recipe for a graph, from its size alone."""
+
+from kgqa.graph.graph import Graph
+from kgqa.training.embedding import BATCH
+from kgqa.training.recipe import Recipe
+
+
+def recipe_for(graph: Graph, name: str, questions: int, variants: tuple[str, ...]) -> Recipe:
+    """Time grows with the triples. Within that, more relations get more texts."""
+    triples, relations = len(graph.triples), len(graph.relations)
+    texts = min(1_500 + 1_000 * relations, 7_000 + triples // 12, 48_000)
+    return Recipe(
+        name=name,
+        graph="graph",
+        description=f"{len(graph.entities):,} entities and {relations:,} relations",
+        variants=variants,
+        try_predicted=False,
+        per_hop=0.95,
+        tie_weight=0.1,
+        absent_step=0.001,
+        train_texts=texts,
+        garbled_texts=texts // 5,
+        topics_per_text=3,
+        held_out_texts=500,
+        dev_questions=2_000,
+        lexical=True,
+        dimensions=64 if len(graph.entities) < 200_000 else 32,
+        graph_steps=300 + min(16 * triples, 8_000_000 + 3 * triples) // BATCH,
+        graph_learning_rate=0.2,
+        table_steps=200 if questions else 50,
+        start_from="atlas",
+        epochs=5,
+        given_visits=2 if questions < 20_000 else 1,
+        questions_per_prompt=1,
+        negatives=256,
+        contrast_steps=50,
+    )
