@@ -1,15 +1,18 @@
 """Ask a knowledge graph a question in plain English, and see why it answered as it did."""
 
+from collections.abc import Sequence
 from os import PathLike
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from kgqa.errors import KgqaError
 from kgqa.paths import find_workspace
 
 if TYPE_CHECKING:
     from kgqa.answer.base import Answerer
+    from kgqa.graph.reading.inspection import Inspection
+    from kgqa.own import Trained
 
-__all__ = ["KgqaError", "load"]
+__all__ = ["KgqaError", "export_space", "inspect", "load", "train"]
 
 
 def load(workspace: str | PathLike[str] = "atlas", *, parser: str | None = None) -> "Answerer":
@@ -18,3 +21,24 @@ def load(workspace: str | PathLike[str] = "atlas", *, parser: str | None = None)
     from kgqa.answer.opening import open_workspace  # PyTorch and spaCy take seconds to import
 
     return open_workspace(folder, parser)
+
+
+def inspect(graph: Any, columns: str | Sequence[str] = ()) -> "Inspection":
+    """How a file, a data frame or a NetworkX graph reads, or a list of them. `columns`: head, relation and tail."""
+    from kgqa.graph.reading import formats
+
+    return formats.inspect(graph, columns)
+
+
+def export_space(out: str | PathLike[str], workspaces: Sequence[str | PathLike[str]] = (), **options: Any) -> list[str]:
+    """Write a Space, and return the data that it would make public. The keywords: `static`, `questions`, `force`."""
+    from kgqa.ui.hosting import space
+
+    return space.export_space(out, workspaces, **options)
+
+
+def train(graph: Any, out: str | PathLike[str], **options: Any) -> "Trained":
+    """Train a workspace on a graph, in the folder `out`. The keywords are those of `kgqa.own.train`."""
+    from kgqa import own
+
+    return own.train(graph, out, **options)

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import kgqa
-from kgqa.commands import analysis, basic
+from kgqa.commands import analysis, basic, hosting, training
 from kgqa.errors import KgqaError
 
 
@@ -41,6 +41,7 @@ def _parser() -> argparse.ArgumentParser:
     serve.add_argument("--port", type=int, help="default: GRADIO_SERVER_PORT, or the first free one from 7860")
     serve.add_argument("--local", action="store_true", help="visitors are you: loopback only, and errors in full")
     serve.add_argument("--open", action="store_true", help="open the page in a browser")
+    serve.add_argument("--parser", metavar="NAME", help="a spaCy pipeline to use instead of each workspace's own")
     serve.set_defaults(run=basic.serve)
 
     model = argparse.ArgumentParser(add_help=False)
@@ -85,13 +86,15 @@ def _parser() -> argparse.ArgumentParser:
     commands.add_parser("eval", parents=[over], help="measure hits@1, F1 and MRR").set_defaults(run=basic.evaluate)
     _add_workbench(commands, about, over)
 
-    train = commands.add_parser("train", help="train a workspace from a recipe; an interrupted run resumes")
-    train.add_argument("recipe", help="a shipped recipe's name, or a TOML file")
-    train.add_argument("--out", type=Path, metavar="FOLDER", help="default: NAME-trained")
-    train.add_argument("--force", action="store_true", help="replace the workspace in FOLDER")
-    train.add_argument("--only-full", action="store_true", help="train no variant but full")
-    train.add_argument("--until", choices=("prepare", "fit"), help="stop after this stage, to go on elsewhere")
-    train.set_defaults(run=basic.train)
+    _add_training(commands)
+
+    space = commands.add_parser("export-space", help="write a folder to upload as a Hugging Face Space")
+    space.add_argument("folder", type=Path, metavar="FOLDER")
+    space.add_argument("--workspace", action="append", metavar="W", help="a name or a folder, besides the atlas")
+    space.add_argument("--static", action="store_true", help="a gallery of explanations, for a free static Space")
+    space.add_argument("--questions", metavar="FILE", help="with --static: more questions for the first workspace")
+    space.add_argument("--force", action="store_true", help="replace an earlier export")
+    space.set_defaults(run=hosting.export_space)
 
     data = commands.add_parser("data", help="list or fetch the benchmarks' data").add_subparsers(required=True)
     data.add_parser("list", help="each data set, its licence, and whether it is here").set_defaults(run=basic.list_data)
@@ -99,6 +102,36 @@ def _parser() -> argparse.ArgumentParser:
     fetch.add_argument("name", help="a data set, or a workspace that needs one")
     fetch.set_defaults(run=basic.fetch_data)
     return parser
+
+
+def _add_training(commands: Any) -> None:
+    columns = {"metavar": "HEAD,RELATION,TAIL", "help": "a table's columns, by title or by number from 1"}
+    train = commands.add_parser("train", help="train a workspace on your graph, or from a recipe; it resumes")
+    source = train.add_mutually_exclusive_group(required=True)
+    source.add_argument("recipe", nargs="?", help="a shipped recipe's name, or a TOML file")
+    source.add_argument(
+        "--graph", nargs="+", action="extend", metavar="FILE", help="edge lists, RDF, GraphML or node files"
+    )
+    train.add_argument("--out", type=Path, metavar="FOLDER", help="default: NAME-trained")
+    train.add_argument("--force", action="store_true", help="replace the workspace in FOLDER")
+    graph = train.add_argument_group("with --graph")
+    graph.add_argument("--questions", metavar="FILE", help="question<TAB>answer|answer, CSV or JSON Lines")
+    graph.add_argument("--phrases", metavar="FILE", help="a TOML file of ways to say the relations")
+    graph.add_argument("--columns", **columns)
+    graph.add_argument("--variants", metavar="A,B", help="others to train after full, or all")
+    graph.add_argument(
+        "--json", action="store_true", help="print the progress and the result as JSON, one object a line"
+    )
+    recipe = train.add_argument_group("with a recipe")
+    recipe.add_argument("--only-full", action="store_true", help="train no variant but full")
+    recipe.add_argument("--until", choices=("prepare", "fit"), help="stop after this stage, to go on elsewhere")
+    train.set_defaults(run=training.train)
+
+    inspect = commands.add_parser("inspect", help="show how graph files read, and every row that is skipped")
+    inspect.add_argument("files", nargs="+", metavar="FILE")
+    inspect.add_argument("--columns", **columns)
+    inspect.add_argument("--json", action="store_true", help="print one JSON object")
+    inspect.set_defaults(run=training.inspect)
 
 
 def _add_workbench(commands: Any, about: argparse.ArgumentParser, over: argparse.ArgumentParser) -> None:

@@ -1,7 +1,7 @@
 // The Errors tab. `settings` gives the workspace and switches that it shares with the Ask tab.
 
-function createBench(section, server, { settings, onOpen }) {
-  const MOST_BYTES = 20e6;
+function createBench(section, call, { settings, onOpen }) {
+  const MOST_BYTES = Number(section.dataset.mostBytes);
   const find = (selector) => section.querySelector(selector);
   const [source, panel] = [find("[data-source-select]"), find(".analysis")];
   const visitor = crypto.getRandomValues(new Uint32Array(4)).join("-");
@@ -9,7 +9,6 @@ function createBench(section, server, { settings, onOpen }) {
   let state = { split: "test", upload: null, link: false, start: false, ...noFilters() };
   let [busy, again, timer] = [false, false, null];
 
-  const call = async (name, body) => (await server[name](body).catch(() => null)) ?? NO_ANSWER;
   const request = (more) => call("bench", { visitor, ...state, ...settings(), ...more });
 
   function complain(error) {

@@ -1,6 +1,6 @@
 // The card that keeps and shares the question on show: its link, its exports and its note.
 
-function createKeeping(card, server, current) {
+function createKeeping(card, call, current) {
   const form = card.querySelector("form");
   let [subject, dirty] = [null, false]; // the question that the form is about, and whether it has unsaved text
 
@@ -12,7 +12,7 @@ function createKeeping(card, server, current) {
     if (!dirty) return;
     dirty = false;
     const body = { ...subject, tags: form.elements.tags.value, text: form.elements.text.value };
-    const { error } = (await server.save_note(body).catch(() => null)) ?? NO_ANSWER;
+    const { error } = await call("save_note", body);
     dirty ||= Boolean(error);
     tell(error ?? "Note saved.");
   }
@@ -22,7 +22,7 @@ function createKeeping(card, server, current) {
       const copied = await navigator.clipboard?.writeText(current().link).then(() => true, () => false);
       tell(copied ? "Link copied." : current().link);
     } else if (dataset.export) {
-      const file = (await server.export_file({ ...current().state, form: dataset.export }).catch(() => null)) ?? NO_ANSWER;
+      const file = await call("export_file", { ...current().state, form: dataset.export });
       if (file.error) tell(file.error);
       else download(file);
     }

@@ -1,4 +1,4 @@
-// The page's state, and the controls that change it. Gradio supplies `element` and `server`.
+// The page's state, and the controls that change it. Gradio supplies `element`.
 
 const $ = (selector) => element.querySelector(selector);
 const $$ = (selector) => element.querySelectorAll(selector);
@@ -8,8 +8,10 @@ const defaults = () => ({
   text: true, book: true, omit: [], force: [],
 });
 const unasked = () => ({ choices: [], topic: null, selected: null, gold: [], why_not: null });
-const NO_ANSWER = { error: "The server did not answer. Is it still running?" };
-const opening = () => ({ workspace: $("[data-workspace]").dataset.workspace, question: "", baseline: {}, ...unasked(), ...defaults() });
+const calls = createCalls($(".password"));
+const { call } = calls;
+let first = null; // the workspace that the page opens on
+const opening = () => ({ workspace: first, question: "", baseline: {}, ...unasked(), ...defaults() });
 const switchesOf = (source) => Object.fromEntries(Object.keys(defaults()).map((name) => [name, source[name]]));
 let state = { ...opening(), ...readLink(), fresh: true };
 let measuring = null; // the timer that asks for the words' effects, once the page has been still for a moment
@@ -17,12 +19,12 @@ let shown = null; // the last state that was drawn, with its view
 let busy = false;
 
 const subgraph = createSubgraph($("#network"), {
-  onEdge: (triple) => update({ cut: [...state.cut, triple] }),
+  onEdge: root.classList.contains("gallery") ? null : (triple) => update({ cut: [...state.cut, triple] }),
   onNode: choose,
 });
 const choices = createChoices($(".choices"), $(".add-choice"));
-const showNote = createKeeping($(".keeping"), server, () => shown);
-const bench = createBench($(".bench"), server, {
+const showNote = createKeeping($(".keeping"), call, () => shown);
+const bench = createBench($(".bench"), call, {
   settings: () => ({ workspace: state.workspace, switches: switchesOf(state), baseline: state.baseline }),
   onOpen: ({ question, choices: given, gold }) => {
     showView("ask");
@@ -31,6 +33,8 @@ const bench = createBench($(".bench"), server, {
     scrollTo(0, 0);
   },
 });
+
+const watchTraining = createStudio($(".studio"), calls, listWorkspaces);
 
 // One request at a time. Changes made meanwhile are sent next, so the page always ends on the last setting.
 async function update(changes) {
@@ -42,8 +46,7 @@ async function update(changes) {
   let sent, view;
   while (sent !== state) {
     sent = state;
-    view = await server.view(sent).catch(() => null);
-    view ??= NO_ANSWER;
+    view = await call("view", sent);
     if (!view.error) draw(sent, view);
   }
   if (view.error && shown) state = shown.state;
@@ -51,7 +54,7 @@ async function update(changes) {
     const { cut, added: add, omitted: omit, forced: force } = view.switches;
     state = { ...state, fresh: false, question: view.question, choices: view.choices, cut, add, omit, force };
     showNote(state.workspace, state.question, view.note);
-    if (view.measure) measuring = setTimeout(measure, 150);
+    if (view.measure) measuring = setTimeout(measure, 150, "effects?unprompted");
   }
   if (!view.error) shown = { state, view };
   if (shown) syncControls(shown.view);
@@ -64,6 +67,11 @@ async function update(changes) {
   if (view.error && !shown && Object.keys(readLink()).length) ignoreLink(view.error);
 }
 
+async function listWorkspaces() {
+  const listed = await call("workspaces");
+  if (listed.html) [$("[data-panel=workspaces]").innerHTML, first] = [listed.html, listed.first];
+}
+
 async function ignoreLink(error) {
   state = { ...opening(), fresh: true };
   history.replaceState(null, "", location.pathname);
@@ -71,14 +79,16 @@ async function ignoreLink(error) {
   complain(`The link could not be followed. ${error}`);
 }
 
-async function measure() {
+async function measure(name) {
   const sent = state;
-  const { tree } = (await server.effects(sent).catch(() => null)) ?? {};
+  const { tree } = await call(name, sent);
   if (tree && sent === state) $("[data-panel=tree]").innerHTML = tree;
 }
 
 function showView(view) {
   root.classList.toggle("errors", view === "errors");
+  root.classList.toggle("own", view === "own");
+  if (view === "own") watchTraining();
   for (const tab of $$("[data-view]")) tab.setAttribute("aria-pressed", tab.dataset.view === view);
   if (view === "errors") bench.refresh();
 }
@@ -98,7 +108,7 @@ async function showOpening(workspace) {
   for (;;) {
     await new Promise((resolve) => setTimeout(resolve, 300));
     if (box.hidden) return;
-    const { step, share } = (await server.progress(state.workspace).catch(() => null)) ?? {};
+    const { step, share } = await call("progress", state.workspace);
     if (step) label.textContent = `Opening ${state.workspace} · ${step}`;
     if (share) bar.value = share;
     else bar.removeAttribute("value");
@@ -114,7 +124,7 @@ async function fetchData(workspace) {
   const [button, progress] = [$("[data-fetch]"), $(".missing progress")];
   [button.disabled, progress.hidden] = [true, false];
   complain(null);
-  const { error } = (await server.fetch_data(workspace).catch(() => null)) ?? NO_ANSWER;
+  const { error } = await call("fetch_data", workspace);
   [button.disabled, progress.hidden] = [false, true];
   if (error) return complain(error);
   showOpening(workspace);
@@ -136,7 +146,7 @@ function draw(sent, view) {
 }
 
 function syncControls({ switches, unavailable, absent, most_k, changed, pinned, can_pin, missing }) {
-  for (const tab of $$("[data-workspace]")) tab.setAttribute("aria-pressed", tab.dataset.workspace === state.workspace);
+  for (const tab of $$("nav [data-workspace]")) tab.setAttribute("aria-pressed", tab.dataset.workspace === state.workspace);
   if (missing) return;
   $("[data-switch=top_k]").max = most_k;
   for (const key of $$("[data-source]")) key.hidden = absent.includes(key.dataset.source);
@@ -181,14 +191,15 @@ const actions = {
   pin: () => update({ baseline: switchesOf(state) }),
   cut: () => probe({ find_cut: true }),
   theme: () => document.body.classList.toggle("dark"),
-  measure,
+  measure: () => measure("effects"),
 };
 
 const clicks = {
-  workspace: ({ workspace }) => {
+  workspace: ({ workspace, question = "" }) => {
+    if (root.classList.contains("own")) showView("ask");
     showOpening(workspace);
     bench.reset();
-    ask("", [], { workspace, fresh: true, baseline: {}, ...defaults() });
+    ask(question, [], { workspace, fresh: true, baseline: {}, ...defaults() });
   },
   fetch: ({ fetch }) => fetchData(fetch),
   example: ({ example, choices: given, graph }) => {
@@ -232,5 +243,10 @@ root.addEventListener("submit", (event) => {
 });
 
 new MutationObserver(subgraph.paint).observe(document.body, { attributeFilter: ["class"] });
-showOpening(state.workspace);
-update({});
+$(".opening").hidden = false;
+listWorkspaces().then(() => {
+  state.workspace ??= first;
+  $(".opening").hidden = true;
+  showOpening(state.workspace);
+  update({});
+});

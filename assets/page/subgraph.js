@@ -7,7 +7,7 @@ function createSubgraph(container, { onEdge, onNode }) {
   const edges = new vis.DataSet();
   const network = new vis.Network(container, { nodes, edges }, {
     physics: false,
-    interaction: { dragNodes: false, dragView: false, zoomView: false, hover: true, selectConnectedEdges: false, tooltipDelay: 120 },
+    interaction: { dragNodes: false, dragView: false, zoomView: false, hover: Boolean(onEdge), selectConnectedEdges: false, tooltipDelay: 120 },
     nodes: { margin: { top: 6, bottom: 6, left: 9, right: 9 }, shapeProperties: { borderRadius: 7 }, chosen: false },
     edges: {
       smooth: { type: "cubicBezier", forceDirection: "horizontal", roundness: 0.62 },
@@ -104,12 +104,12 @@ function createSubgraph(container, { onEdge, onNode }) {
   }
 
   network.on("resize", frame);
-  network.on("hoverEdge", () => (container.style.cursor = "pointer"));
+  network.on("hoverEdge", () => (container.style.cursor = onEdge ? "pointer" : ""));
   network.on("blurEdge", () => (container.style.cursor = ""));
   network.on("click", (click) => {
     network.unselectAll();
     if (click.nodes.length) onNode(nodes.get(click.nodes[0]).candidate);
-    else if (click.edges.length) onEdge(edges.get(click.edges[0]).triple);
+    else if (click.edges.length) onEdge?.(edges.get(click.edges[0]).triple);
   });
   container.network = network;
 

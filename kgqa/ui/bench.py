@@ -1,6 +1,6 @@
 """The Errors tab: from its state to what it shows."""
 
-import hashlib
+import secrets
 import threading
 from collections.abc import Callable, Hashable
 from dataclasses import replace
@@ -17,22 +17,22 @@ from kgqa.evaluation.analysis.notes import Notes, note_key
 from kgqa.evaluation.analysis.run import Progress, run_analysis
 from kgqa.evaluation.analysis.selection import Analysis
 from kgqa.evaluation.analysis.sheets import records_csv
-from kgqa.evaluation.question_files import read_questions
 from kgqa.graph.questions import Question
+from kgqa.text.question_files import read_questions
 from kgqa.ui.jobs import Jobs
-from kgqa.ui.rendering import guarded, render
+from kgqa.ui.rendering import render
 from kgqa.ui.report import analysis_context, report
-from kgqa.ui.requests import Switching
+from kgqa.ui.requests import Switching, guarded
 from kgqa.ui.shelf import Shelf
 
 PAGE_SIZE = 15
-MAX_UPLOAD = 20_000_000  # bytes
 _MOST_QUESTIONS = {True: 500_000, False: 50_000}  # in an uploaded file: with --local, and without
+_MOST_CHOOSING = 1_500  # for the large encoder, without --local
 
 
 class Upload(BaseModel):
     name: str = Field(max_length=300)
-    content: Base64Bytes = Field(max_length=MAX_UPLOAD * 4 // 3 + 4)
+    content: Base64Bytes
 
 
 class Filters(BaseModel):
@@ -79,11 +79,11 @@ def _context(workspace: Answerer, whole: Analysis, baseline: Analysis | None, fi
 class Bench:
     def __init__(self, shelf: Shelf, local: bool, notes: Notes | None) -> None:
         self._shelf, self._local, self._notes, self._jobs = shelf, local, notes, Jobs()
-        self._uploads: LRUCache[str, list[Question]] = LRUCache(2 * _MOST_QUESTIONS[local], len)
+        self._uploads: LRUCache[str, list[Question]] = LRUCache(4 * _MOST_QUESTIONS[local], lambda own: len(own) + 500)
         self._lock = threading.Lock()
 
     def upload(self, given: Any) -> dict[str, Any]:
-        """The questions stay in memory, under a key that only someone who has the file can know."""
+        """The questions stay in memory, under a key that only the uploader is told."""
 
         def keep() -> dict[str, Any]:
             file = Upload.model_validate(given)
@@ -91,7 +91,7 @@ class Bench:
             if len(questions) > (most := _MOST_QUESTIONS[self._local]):
                 raise KgqaError(f"{file.name} has {len(questions):,} questions, and the limit is {most:,}.")
             with self._lock:
-                self._uploads[key := hashlib.sha256(file.content).hexdigest()] = questions
+                self._uploads[key := secrets.token_hex(16)] = questions
             return {"key": key, "questions": len(questions)}
 
         return guarded(keep, self._local)
@@ -106,7 +106,7 @@ class Bench:
         workspace = self._shelf.open(name)
         settings = dict.fromkeys(workspace.switches(**own.options) for own in (state.switches, state.baseline))
         wanted: dict[Hashable, Callable[[Progress], Analysis]] = {
-            (name, state.upload or state.split, state.link, own): partial(self._analyse, workspace, state, own)
+            (workspace, state.upload or state.split, state.link, own): partial(self._analyse, workspace, state, own)
             for own in settings
         }
         jobs = [job for job in self._jobs.watch(state.visitor, wanted, state.start) if job]
@@ -125,6 +125,8 @@ class Bench:
         if state.upload and not uploaded:
             raise KgqaError("The server no longer holds that file. Upload it again.")
         questions = uploaded or workspace.questions(state.split)
+        if uploaded and workspace.manifest.choosing and not self._local and len(uploaded) > _MOST_CHOOSING:
+            raise KgqaError(f"For {workspace.name}, a file may have at most {_MOST_CHOOSING:,} questions.")
         analysis = run_analysis(workspace, questions, state.link, switches, progress, keep=self._local or not uploaded)
         return replace(analysis, source="an uploaded file" if uploaded else f"the {state.split} split")
 

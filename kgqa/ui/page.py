@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import asdict
+from functools import partial
 from typing import Any
 
 from pydantic import BaseModel, Field
@@ -15,16 +16,18 @@ from kgqa.answer.probes.words import word_effects
 from kgqa.errors import KgqaError
 from kgqa.evaluation.analysis.notes import Notes
 from kgqa.evaluation.results import read_results
+from kgqa.model.checkpoint import GRAPH_FOLDER
 from kgqa.model.variants import VARIANTS
 from kgqa.text.choices import MAX_CHOICE, choice_key
 from kgqa.ui.export import export
 from kgqa.ui.panels import panel_context
-from kgqa.ui.rendering import guarded, render
-from kgqa.ui.requests import Ask, Switching
+from kgqa.ui.rendering import render
+from kgqa.ui.requests import Ask, Switching, guarded
 from kgqa.ui.shelf import Shelf
 
 CANDIDATES = 8
 MOST_K = 200  # on the slider
+_PREDICTED_AHEAD = 1_000_000  # triples; a larger graph predicts its edges only when asked to
 _PANELS = ("answer", "scores", "ranks", "tree", "edits", "caption", "probe", "beside")
 
 
@@ -47,17 +50,20 @@ class Jotting(BaseModel):
 
 
 class Page:
-    def __init__(self, shelf: Shelf, local: bool) -> None:
-        """Only a local visitor has notes: they are a file of whoever runs the server."""
+    def __init__(self, shelf: Shelf, local: bool, static: bool = False) -> None:
+        """Only a local visitor has notes, which are a file of the server's. A `static` page takes no edits."""
+        self._render = partial(render, static=static)
         self._shelf, self._local, self.notes = shelf, local, Notes() if local else None
 
-    def shell(self) -> str:
-        return render("shell", manifests=self._shelf.manifests, keeps_notes=bool(self.notes))
+    def workspaces(self, _: Any) -> dict[str, Any]:
+        return {"html": render("workspaces", manifests=self._shelf.manifests), "first": self._shelf.resolve(None)}
 
     def warm_up(self, name: str) -> None:
         """Load what the first toggles would otherwise wait for."""
-        for variant in self._shelf.open(name).manifest.variants:
-            self.view({"question": "", "workspace": name, "fresh": True, "variant": variant, "predicted": True})
+        workspace = self._shelf.open(name)
+        for variant in workspace.manifest.variants:
+            predicted = len(workspace.graph.triples) < _PREDICTED_AHEAD
+            self.view({"question": "", "workspace": name, "fresh": True, "variant": variant, "predicted": predicted})
 
     def view(self, given: Any) -> dict[str, Any]:
         return self._with_workspace(given, self._view)
@@ -67,7 +73,7 @@ class Page:
 
         def measured(workspace: Answerer, state: State) -> dict[str, Any]:
             effects = word_effects(workspace, state.question, **state.options)
-            return {"tree": render("tree", **panel_context(workspace, state.answer(workspace), effects=effects))}
+            return {"tree": self._render("tree", **panel_context(workspace, state.answer(workspace), effects=effects))}
 
         return self._with_workspace(given, measured)
 
@@ -122,9 +128,9 @@ class Page:
         probed = bool(state.why_not and explanation.candidates)
         context["why"] = why_not(workspace, state.question, state.why_not or "", **state.options) if probed else None
         context["cut"] = smallest_cut(workspace, state.question, **state.options) if state.find_cut else None
-        html = {panel: render(panel, **context) for panel in _PANELS}
+        html = {panel: self._render(panel, **context) for panel in _PANELS}
         return {
-            "html": html | (self._furniture(workspace) if state.fresh else {}),
+            "html": html | (self.furniture(workspace) if state.fresh else {}),
             "question": state.question,
             "choices": state.choices or [],
             "network": context["drawn"].network,
@@ -140,11 +146,13 @@ class Page:
             "note": self._note(workspace, state.question),
         }
 
-    def _furniture(self, workspace: Answerer) -> dict[str, str]:
+    def furniture(self, workspace: Answerer) -> dict[str, str]:
         """The panels that change only with the workspace."""
         manifest = workspace.manifest
         others = [
-            own for own in self._shelf.manifests.values() if own.name != manifest.name and own.graph == manifest.graph
+            own
+            for own in self._shelf.manifests.values()
+            if own.name != manifest.name and own.graph == manifest.graph != GRAPH_FOLDER
         ]
         variants, results = [VARIANTS[name] for name in manifest.variants], read_results(workspace.folder)
         return {

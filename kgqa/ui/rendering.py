@@ -1,21 +1,15 @@
-"""The templates, which escape all text; and turning a failure into a message."""
+"""The templates, which escape all text, and the page's styles and scripts."""
 
-import logging
-from collections.abc import Callable
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
-from pydantic import ValidationError
 
-from kgqa.errors import KgqaError
 from kgqa.evaluation.analysis.notes import note_key
 from kgqa.paths import ASSETS
 from kgqa.text.words import short_label, tidy
-from kgqa.ui.requests import complaint
 
 PAGE = ASSETS / "page"
-
-log = logging.getLogger(__name__)
+SCRIPTS = ("subgraph", "choices", "link", "bench", "keeping", "studio", "page")  # after one that defines createCalls
 
 _templates = Environment(
     loader=FileSystemLoader(PAGE / "templates"),
@@ -37,18 +31,12 @@ _templates.filters |= {
 
 def render(template: str, **context: Any) -> str:
     """`static` in the context says that the result is a file, which has no controls."""
-    return _templates.get_template(f"{template}.html").render({"static": False} | context)
+    return _templates.get_template(f"{template}.html").render({"static": False, "gallery": False} | context)
 
 
 def styles() -> str:
-    return "\n".join((PAGE / name).read_text(encoding="utf-8") for name in ("page.css", "workbench.css"))
+    return "\n".join((PAGE / name).read_text(encoding="utf-8") for name in ("page.css", "workbench.css", "studio.css"))
 
 
-def guarded(action: Callable[[], dict[str, Any] | None], local: bool) -> dict[str, Any]:
-    try:
-        return action() or {}
-    except (ValidationError, KgqaError) as error:
-        return {"error": complaint(error)}
-    except Exception as error:
-        log.exception("The page could not be drawn")
-        return {"error": f"Something went wrong: {error!r}" if local else "Something went wrong."}
+def script(*names: str) -> str:
+    return "\n".join((PAGE / f"{name}.js").read_text(encoding="utf-8") for name in names)

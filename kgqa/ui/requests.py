@@ -1,6 +1,8 @@
-"""What a visitor may ask for, over HTTP or from the page."""
+"""What a visitor may ask for, over HTTP or from the page, and what a failure tells them."""
 
-from typing import Any
+import logging
+from collections.abc import Callable
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
@@ -8,6 +10,8 @@ from kgqa.answer.base import Answerer
 from kgqa.answer.explanation import Explanation
 from kgqa.answer.switches import MAX_EDITS
 from kgqa.errors import KgqaError
+
+log = logging.getLogger(__name__)
 
 
 class Switching(BaseModel):
@@ -51,7 +55,22 @@ class Ask(Switching):
         return workspace.ask(self.question, **self.options)
 
 
-def complaint(error: ValidationError | KgqaError) -> str:
+class Batch(Ask):
+    question: Literal[""] = ""
+    questions: list[str]
+
+
+def guarded(action: Callable[[], dict[str, Any] | None], local: bool) -> dict[str, Any]:
+    try:
+        return action() or {}
+    except (ValidationError, KgqaError) as error:
+        return {"error": _complaint(error)}
+    except Exception as error:
+        log.exception("A request failed")
+        return {"error": f"Something went wrong: {error!r}" if local else "Something went wrong.", "status": 500}
+
+
+def _complaint(error: ValidationError | KgqaError) -> str:
     if isinstance(error, KgqaError):
         return str(error)
     return " ".join(f"{(*problem['loc'], 'body')[0]}: {problem['msg']}." for problem in error.errors()[:3])

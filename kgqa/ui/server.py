@@ -1,87 +1,72 @@
-"""The Gradio app. The page is one component that keeps its own state and asks `Page.view` for what to draw."""
+"""The Gradio app. The page is one component that keeps its own state and asks the routes of `http.py` what to draw.
 
-import ipaddress
+It is served before PyTorch is imported, so nothing here may import a model.
+"""
+
 import os
-from collections.abc import Callable, Sequence
-from itertools import starmap
-from typing import Any
+import sys
+from collections.abc import Sequence
+from concurrent.futures import Future
+from typing import TYPE_CHECKING
 
 import gradio as gr
+from starlette.middleware import Middleware
 
 from kgqa.errors import KgqaError
-from kgqa.graph.data.catalogue import NEEDS
-from kgqa.paths import shipped_workspaces
-from kgqa.ui.bench import Bench
-from kgqa.ui.http import VIS_NETWORK, routes
-from kgqa.ui.page import Page
-from kgqa.ui.rendering import PAGE, styles
-from kgqa.ui.shelf import Shelf
+from kgqa.paths import find_workspace, shipped_workspaces, trained_workspaces
+from kgqa.ui.gate import Gate, is_loopback
+from kgqa.ui.http import MAX_UPLOAD, VIS_NETWORK, routes
+from kgqa.ui.rendering import PAGE, SCRIPTS, render, script, styles
 
-_SCRIPTS = ("subgraph", "choices", "link", "bench", "keeping", "page")
+if TYPE_CHECKING:
+    pass
+
 _FONTS = ["Inter", "ui-sans-serif", "system-ui", "sans-serif"]  # named, never fetched
 
 
-def build(page: Page, bench: Bench) -> gr.Blocks:
-    def exposed(name: str, method: Callable[[Any], dict[str, Any]]) -> Callable[[Any], dict[str, Any]]:
-        """Gradio marks a server function, which a bound method does not allow."""
-
-        def function(given: Any) -> dict[str, Any]:
-            return method(given)
-
-        function.__name__ = name
-        return function
-
-    methods = {
-        "view": page.view,
-        "effects": page.effects,
-        "export_file": page.export,
-        "save_note": page.note,
-        "fetch_data": page.fetch,
-        "progress": page.progress,
-        "bench": bench.view,
-        "upload_questions": bench.upload,
-    }
-    script = "\n".join((PAGE / f"{name}.js").read_text(encoding="utf-8") for name in _SCRIPTS)
+def build(local: bool) -> gr.Blocks:
     with gr.Blocks(title="kgqa", analytics_enabled=False, fill_width=True) as blocks:
         gr.HTML(
-            page.shell(),
+            render("shell", local=local, most_bytes=MAX_UPLOAD[local]),
             head=f'<script src="{VIS_NETWORK}"></script>',
-            js_on_load=script,
-            server_functions=list(starmap(exposed, methods.items())),
+            js_on_load=script("calls", *SCRIPTS),
             apply_default_css=False,
         )
     return blocks
 
 
-def serve(names: Sequence[str] | None, port: int | None, local: bool, open_browser: bool = False) -> None:
+def serve(
+    names: Sequence[str] | None, port: int | None, local: bool, open_browser: bool = False, parser: str | None = None
+) -> None:
     host = os.environ.get("GRADIO_SERVER_NAME", "127.0.0.1")
-    if local and not _is_loopback(host):
+    if local and not is_loopback(host):
         raise KgqaError(f"--local works on loopback only, and GRADIO_SERVER_NAME is {host}. Drop one of the two.")
-    shelf = Shelf(names or shipped_workspaces())
-    page = Page(shelf, local)
-    for name, manifest in shelf.manifests.items():  # a large encoder waits for its first visitor
-        if (names or manifest.graph not in NEEDS) and not (manifest.choosing or shelf.lacking(name)):
-            page.warm_up(name)
+    folders = list(map(find_workspace, names or shipped_workspaces()))
+    blocks, desk = build(local), Future["Desk"]()
     try:
-        build(page, Bench(shelf, local, page.notes)).launch(
+        blocks.launch(
             server_name=host,
             server_port=port,
             inbrowser=open_browser,
-            app_kwargs={"routes": routes(shelf)},
+            prevent_thread_lock=True,
+            share=False,
+            app_kwargs={
+                "routes": routes(desk, local),
+                "middleware": [Middleware(Gate, local=local, password=os.environ.get("KGQA_PASSWORD", ""))],
+            },
             theme=gr.themes.Base(font=_FONTS, font_mono=["ui-monospace", "monospace"]),
             css=styles(),
             favicon_path=PAGE / "icon.svg",
             footer_links=[],
-            max_file_size=1,  # Gradio's own upload route is not used
             enable_monitoring=False,
             ssr_mode=False,
         )
     except OSError as error:
         raise KgqaError(f"The page cannot listen on {host}; try another --port. {error}") from error
+    sys.stdout.flush()
+    sys.setswitchinterval(0.001)  # the thread that serves files waits less for one that imports or computes
+    from kgqa.ui.desk import Desk
 
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host.strip("[]")).is_loopback
-    except ValueError:
-        return host == "localhost"
+    opened = Desk(folders, local, parser, trained_workspaces() if local and not names else [])
+    opened.warm_up(lambda: desk.set_result(opened), everything=bool(names))
+    blocks.block_thread()

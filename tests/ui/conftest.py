@@ -17,8 +17,8 @@ def launch(tmp_path_factory):
     """Starts a server with its KGQA_DATA, on the first free port, and gives its address."""
 
     @contextmanager
-    def launch(command, data):
-        env = {key: value for key, value in os.environ.items() if not key.startswith("GRADIO_")}
+    def launch(command, data, keep=()):
+        env = {key: value for key, value in os.environ.items() if not key.startswith("GRADIO_") or key in keep}
         options = {"cwd": tmp_path_factory.mktemp("cwd"), "env": env | {"KGQA_DATA": str(data)}}
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, **options) as server:
             try:

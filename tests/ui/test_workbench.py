@@ -144,7 +144,7 @@ def test_a_stranger_keeps_no_notes_and_an_unknown_upload_is_named(tmp_path, monk
     shelf = Shelf(["atlas"])
     page = Page(shelf, local=False)
     assert "--local" in page.note({"workspace": "atlas", "question": "q", "tags": "t", "text": ""})["error"]
-    assert not (tmp_path / "notes").exists() and 'data-form="note"' not in page.shell()
+    assert not (tmp_path / "notes").exists()
     bench, state = Bench(shelf, False, page.notes), {"visitor": "v", "upload": "unknown", "start": True}
     while (view := bench.view(state)).get("running"):
         pass

@@ -1,0 +1,1 @@
+"""Writing a folder that Hugging Face can host: the live page, or a gallery that needs no server."""
