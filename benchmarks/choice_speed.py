@@ -3,10 +3,7 @@
 The questions are drawn from dev. Every bare pass is the unchanged model in transformers, with its tokenizer.
 """
 
-import http.client
-import json
 import random
-import shutil
 import subprocess
 import sys
 import time
@@ -16,8 +13,7 @@ from typing import Any
 
 import numpy as np
 import torch
-from playwright.sync_api import sync_playwright
-from speed import CLICK_TO_PAINT, clock, served, timings
+from timing import CLICK_TO_PAINT, browser_page, clock, poster, served, timings
 from transformers import AutoModel, AutoTokenizer
 
 import kgqa
@@ -81,17 +77,13 @@ def time_python(name: str, questions: list[Question]) -> None:
 
 
 def time_served(name: str, address: str, questions: list[Question]) -> None:
-    connection = http.client.HTTPConnection(address.removeprefix("http://"))
-
     def post(question: Question, **more: Any) -> None:
-        body = {"workspace": name, "question": question.text, "choices": question.choices, **more}
-        connection.request("POST", "/api/ask", json.dumps(body).encode())
-        assert "status" in json.load(connection.getresponse())
+        send(workspace=name, question=question.text, choices=question.choices, **more)
 
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+    send = poster(address)
+    with browser_page() as page:
         page.goto(address)
-        page.wait_for_selector("[aria-busy=false]")
+        page.wait_for_selector("#kgqa[aria-busy=false]")
         timings["page: first opening"].append(page.evaluate(CLICK_TO_PAINT, f"nav [data-workspace={name}]"))
         for question in questions[::2]:
             page.fill("#question", question.text)

@@ -9,7 +9,7 @@ import time
 from functools import partial
 
 import numpy as np
-from speed import bare_encoder, clock, served, time_http, time_page, timings
+from timing import bare_encoder, clock, timings
 
 from kgqa.answer.workspace import Workspace
 from kgqa.evaluation.measure import grade
@@ -36,29 +36,23 @@ def measure(name: str) -> str:
         workspace.forget()
         started = time.perf_counter()
         rates.append(sum(1 for _ in grade(workspace, test, link)) / (time.perf_counter() - started))
-    bare_pass, typed = bare_encoder(workspace), [question.unmarked for question in random.Random(0).sample(test, COUNT)]
+    bare_pass, typed = bare_encoder(), [question.unmarked for question in random.Random(0).sample(test, COUNT)]
     for title, questions in {"new": typed, "hub": hub_questions(workspace)}.items():
         for question in questions:
             workspace.forget()
             clock("bare", partial(bare_pass, question))
             clock(title, partial(workspace.ask, question))
             clock("toggle", partial(workspace.ask, question, alpha=0.2))
-    with served("--workspace", name) as (address, _):
-        time_http(address, typed[::2])
-        time_page(address, typed[1::10], "bsem")
     unit, cells = np.median(timings["bare"]), [f"`{name}`", *(f"{rate:,.0f}" for rate in rates)]
     for title in ("new", "hub", "toggle"):
         median, slow = np.percentile(timings[title], [50, 99])
         cells.append(f"{median / unit:.1f}; {slow:.0f} ms")
-    cells += [f"{np.median(timings[title]) / unit:.1f}" for title in ("HTTP: new question", "page: toggle")]
     return f"| {' | '.join(cells)} | {unit:.1f} ms |"
 
 
 def main() -> None:
-    print(
-        "| | eval, a second | with `--link` | new question | at a hub | toggle | HTTP, new | page, toggle | bare pass |"
-    )
-    print("|---" + "|--:" * 8 + "|")
+    print("| | eval, a second | with `--link` | new question | at a hub | toggle | bare pass |")
+    print("|---" + "|--:" * 6 + "|")
     for name in ("metaqa", "metaqa-half", "webqsp"):
         print(measure(name), flush=True)
 

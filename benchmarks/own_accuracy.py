@@ -58,7 +58,7 @@ def no_thesaurus(out: Path, split: str) -> Iterator[str]:
 
 
 def company(out: Path, _: str) -> Iterator[str]:
-    """A path question is one whose query is a plain SELECT. Gold is what that query gives."""
+    """A path question is one whose query is a plain SELECT of one column. Gold is what that query gives."""
     graph, store = data_folder() / "graphs" / "ck25-company.ttl", Store()
     store.load(path=graph)
     workspace = kgqa.load(kgqa.train(graph, out / "company").folder)
@@ -72,10 +72,10 @@ def company(out: Path, _: str) -> Iterator[str]:
     paths, others = [], []
     for row in yaml.safe_load(graph.with_name("ck25-questions.yml").read_bytes())["questions"]:
         explanation = workspace.ask(row["question"]["en"])
-        if row["features"] != ["SELECT"]:
+        solutions: Any = store.query(row["query"]["sparql"]) if row["features"] == ["SELECT"] else None
+        if solutions is None or len(solutions.variables) > 1:
             others.append(explanation.status)
             continue
-        solutions: Any = store.query(row["query"]["sparql"])
         gold = {name for solution in solutions for term in solution if term for name in names(term)}
         first = [workspace.graph.entities[workspace.graph.ids[own.name]] for own in explanation.candidates[:1]]
         paths.append(

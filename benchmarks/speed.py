@@ -1,152 +1,183 @@
-"""Latency through each interface, as multiples of one bare encoder pass in the same run: `python benchmarks/speed.py`.
+"""Every feature through every interface: `python benchmarks/speed.py [WORKSPACE]... [--skip FEATURE]...`.
 
-The questions are those of `typed/test.tsv`. The page is timed in Chromium, from the click to the next painted frame.
+The default is `atlas`, and `metaqa` where its data is present. Training is `--graph` on that workspace's own triples.
 """
 
-import csv
-import http.client
-import json
-import re
-import shutil
+import argparse
+import os
 import subprocess
 import sys
+import tempfile
 import time
-from collections import defaultdict
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import partial
+from itertools import count
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-import psutil
-import torch
-from playwright.sync_api import sync_playwright
-from transformers import AutoModel, AutoTokenizer
+from huggingface_hub.constants import HF_HOME
+from playwright.sync_api import Page
+from timing import CLICK_TO_PAINT, IN_BENCH, TYPED, bare_encoder, browser_page, clock, poster, served, timings
 
-from kgqa.answer.workspace import Workspace
-from kgqa.paths import find_workspace
+import kgqa
+from kgqa import workbench
+from kgqa.graph.data.catalogue import absent
+from kgqa.graph.questions import spread
 
-with (Path(__file__).parent / "typed" / "test.tsv").open(encoding="utf-8", newline="") as file:
-    QUESTIONS = [row["question"] for row in csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE)]
-HUBS = [
-    "Which cities are in China?",
-    "Which cities are in the countries that speak English?",
-    "What time zones are the cities of Asia in?",
-]
-TOGGLES: dict[str, dict[str, Any]] = {
-    "α": {"alpha": 0.2},
-    "predicted edges": {"predicted": True},
-    "graph stage off": {"graph": False},
-    "variant": {"variant": "no-joint"},
-}
-CLICK_TO_PAINT = """async (selector) => {
-  const root = document.querySelector("#kgqa"), started = performance.now();
-  document.querySelector(selector).click();
-  await new Promise((done) => {
-    new MutationObserver(() => root.ariaBusy === "false" && done()).observe(root, { attributes: true });
-  });
-  await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
-  return performance.now() - started;
-}"""
-
-timings: dict[str, list[float]] = defaultdict(list)
+INTERFACES = ("page", "HTTP", "CLI", "Python")
+FEATURES = ("--help", "visible", "start-up", "load", "ask", "toggle", "why not", "batch", "evaluate", "export", "train")
+BATCH = 200  # questions
 
 
-def clock(title: str, action: Callable[[], object]) -> None:
-    started = time.perf_counter()
-    action()
-    timings[title].append(1000 * (time.perf_counter() - started))
+class Trial:
+    def __init__(self, name: str, scratch: Path, skipped: list[str]) -> None:
+        self._name, self._scratch, self._skipped, self._folders = name, scratch, skipped, count()
+        self._workspace = workspace = kgqa.load(name)
+        self._test = workspace.questions("test")
+        texts = TYPED if name == "atlas" else [question.unmarked for question in spread(self._test, 2 * BATCH)]
+        self._texts, self._batch = list(dict.fromkeys(texts)), texts[:BATCH]
+        graph, self._graph = workspace.graph, scratch / "graph.tsv"
+        self._other = graph.names[len(graph.names) // 2]
+        rows = (f"{graph.names[h]}\t{graph.relations[r]}\t{graph.names[t]}\n" for h, r, t, _ in graph.triples.tolist())
+        self._graph.write_text("".join(rows), encoding="utf-8")
+        self.size = f"{len(graph.triples):,} triples, {len(self._test):,} test questions"
 
+    def _clock(self, feature: str, interface: str, action: Callable[[], object]) -> None:
+        if feature not in self._skipped:
+            clock(f"{feature}, {interface}", action)
 
-def bare_encoder(workspace: Workspace) -> Callable[[str], None]:
-    name, revision = workspace.manifest.encoder, workspace.manifest.encoder_revision
-    tokenizer, model = (kind.from_pretrained(name, revision=revision) for kind in (AutoTokenizer, AutoModel))
+    def _out(self) -> Path:
+        return self._scratch / f"out-{next(self._folders)}"
 
-    @torch.inference_mode()
-    def bare_pass(question: str) -> None:
-        model(**tokenizer(question, return_tensors="pt"))
-
-    bare_pass("warm up")
-    return bare_pass
-
-
-def time_python() -> None:
-    workspace = Workspace(find_workspace("atlas"))
-    bare_pass = bare_encoder(workspace)
-    for switches in TOGGLES.values():
-        workspace.ask("capital of Peru", **switches)
-    for question in QUESTIONS:
+    def python(self) -> None:
+        workspace, bare_pass, timed = self._workspace, bare_encoder(), partial(self._clock, interface="Python")
+        start = [sys.executable, "-c", f"import kgqa; kgqa.load({self._name!r})"]
+        timed("start-up", action=partial(subprocess.check_call, start))
+        timed("load", action=partial(kgqa.load, self._name))
+        for text in self._texts[::2]:
+            workspace.forget()
+            clock("bare", partial(bare_pass, text))
+            timed("ask", action=partial(workspace.ask, text))
+            timed("toggle", action=partial(workspace.ask, text, alpha=0.2))
+            if workspace.ask(text).candidates:
+                timed("why not", action=partial(workbench.why_not, workspace, text, self._other))
+                timed("export", action=partial(workbench.export, workspace, text, "html"))
         workspace.forget()
-        clock("bare encoder pass", partial(bare_pass, question))
-        clock("Python: new question", partial(workspace.ask, question))
-        for title, switches in TOGGLES.items():
-            clock(f"Python: toggle, {title}", partial(workspace.ask, question, **switches))
-    for question in HUBS * 10:
+        timed("batch", action=lambda: list(workspace.ask_many(self._batch)))
         workspace.forget()
-        clock("Python: new question at a hub", partial(workspace.ask, question))
-    workspace.forget()
-    started = time.perf_counter()
-    count = len(list(workspace.ask_many(QUESTIONS)))
-    timings["Python: each question of a batch"].append(1000 * (time.perf_counter() - started) / count)
+        timed("evaluate", action=partial(workbench.analyse, workspace, cache=False))
+        timed("train", action=partial(kgqa.train, self._graph, self._out()))
+
+    def cli(self) -> None:
+        (batch := self._scratch / "batch.txt").write_text("\n".join(self._batch), encoding="utf-8")
+        own, text = ("--workspace", self._name), self._workspace.manifest.examples[0].question
+        commands: dict[str, list[object]] = {
+            "--help": ["--help"],
+            "ask": ["ask", text, *own],
+            "toggle": ["ask", text, "--alpha", "0.2", *own],
+            "why not": ["probe", text, "--why-not", self._other, *own],
+            "batch": ["ask", "--file", batch, *own],
+            "evaluate": ["eval", *own],
+            "export": ["probe", text, "--export", self._scratch / "out.html", *own],
+            "export a Space": ["export-space", self._out(), *own],
+            "train": ["train", "--graph", self._graph, "--out", self._out()],
+        }
+        for feature, arguments in commands.items():
+            command = [sys.executable, "-m", "kgqa", *map(str, arguments)]
+            self._clock(feature, "CLI", partial(subprocess.run, command, check=True, capture_output=True))
+
+    def http(self) -> None:
+        started = time.perf_counter()
+        with served("--workspace", self._name) as (address, _):
+            (post := poster(address))(question=self._texts[0])
+            timings["start-up, HTTP"].append(1000 * (time.perf_counter() - started))
+            time.sleep(15)  # the other variants and the predicted edges are loaded meanwhile
+            for text in self._texts[-50:]:
+                self._clock("ask", "HTTP", partial(post, question=text))
+                self._clock("toggle", "HTTP", partial(post, question=text, alpha=0.2))
+            self._clock("batch", "HTTP", partial(post, questions=self._batch))
+
+    def page(self, page: Page) -> None:
+        def since(feature: str, selector: str, start: float) -> None:
+            page.wait_for_selector(selector)
+            timings[f"{feature}, page"].append(1000 * (time.perf_counter() - start))
+
+        def click(feature: str, selector: str, script: str = CLICK_TO_PAINT) -> None:
+            if feature not in self._skipped:
+                timings[f"{feature}, page"].append(page.evaluate(script, selector))
+
+        def download() -> None:
+            with page.expect_download():
+                page.click("[data-export=html]")
+
+        def train() -> None:
+            page.click("[data-view=own]")
+            page.set_input_files("[name=graph]", self._graph)
+            page.click("[data-studio=train]")
+            page.wait_for_selector(".outcome .primary")
+
+        started, folders = time.perf_counter(), {name: str(self._out()) for name in ("KGQA_WORKSPACES", "KGQA_NOTES")}
+        with served("--local", "--workspace", self._name, **folders) as (address, _):
+            page.goto(address, wait_until="commit")
+            since("visible", "#question", started)
+            since("start-up", "#kgqa[aria-busy=false]", started)
+            time.sleep(15)
+            started = time.perf_counter()
+            page.reload()
+            since("load", "#kgqa[aria-busy=false]", started)
+            for text in self._texts[1::8]:
+                page.fill("#question", text)
+                click("ask", ".asking .primary")
+                for _ in range(2):
+                    click("toggle", "[data-switch=backward]")
+                page.wait_for_timeout(400)  # the words' effects come meanwhile
+                if page.locator("tr[data-candidate]").count():
+                    page.fill("[data-form=why] input", self._other)
+                    click("why not", "[data-form=why] button")
+                    self._clock("export", "page", download)
+            sent = poster(address, "/kgqa/call/view")
+            timings["bytes"] = [len(sent(question=text, backward=False)) for text in self._texts]
+            page.click("[data-view=errors]")
+            page.wait_for_selector(".bench[aria-busy=false]")
+            click("evaluate", "[data-bench=start]", IN_BENCH)
+            self._clock("train", "page", train)
 
 
-@contextmanager
-def served(*options: str) -> Iterator[tuple[str, psutil.Process]]:
-    started = time.perf_counter()
-    command = [sys.executable, "-um", "kgqa", "serve", *options]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            address = next(found[0] for line in server.stdout or () if (found := re.search(r"http://\S+", line)))
-            timings["CLI: serve, until it answers"].append(1000 * (time.perf_counter() - started))
-            yield address, psutil.Process(server.pid)
-        finally:
-            server.kill()
+def table(title: str) -> str:
+    unit = np.median(timings["bare"])
 
+    def cell(values: list[float] | None) -> str:
+        median = np.median(values or [0])
+        return (
+            ""
+            if not values
+            else f"{median / 1000:.1f} s"
+            if median >= 1000
+            else f"{median:.0f} ms; {median / unit:.1f}"
+        )
 
-def time_http(address: str, questions: list[str]) -> None:
-    connection = http.client.HTTPConnection(address.removeprefix("http://"))
-
-    def post(**body: Any) -> None:
-        connection.request("POST", "/api/ask", json.dumps(body).encode())
-        assert "status" in json.load(connection.getresponse())
-
-    for question in questions:
-        clock("HTTP: new question", partial(post, question=question))
-        clock("HTTP: toggle", partial(post, question=question, alpha=0.2))
-
-
-def time_page(address: str, questions: list[str], variant: str) -> None:
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        clock("page: open, until answered", lambda: (page.goto(address), page.wait_for_selector("[aria-busy=false]")))
-        for question in questions:
-            page.fill("#question", question)
-            timings["page: new question"].append(page.evaluate(CLICK_TO_PAINT, ".primary"))
-            for control in ("[data-switch=graph]", f"[value={variant}]", "[data-action=reset]"):
-                timings["page: toggle"].append(page.evaluate(CLICK_TO_PAINT, control))
-
-
-def time_cli() -> None:
-    for title, arguments in {"--help": ["--help"], "ask, from cold": ["ask", QUESTIONS[0]]}.items():
-        for _ in range(3):
-            clock(f"CLI: {title}", partial(subprocess.check_output, [sys.executable, "-m", "kgqa", *arguments]))
-
-
-def main() -> None:
-    time_python()
-    with served() as (address, process):
-        time_http(address, QUESTIONS[::2])
-        time_page(address, QUESTIONS[1::6], "no-gcn")
-        memory = process.memory_info().rss
-    time_cli()
-    unit = np.median(timings["bare encoder pass"])
-    print("| | median, ms | 95th percentile, ms | median, in bare passes |\n|---|--:|--:|--:|")
-    for title, values in timings.items():
-        median, slow = np.percentile(values, [50, 95])
-        print(f"| {title} | {median:,.1f} | {f'{slow:,.1f}' if len(values) >= 20 else ''} | {median / unit:,.2f} |")
-    print(f"\nThe server, with every variant of both atlas workspaces loaded, holds {memory / 1e9:.2f} GB.")
+    features = dict.fromkeys([*FEATURES, *(key.partition(", ")[0] for key in timings if ", " in key)])
+    rows = [[feature, *(cell(timings.get(f"{feature}, {own}")) for own in INTERFACES)] for feature in features]
+    lines = [f"| {' | '.join(row)} |" for row in ([title, *INTERFACES], *rows) if any(row[1:])]
+    sizes = f"{np.median(timings['bytes']) / 1000:.0f} KB, and at most {max(timings['bytes']) / 1000:.0f}"
+    return "\n".join(
+        [lines[0], "|---" + "|--:" * 4 + "|", *lines[1:], f"\nA bare pass: {unit:.1f} ms. A toggle sends {sizes}.\n"]
+    )
 
 
 if __name__ == "__main__":
-    main()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("workspaces", nargs="*", default=["atlas", *["metaqa"] * (not absent("metaqa"))])
+    parser.add_argument("--skip", action="append", default=[], metavar="FEATURE", help="such as train or evaluate")
+    options = parser.parse_args()
+    for name in options.workspaces:
+        with tempfile.TemporaryDirectory() as scratch:
+            os.environ |= {"HF_HOME": HF_HOME, "XDG_CACHE_HOME": scratch}  # so that no analysis is one that was kept
+            timings.clear()
+            trial = Trial(name, Path(scratch), options.skip)
+            trial.python()
+            trial.cli()
+            trial.http()
+            with browser_page() as opened:
+                trial.page(opened)
+            print(table(f"`{name}`: {trial.size}"), flush=True)

@@ -2,22 +2,20 @@
 
 import os
 import random
-import shutil
 import tempfile
 import time
 from functools import partial
 
 import numpy as np
 from huggingface_hub.constants import HF_HOME
-from playwright.sync_api import Page, sync_playwright
-from speed import CLICK_TO_PAINT, bare_encoder, clock, served, timings
+from playwright.sync_api import Page
+from timing import CLICK_TO_PAINT, IN_BENCH, bare_encoder, browser_page, clock, served, timings
 
 from kgqa.answer.workspace import Workspace
 from kgqa.paths import find_workspace
 from kgqa.workbench import Analysis, analyse, smallest_cut, why_not, word_effects
 
 NAME, COUNT = "metaqa-half", 100
-IN_BENCH = CLICK_TO_PAINT.replace('"#kgqa"', '".bench"')
 IN_SEARCH = IN_BENCH.replace(
     "document.querySelector(selector).click()",
     'Object.assign(document.querySelector(selector), {value: "WORDS"})'
@@ -33,7 +31,7 @@ def time_python() -> None:
     for title, whole in (("", analysis), (", ten times the records", Analysis(list(analysis) * 10))):
         for search in ("who", "films director", "1994", ""):
             clock(f"Python: search and slices{title}", partial(lambda a, words: a.where(words).slices(), whole, search))
-    bare_pass, names = bare_encoder(workspace), workspace.graph.names
+    bare_pass, names = bare_encoder(), workspace.graph.names
     for record in random.Random(0).sample(analysis.records, COUNT):
         text, first = record.question, workspace.ask(record.question)
         clock("bare encoder pass", partial(bare_pass, text))
@@ -66,12 +64,10 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as cache:
         os.environ.setdefault("HF_HOME", HF_HOME)
         os.environ["XDG_CACHE_HOME"] = cache  # so that the page's analysis is not one that was kept
-        with served("--workspace", NAME) as (address, _), sync_playwright() as playwright:
-            page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        with served("--workspace", NAME) as (address, _), browser_page() as page:
             page.goto(address)
             page.wait_for_selector("#kgqa[aria-busy=false]")
             time_page(page)
-    del timings["CLI: serve, until it answers"]  # with an empty cache, which is not the usual case
     unit = np.median(timings["bare encoder pass"])
     print("| | median, ms | slowest, ms | median, in bare passes |\n|---|--:|--:|--:|")
     for title, values in timings.items():

@@ -70,6 +70,7 @@ async function update(changes) {
 async function listWorkspaces() {
   const listed = await call("workspaces");
   if (listed.html) [$("[data-panel=workspaces]").innerHTML, first] = [listed.html, listed.first];
+  if (shown) syncControls(shown.view);
 }
 
 async function ignoreLink(error) {

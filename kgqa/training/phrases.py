@@ -2,7 +2,7 @@
 
 import tomllib
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -35,6 +35,7 @@ class Phrasebook:
     mistaken: list[tuple[str, str]]  # pairs of kinds: the first's questions make no sense of the second
     ends: list[Chain]  # steps after which a question does not go on
     written: list[Chain]  # those that the file has phrases for
+    counted: Container[str] = ()  # kinds of numbers, for which "how many" is no count but a path
     roles: dict[str, list[str]] = field(default_factory=dict)  # by kind, what a topic is often called: "the actor X"
 
 

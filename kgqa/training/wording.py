@@ -53,7 +53,8 @@ class Writer:
         inner, templates = self._nest(topic_kind, parts[:-1], "{x}"), GRAMMAR["beyond"].get(parts[-1].phrase.form)
         if inner is None or templates is None:
             return None
-        return self._fill(self._rng.choice(templates), parts[-1], self._rng.random() < 0.5).replace("{x}", inner[0])
+        text = self._fill(self._rng.choice(templates), parts[-1], self._rng.random() < 0.5).replace("{x}", inner[0])
+        return None if parts[-1].kind in self._book.counted and re.search("how|number of|count of", text) else text
 
     def mislinked(self, topic_kind: str, parts: Sequence[Part]) -> str | None:
         """A question about something unknown, in which an ordinary word was taken for the topic."""

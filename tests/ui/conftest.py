@@ -17,10 +17,10 @@ def launch(tmp_path_factory):
     """Starts a server with its KGQA_DATA, on the first free port, and gives its address."""
 
     @contextmanager
-    def launch(command, data, keep=()):
+    def launch(command, data, keep=(), **more):
         env = {key: value for key, value in os.environ.items() if not key.startswith("GRADIO_") or key in keep}
         options = {"cwd": tmp_path_factory.mktemp("cwd"), "env": env | {"KGQA_DATA": str(data)}}
-        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, **options) as server:
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, **options | more) as server:
             try:
                 yield next(found[0] for line in server.stdout if (found := re.search(r"http://\S+", line)))
             finally:

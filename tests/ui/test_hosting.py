@@ -2,7 +2,9 @@
 
 import http.client
 import http.server
+import os
 import shutil
+import subprocess
 import sys
 import threading
 from contextlib import contextmanager
@@ -10,11 +12,13 @@ from importlib.metadata import version
 
 import pytest
 import yaml
+from huggingface_hub import hf_hub_download
 from playwright.sync_api import expect
 
 import kgqa
 from kgqa.cli import main
-from kgqa.paths import ROOT
+from kgqa.paths import ENCODER_FILES, ROOT
+from kgqa.text.encoder import SMALL, SMALL_REVISION
 from kgqa.ui.hosting import space
 from tests.zoo import MARKUP
 
@@ -58,6 +62,29 @@ def proxy(address):
         server.shutdown()
 
 
+def as_a_space(app, folder):
+    """With KGQA_SPACE_PYTHON: a new environment from requirements.txt alone, and a user who owns nothing."""
+    if not (python := os.environ.get("KGQA_SPACE_PYTHON")):
+        return [sys.executable], {}
+    subprocess.run([python, "-m", "venv", folder / "env"], check=True)
+    subprocess.run([folder / "env/bin/pip", "install", "-qr", app / "requirements.txt"], check=True)
+    for file in ENCODER_FILES:  # as preload_from_hub does
+        hf_hub_download(SMALL, file, revision=SMALL_REVISION, cache_dir=folder / "hub")
+    for path in (folder, *folder.parents[:2]):
+        path.chmod(0o755)
+    subprocess.run(["chmod", "-R", "a=rX", app, folder / "hub"], check=True)
+    variables = [
+        f"HF_HUB_CACHE={folder / 'hub'}",
+        "HF_HUB_OFFLINE=1",
+        f"HOME={app}",
+        f"GRADIO_ROOT_PATH={PREFIX}",
+        "USER=user",
+    ]
+    return ["env", "-i", *variables, folder / "env/bin/python"], {"cwd": app} | (
+        {} if os.getuid() else {"user": 65534, "group": 65534}
+    )
+
+
 def front_matter(folder):
     return yaml.safe_load((folder / "README.md").read_text(encoding="utf-8").split("---")[1])
 
@@ -80,8 +107,9 @@ def test_an_exported_space_runs_by_itself_under_a_path_in_a_frame(zoo, tmp_path,
     assert not list(out.rglob("private.txt"))
     shutil.rmtree(own)
     monkeypatch.setenv("GRADIO_ROOT_PATH", PREFIX)
+    command, options = as_a_space(out, tmp_path)
     with (
-        launch([sys.executable, "-B", out / "app.py"], tmp_path, keep=["GRADIO_ROOT_PATH"]) as address,
+        launch([*command, out / "app.py"], tmp_path, ["GRADIO_ROOT_PATH"], **options) as address,
         proxy(address) as outer,
     ):
         page, failed = browser.new_page(viewport={"width": 1366, "height": 950}), []

@@ -21,7 +21,7 @@ _ASKING = {"person": "who", "place": "where", "time": "when"}
 
 def phrasebook(graph: Graph, meanings: Sequence[Meaning], words: dict[str, list[str]], path: Path | None) -> Phrasebook:
     """The phrases of `path` join those made here. None is held out: a graph has too few."""
-    ends = graph.usual_ends
+    ends, numbers = graph.usual_ends, numeric_kinds(graph)
     starts = [ends[graph.opposite(step)] for step in range(graph.num_steps)]
     claims = defaultdict(set)  # what is said in a label's own words means that relation, and no other
     for relation, meaning in enumerate(meanings):
@@ -64,6 +64,11 @@ def phrasebook(graph: Graph, meanings: Sequence[Meaning], words: dict[str, list[
                     if nouns := called[key[-1]]:  # "which actors starred in", besides "which people"
                         text = text.replace("{kind}", f"[{{kind}}|[{'|'.join(nouns)}]]")
                     steps[key].append(Phrase(form, text, "train", sense in meaning.own))
+        if ends[there] in numbers and called[there]:
+            counting = (
+                f"[how many|how much|number of] {called[there][0]} [does {{x}} have|[are there|] [in|at|of] {{x}}]"
+            )
+            steps[there,] += [Phrase("ask", counting, "train", True)] * 2
         for text, swapped in meaning.asks:
             steps[back if swapped else there,].append(Phrase("ask", text, "train", False))
 
@@ -78,7 +83,6 @@ def phrasebook(graph: Graph, meanings: Sequence[Meaning], words: dict[str, list[
         own += ["<one/ones>", "{other}"] + book.kinds[kind] * 3 * (
             len(book.kinds[kind]) > 1 or "<" in book.kinds[kind][0]
         )
-    numbers = numeric_kinds(graph)
     numeric = [(step,) for step in range(graph.num_steps) if ends[step] in numbers]
     used = set(
         re.findall("[a-z]+", str([[phrase.text for phrase in own] for own in steps.values()] + list(kinds.values())))
@@ -88,6 +92,7 @@ def phrasebook(graph: Graph, meanings: Sequence[Meaning], words: dict[str, list[
         steps=dict(steps),
         kinds=kinds,
         roles=roles,
+        counted=sorted(graph.kinds[kind] for kind in numbers),
         unknown=_unknown(book.unknown, used),
         ends=[*book.ends, *numeric],
     )

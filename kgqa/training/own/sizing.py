@@ -8,7 +8,7 @@ from kgqa.training.recipe import Recipe
 def recipe_for(graph: Graph, name: str, questions: int, variants: tuple[str, ...]) -> Recipe:
     """Time grows with the triples. Within that, more relations get more texts."""
     triples, relations = len(graph.triples), len(graph.relations)
-    texts = min(1_500 + 1_000 * relations, 7_000 + triples // 12, 48_000)
+    texts = min(1_500 + 1_000 * relations, 6_000 + triples // 12, 48_000)
     return Recipe(
         name=name,
         graph="graph",
@@ -19,7 +19,7 @@ def recipe_for(graph: Graph, name: str, questions: int, variants: tuple[str, ...
         tie_weight=0.1,
         absent_step=0.001,
         train_texts=texts,
-        garbled_texts=texts // 5,
+        garbled_texts=texts // 8,
         topics_per_text=3,
         held_out_texts=500,
         dev_questions=2_000,
@@ -29,7 +29,7 @@ def recipe_for(graph: Graph, name: str, questions: int, variants: tuple[str, ...
         graph_learning_rate=0.2,
         table_steps=200 if questions else 50,
         start_from="atlas",
-        epochs=5,
+        epochs=4,
         given_visits=2 if questions < 20_000 else 1,
         questions_per_prompt=1,
         negatives=256,

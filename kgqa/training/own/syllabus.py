@@ -9,7 +9,7 @@ from kgqa.graph.questions import GENERATED, Question, spread
 from kgqa.text.encoder import Encoder, Pretrained, load_encoder
 from kgqa.text.grouping import question_words
 from kgqa.training.garbling import garble
-from kgqa.training.own.given import link_questions
+from kgqa.training.own.given import Given, link_questions
 from kgqa.training.own.kinds import kind_words, with_kinds, with_short_names
 from kgqa.training.own.labels import meaning_of
 from kgqa.training.own.paths import likely_chains
@@ -33,7 +33,7 @@ class OwnSyllabus(Syllabus):
         self._recipe, self._book = recipe, phrasebook(graph, self.meanings, self.kind_words, phrases)
         spoken = str([GRAMMAR, self._book.kinds, [phrase.text for own in self._book.steps.values() for phrase in own]])
         words = list(dict.fromkeys(re.findall("[a-z]+", spoken)))
-        self.asked = link_questions(graph, questions, words, encoder.vocabulary)
+        self.asked = link_questions(graph, questions, words, encoder.vocabulary) if questions else Given()
         self.given = dict(self.asked.train)
 
     @property
