@@ -1,6 +1,6 @@
-"""A crowd on loopback: `python benchmarks/load.py [--visitors 32] [--seconds 300] [--batch]`.
+"""A crowd on loopback: `python benchmarks/load.py [--visitors 32] [--seconds 300] [--toggles 2] [--batch]`.
 
-Each visitor asks a question as the page does, makes two toggles, and never pauses. Nearly every question is a new text.
+Each visitor asks a question as the page does, makes its toggles, and never pauses. Nearly every question is a new text.
 Afterwards a sample of the requests is sent again, one at a time, to a fresh server.
 """
 
@@ -34,11 +34,14 @@ class Crowd:
         self.seen: list[tuple[dict[str, Any], bytes]] = []
         self.errors: list[str] = []
 
-    def visit(self, seed: int) -> None:
+    def visit(self, seed: int, toggles: int) -> None:
         rng, post = random.Random(seed), poster(self._address, VIEW)
         while time.monotonic() < self.end:
             asked = {"question": self._question(rng), "workspace": rng.choice(("atlas", "atlas-half"))}
-            for kind, state in (("question", asked), *(("toggle", asked | own) for own in rng.sample(TOGGLES, 2))):
+            for kind, state in (
+                ("question", asked),
+                *(("toggle", asked | own) for own in rng.sample(TOGGLES, toggles)),
+            ):
                 started = time.perf_counter()
                 try:
                     content = post(**state)
@@ -67,12 +70,15 @@ def main() -> None:
     parser.add_argument(
         "--batch", action="store_true", help="one more client sends the largest batches, without a pause"
     )
+    parser.add_argument("--toggles", type=int, default=2, choices=range(len(TOGGLES) + 1), help="after each question")
     options = parser.parse_args()
     with served() as (address, process):
         poster(address)(question="Peru")
         time.sleep(10)  # the other variants are loaded meanwhile
         crowd, memory = Crowd(address, options.seconds), []
-        threads = [threading.Thread(target=crowd.visit, args=(seed,)) for seed in range(options.visitors)]
+        threads = [
+            threading.Thread(target=crowd.visit, args=(seed, options.toggles)) for seed in range(options.visitors)
+        ]
         threads += [threading.Thread(target=crowd.send_batches)] * options.batch
         for thread in threads:
             thread.start()

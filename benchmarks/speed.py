@@ -161,7 +161,12 @@ def table(title: str) -> str:
     lines = [f"| {' | '.join(row)} |" for row in ([title, *INTERFACES], *rows) if any(row[1:])]
     sizes = f"{np.median(timings['bytes']) / 1000:.0f} KB, and at most {max(timings['bytes']) / 1000:.0f}"
     return "\n".join(
-        [lines[0], "|---" + "|--:" * 4 + "|", *lines[1:], f"\nA bare pass: {unit:.1f} ms. A toggle sends {sizes}.\n"]
+        [
+            lines[0],
+            "|---" + "|--:" * 4 + "|",
+            *lines[1:],
+            f"\nA bare pass: {unit:.1f} ms. A toggle sends {sizes}, before gzip.\n",
+        ]
     )
 
 

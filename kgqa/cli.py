@@ -1,6 +1,7 @@
 """The `kgqa` command: its arguments."""
 
 import argparse
+import atexit
 import gc
 import io
 import os
@@ -20,6 +21,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     gc.set_threshold(200_000)  # the imports make millions of objects that are never garbage
+    atexit.register(gc.freeze)  # or Python spends a second on them as it exits
     try:
         options.run(options)
     except KgqaError as error:

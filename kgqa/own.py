@@ -60,7 +60,7 @@ def train(
     run = Run(recipe, syllabus, Path(out), force)
     try:
         run.prepare()
-        run.fit()
+        run.fit(processes=False)
         workspace = run.assemble()
         report("Measuring on held-out questions")
         shown = examples(workspace, syllabus.meanings, syllabus.asked.held_out["dev"])

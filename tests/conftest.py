@@ -111,7 +111,8 @@ def zoo(tmp_path_factory):
     """A user's workspace, trained briefly from `tests/zoo.py`: what `kgqa.train` returned."""
     folder = tmp_path_factory.mktemp("zoo")
     with zoo_files.briefly():
-        return kgqa.train(zoo_files.write_graph(folder), folder / "zoo", questions=zoo_files.write_questions(folder))
+        given = {"questions": zoo_files.write_questions(folder), "phrases": zoo_files.write_phrases(folder)}
+        return kgqa.train(zoo_files.write_graph(folder), folder / "zoo", **given)
 
 
 @pytest.fixture(scope="session")

@@ -48,6 +48,11 @@ def write_questions(folder, seed=0):
     return folder / "questions.tsv"
 
 
+def write_phrases(folder):
+    (folder / "phrases.toml").write_text('[steps.hasSpecies]\nask = ["which [badge|tag] does {x} wear"]')
+    return folder / "phrases.toml"
+
+
 @contextmanager
 def briefly():
     def small(*arguments, usual=sizing.recipe_for):

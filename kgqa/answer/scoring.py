@@ -106,9 +106,9 @@ def with_forced(reading: Reading, graph: Graph, switches: Switches) -> Reading:
 @torch.inference_mode()
 def topic_ranks(entities: Tensor, columns: Tensor, candidates: Ints, query: Tensor, topic: int) -> list[int]:
     """Going back from each candidate a, the topic's rank among all other entities x by Re⟨a, q⁻, x̄⟩ (BSEM Eq. 6)."""
-    probes, rows = forward_probe(entities[candidates], query), np.arange(len(candidates))
-    own, higher = probes @ entities[topic], torch.empty(len(candidates), len(entities), dtype=torch.bool)
-    for start in range(0, len(entities), _BLOCK):
-        torch.gt(probes @ columns[:, start : start + _BLOCK], own[:, None], out=higher[:, start : start + _BLOCK])
-    higher[rows, candidates] = higher[:, topic] = False
-    return [1 + int(np.count_nonzero(row)) for row in higher.numpy()]
+    probes, higher = forward_probe(entities[candidates], query), np.empty((len(candidates), len(entities)), bool)
+    own = (probes @ entities[topic]).numpy()[:, None]
+    for block in (slice(start, start + _BLOCK) for start in range(0, len(entities), _BLOCK)):
+        np.greater((probes @ columns[:, block]).numpy(), own, out=higher[:, block])
+    higher[np.arange(len(candidates)), candidates] = higher[:, topic] = False
+    return [1 + int(np.count_nonzero(row)) for row in higher]

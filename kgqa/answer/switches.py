@@ -1,7 +1,7 @@
 """The ablations that act at inference."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from kgqa.errors import KgqaError
 
@@ -32,6 +32,11 @@ class Switches:
     book: bool = False
     omitted: tuple[str, ...] = ()  # words, in lower case
     forced: tuple[tuple[int, str, bool], ...] = ()  # a hop counted from 1, its relation, and whether that is reversed
+
+    @property
+    def shown(self) -> "Switches":
+        """For the edges that an explanation shows: without the graph stage, only stated ones."""
+        return self if self.graph else replace(self, learned=False, predicted=False)
 
     def __post_init__(self) -> None:
         if not 0 <= self.alpha <= 1:

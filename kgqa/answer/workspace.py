@@ -173,8 +173,7 @@ class Workspace(Answerer):
         if way_back and switches.backward and query is not None and VARIANTS[switches.variant].complex_scorer:
             shown = scored.evidence.entities[ranking.order[:top]]
             ranks = topic_ranks(self.tables["entities"], self._columns, shown, query, scored.subject.topics[0])
-        walked = switches if switches.graph else replace(switches, learned=False, predicted=False)
-        explainer = Explainer(self.graph, self.terrain(walked), switches)
+        explainer = Explainer(self.graph, self.terrain(switches.shown), switches)
         ranking = ranking._replace(confidence=confidence(scored, ranking, switches, settings))
         return explainer.explain(question, scored, ranking, reason, top, ranks)
 

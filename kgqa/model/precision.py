@@ -2,9 +2,17 @@
 
 import torch
 
+ALL_THREADS = torch.get_num_threads()
+
 
 def best_device() -> torch.device:
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def use_threads(count: int = ALL_THREADS) -> None:
+    """For what the calling thread computes from now on."""
+    if torch.get_num_threads() != count:
+        torch.set_num_threads(count)
 
 
 def has_bfloat16(device: torch.device) -> bool:

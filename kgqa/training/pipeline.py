@@ -46,10 +46,10 @@ class Run(Stages):
         data = prepare(syllabus.graph, given, generated, garbled, load_parser(recipe.parser), encoder, recipe.shape)
         work.save(PREPARED, data.tensors())
 
-    def fit(self) -> None:
+    def fit(self, processes: bool = True) -> None:
         report(f"Fitting on {best_device()}")
         self._syllabus.given = {}  # hundreds of megabytes, which are now in the prepared tensors
-        fit_variants(self._recipe, self.work)
+        fit_variants(self._recipe, self.work, processes)
 
     def assemble(self) -> Workspace:
         recipe, work, graph = self._recipe, self.work, self._syllabus.graph

@@ -1,7 +1,7 @@
 """A recipe: everything that decides what training produces."""
 
 import tomllib
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -105,6 +105,8 @@ class Recipe:
             return "without a benchmark, 'train_texts' must be above 0 and 'only_hops' has no meaning."
         if self.encoder == NONE and (self.train_texts or self.garbled_texts):
             return "generating questions needs a pretrained encoder. Set train_texts = 0 and garbled_texts = 0."
+        if self.start_from and (self.encoder, replace(self.shape, lexical=False)) != (SMALL, Shape()):
+            return "'start_from' needs the default encoder and the default sizes of the networks."
         if max(self.absent_step, self.tie_weight, self.among_own) > 1:
             return "'absent_step', 'tie_weight' and 'among_own' must be at most 1."
         return f"'only_hops' must be at most {self.max_hops}." if self.only_hops > self.max_hops else ""

@@ -24,7 +24,8 @@ LEARNED = "learned"
 _WORTH_A_PROCESS = 500  # batches for each variant; below this, starting a process takes longer than the fit
 
 
-def fit_variants(recipe: Recipe, work: Work) -> None:
+def fit_variants(recipe: Recipe, work: Work, processes: bool = True) -> None:
+    """A new process imports the caller's main module again, so a library call must start no `processes`."""
     device = best_device()
     work.share(PREPARED)
     data = work.prepared(device)
@@ -43,7 +44,7 @@ def fit_variants(recipe: Recipe, work: Work) -> None:
     # Networks this small use a core each better than they share several.
     workers = min(torch.get_num_threads(), len(families))
     steps = recipe.epochs * len(data.batches(recipe.batch_size, recipe.given_visits))
-    if device.type == "cpu" and team.size() == 1 and workers > 1 and steps > _WORTH_A_PROCESS:
+    if processes and device.type == "cpu" and team.size() == 1 and workers > 1 and steps > _WORTH_A_PROCESS:
         context = multiprocessing.get_context("spawn")
         with ProcessPoolExecutor(workers, context, torch.set_num_threads, (1,)) as pool:
             done = pool.map(partial(_fit_quietly, recipe, work), families.values())

@@ -18,6 +18,7 @@ from kgqa.evaluation.analysis.run import Progress, run_analysis
 from kgqa.evaluation.analysis.selection import Analysis
 from kgqa.evaluation.analysis.sheets import records_csv
 from kgqa.graph.questions import Question
+from kgqa.model.precision import use_threads
 from kgqa.text.question_files import read_questions
 from kgqa.ui.jobs import Jobs
 from kgqa.ui.rendering import render
@@ -120,6 +121,7 @@ class Bench:
         return {"splits": workspace.splits} | self._shown(workspace, state, *done)
 
     def _analyse(self, workspace: Answerer, state: BenchState, switches: Switches, progress: Progress) -> Analysis:
+        use_threads()
         with self._lock:
             uploaded = self._uploads.get(state.upload or "")
         if state.upload and not uploaded:

@@ -10,6 +10,8 @@ from typing import Any
 
 from kgqa.errors import KgqaError
 from kgqa.graph.data.catalogue import NEEDS, data_folder
+from kgqa.model.checkpoint import Manifest
+from kgqa.model.precision import ALL_THREADS, use_threads
 from kgqa.paths import ROOT
 from kgqa.ui.bench import Bench
 from kgqa.ui.lanes import RefusalError
@@ -57,6 +59,7 @@ class Desk:
 
     def warm_up(self, ready: Callable[[], None], everything: bool) -> None:
         """`ready` is called once the first workspace can answer. A large encoder waits for its first visitor."""
+        use_threads(1)
         shelf = self._shelf
         wanted = [
             name
@@ -75,13 +78,14 @@ class Desk:
         if name not in ("ask", "view", *_SLOW):
             return "waiting"
         state = given if isinstance(given, dict) else {}
-        manifest = self._shelf.manifests.get(str(state.get("workspace") or self._shelf.resolve(None)))
+        manifest = self._manifest(given)
         if manifest and name in ("ask", "view") and not self._shelf.is_open(manifest.name):
             return "waiting"
         slow = name in _SLOW or state.get("find_cut") or "questions" in state
         return "slow" if slow else "choosing" if manifest and manifest.choosing else "quick"
 
     def call(self, name: str, given: Any) -> str:
+        self._share_cores(given)
         reply = self.calls[name](given)
         return json.dumps(reply | {"error": self._public(reply["error"])} if reply.get("error") else reply)
 
@@ -101,9 +105,19 @@ class Desk:
             explanations = self._shelf.open(name).ask_many(asked.questions, **asked.options)
             return {"json": f"[{', '.join(own.to_json() for own in explanations)}]"}
 
+        self._share_cores(given)
         if "error" in (reply := guarded(answer, self._local)):
             raise RefusalError(reply.get("status", 400), self._public(reply["error"]))
         return str(reply["json"])
+
+    def _manifest(self, given: Any) -> Manifest | None:
+        name = given.get("workspace") if isinstance(given, dict) else None
+        return self._shelf.manifests.get(str(name or self._shelf.resolve(None)))
+
+    def _share_cores(self, given: Any) -> None:
+        """Two small requests on a core each finish sooner than on both in turn. Only the large encoder needs all."""
+        manifest = self._manifest(given)
+        use_threads(ALL_THREADS if manifest and manifest.choosing else 1)
 
     def _public(self, message: str) -> str:
         """A stranger learns a file's name at most, and not where the server keeps it."""

@@ -8,6 +8,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from starlette.middleware import Middleware
+from starlette.middleware.gzip import GZipMiddleware
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Route
@@ -26,7 +28,7 @@ _BUSY = 2  # quick requests in hand, from which on the page is spared what it as
 
 
 def routes(opening: "Future[Desk]", local: bool) -> list[Route]:
-    lanes = Lanes()
+    lanes, packing = Lanes(), [Middleware(GZipMiddleware, compresslevel=2)]
 
     def lane_for(desk: "Desk", name: str, given: Any) -> Lane:
         return getattr(lanes, desk.lane(name, given))
@@ -68,7 +70,7 @@ def routes(opening: "Future[Desk]", local: bool) -> list[Route]:
 
     return [
         Route("/api/ask", answering(ask), methods=["POST"]),
-        Route("/kgqa/call/{name}", answering(call), methods=["POST"]),
+        Route("/kgqa/call/{name}", answering(call), methods=["POST"], middleware=packing),
         Route("/kgqa/upload", answering(upload), methods=["PUT"]),
         Route(f"/{VIS_NETWORK}", lambda _: FileResponse(VIS_FILE, headers={"Cache-Control": "max-age=86400"})),
     ]

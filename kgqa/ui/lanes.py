@@ -34,7 +34,7 @@ class Lane:
 
 class Lanes:
     def __init__(self) -> None:
-        self.quick = Lane(1, 128)  # questions and toggles; more threads would only contend for the interpreter
+        self.quick = Lane(2, 128)  # questions and toggles; more threads would only contend for the interpreter
         self.slow = Lane(2, 16)  # batches, probes, exports, and analyses' figures
         self.choosing = Lane(4, 32)  # one at a time has the large encoder, and toggles pass meanwhile
         self.waiting = Lane(32, 128)  # on a download, on a workspace's opening, or on a glance at some progress

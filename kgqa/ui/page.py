@@ -123,7 +123,7 @@ class Page:
         explanation, pinned = state.answer(workspace), workspace.switches(**state.baseline.options)
         baseline = None
         if explanation.switches != pinned:
-            baseline = workspace.ask(state.question, **state.options | state.baseline.options)
+            baseline = workspace.query(state.question, **state.options | state.baseline.options).quick().ask()
         context = panel_context(workspace, explanation, baseline, state.selected, state.gold)
         probed = bool(state.why_not and explanation.candidates)
         context["why"] = why_not(workspace, state.question, state.why_not or "", **state.options) if probed else None

@@ -64,9 +64,11 @@ def serve(
     except OSError as error:
         raise KgqaError(f"The page cannot listen on {host}; try another --port. {error}") from error
     sys.stdout.flush()
-    sys.setswitchinterval(0.001)  # the thread that serves files waits less for one that imports or computes
+    usual = sys.getswitchinterval()
+    sys.setswitchinterval(0.0002)  # the thread that serves the page's files waits less for the one that imports
     from kgqa.ui.desk import Desk
 
     opened = Desk(folders, local, parser, trained_workspaces() if local and not names else [])
+    sys.setswitchinterval(usual)
     opened.warm_up(lambda: desk.set_result(opened), everything=bool(names))
     blocks.block_thread()

@@ -1,11 +1,9 @@
 """The Your graph tab: upload, preview, and training in a process of its own. It exists only with --local."""
 
 import json
-import os
 import re
 import secrets
 import shutil
-import signal
 import subprocess
 import sys
 import threading
@@ -100,9 +98,7 @@ class Studio:
             command += [*["--force"] * order.replace, *["--variants=all"] * order.all_variants]
             command += ["--graph", *(str(self._path(key)) for key in order.graph)]
             errors = TemporaryFile("w+", encoding="utf-8", errors="replace")  # noqa: SIM115
-            process = subprocess.Popen(
-                command, stdout=subprocess.PIPE, stderr=errors, text=True, start_new_session=True
-            )
+            process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=errors, text=True)
             self._training = Training(out.name, process)
             threading.Thread(target=self._follow, args=(self._training, out, errors), daemon=True).start()
 
@@ -115,8 +111,6 @@ class Studio:
             return {}
         if isinstance(given, dict) and given.get("cancel") and training.process.poll() is None:
             training.cancelled = True
-            if os.name == "posix":  # the variants' own processes end too
-                os.killpg(training.process.pid, signal.SIGKILL)
             training.process.kill()
         return training.outcome or {"running": training.name, "steps": training.steps, "share": training.share}
 

@@ -3,7 +3,6 @@
 import hashlib
 import json
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from itertools import starmap
 from typing import Any
 
@@ -60,8 +59,7 @@ def _from_scores(
     workspace: Workspace, questions: Sequence[Question], link: bool, switches: Switches, progress: Progress
 ) -> list[Record]:
     graph, settings = workspace.graph, workspace.manifest.variants[switches.variant]
-    walked = switches if switches.graph else replace(switches, learned=False, predicted=False)
-    classifier, records, suspects = Classifier(workspace.terrain(walked), switches), [], {}
+    classifier, records, suspects = Classifier(workspace.terrain(switches.shown), switches), [], {}
     results = workspace.score((question.as_asked(link) for question in questions), switches)
     for number, (question, (asked, scored)) in enumerate(zip(questions, results, strict=True)):
         progress(0.9 * number / len(questions))

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from kgqa.graph.graph import Chain, Graph
+from kgqa.text.words import label_words
 from kgqa.training.own.kinds import NUMBER, numeric_kinds
 from kgqa.training.own.labels import PREPOSITIONS, Meaning, Sense, inflect
 from kgqa.training.phrases import GRAMMAR, Phrase, Phrasebook, read_phrases
@@ -73,27 +74,22 @@ def phrasebook(graph: Graph, meanings: Sequence[Meaning], words: dict[str, list[
             steps[back if swapped else there,].append(Phrase("ask", text, "train", False))
 
     book = read_phrases(graph, path)
-    for chain in book.written:
-        written = [replace(phrase, split="train", plain=True) for phrase in book.steps[chain]]
-        steps[chain] += written * -(-len(steps[chain]) // max(len(written), 1) // 2 or -1)
     for chain, phrases in book.steps.items() if path else ():
-        steps[chain] += [replace(phrase, split="train") for phrase in phrases if chain not in book.written]
+        written = chain in book.written
+        copies = 1 + written * len(steps[chain]) // (2 * len(phrases) + 1)  # so that they are not drowned
+        steps[chain] += [replace(phrase, split="train", plain=written) for phrase in phrases] * copies
     kinds = {kind: [*(f"<{word}/{inflect(word, 'NNS')}>" for word in own)] * 3 for kind, own in words.items()}
     for kind, own in kinds.items():  # a word for it that was not thought of must not mislead
-        own += ["<one/ones>", "{other}"] + book.kinds[kind] * 3 * (
-            len(book.kinds[kind]) > 1 or "<" in book.kinds[kind][0]
-        )
+        own += ["<one/ones>", "{other}", *book.kinds[kind] * 3 * (book.kinds[kind] != [label_words(kind)])]
     numeric = [(step,) for step in range(graph.num_steps) if ends[step] in numbers]
-    used = set(
-        re.findall("[a-z]+", str([[phrase.text for phrase in own] for own in steps.values()] + list(kinds.values())))
-    )
+    spoken = str([[phrase.text for phrase in own] for own in steps.values()] + list(kinds.values()))
     return replace(
         book,
         steps=dict(steps),
         kinds=kinds,
         roles=roles,
         counted=sorted(graph.kinds[kind] for kind in numbers),
-        unknown=_unknown(book.unknown, used),
+        unknown=_unknown(book.unknown, set(re.findall("[a-z]+", spoken))),
         ends=[*book.ends, *numeric],
     )
 

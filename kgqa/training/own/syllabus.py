@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from kgqa.errors import KgqaError
 from kgqa.graph.graph import Graph
 from kgqa.graph.questions import GENERATED, Question, spread
 from kgqa.text.encoder import Encoder, Pretrained, load_encoder
@@ -45,6 +46,8 @@ class OwnSyllabus(Syllabus):
         given = find_chains(graph, self.given, recipe, given=True, narrow=likely_chains)
         roamer = Roamer(graph, self._book, unrelated_words(encoder, graph, self._book), recipe.seed, given.chains)
         generated = roamer.explained(recipe.train_texts, recipe.topics_per_text, self.given)
+        if not generated.answerable.prompts:
+            raise KgqaError("No question can be written: every name has [brackets], which mark a topic. Remove them.")
         dev, test = (roamer.questions(split, recipe.held_out_texts) for split in own)
         held_out = {"dev": [*spread(own["dev"], recipe.dev_questions), *dev], "test": own["test"] or test}
         garbled = garble(given.join(generated.answerable), encoder, recipe.garbled_texts, recipe.seed)

@@ -24,6 +24,7 @@ def moved(zoo, tmp_path_factory):
 
 def test_it_answers_from_the_labels_and_from_the_users_wording(moved):
     assert moved.ask("Where does Kissa live?").answers == moved.ask("Which den is Kissa's?").answers == (HOME["Kissa"],)
+    assert moved.ask("Which badge does Kissa wear?").answers == (SPECIES["Kissa"],)
     assert set(moved.ask("What lives in Highland?").answers) == {name for name in HOME if HOME[name] == "Highland"}
     assert set(moved.ask("What are the species of the ones that live in Highland?").answers) == {
         SPECIES[name] for name in HOME if HOME[name] == "Highland"
@@ -60,6 +61,8 @@ def test_an_interrupted_run_on_shuffled_rows_resumes_to_the_same_workspace(zoo, 
         "--out",
         out,
     ]
+
+    command += ["--phrases", files.write_phrases(tmp_path)]
 
     def interrupt(*_):
         raise KeyboardInterrupt
