@@ -87,6 +87,7 @@ function createSubgraph(container, { onEdge, onNode }) {
     edges.add(drawn.edges.toSorted((a, b) => layer(a) - layer(b)).map((edge) => ({
       ...edge,
       label: labelled.has(edge) ? edge.label : "",
+      title: onEdge ? `${edge.title}\nClick to cut it.` : edge.title,
       dashes: DASHES[edge.origin],
       color: { color: colour(edge.origin), hover: colour("warn"), highlight: colour(edge.origin), opacity: edge.dim ? 0.16 : 0.85 },
       font: { size: 12, face: style.fontFamily, color: colour("ink"), background: colour("card"), strokeWidth: 0, align: "horizontal" },

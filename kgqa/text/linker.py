@@ -105,7 +105,9 @@ class Linker:
                     full_name = " " in key and matches[0].exact and not self._usual.issuperset(key.split())
                     everyday = not (capitalised or full_name) and self._everyday.issuperset(key.split())
                     doubtful = everyday or not (capitalised or any(match.proper for match in matches))
-                    found.append(Mention(start, end, matches, doubtful, everyday))
+                    if everyday and not typed.isupper():  # "my" is not the code MY
+                        matches = tuple(m for m in matches if not (m.exact and self._graph.names[m.entity].isupper()))
+                    found += [Mention(start, end, matches, doubtful, everyday)] * bool(matches)
         return found
 
     def _misspelled(self, words: list[Word], keys: list[str], place: int) -> Mention | None:

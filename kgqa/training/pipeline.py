@@ -85,7 +85,7 @@ class Run(Stages):
         workspace = Workspace(work.draft, recipe.parser, cached=max(3 * recipe.held_out_texts, 4096))
         dev = self._dev(workspace)
         workspace.manifest = replace(
-            manifest, variants={name: tune(workspace, name, dev, recipe.try_predicted) for name in recipe.variants}
+            manifest, variants={name: tune(workspace, name, dev, recipe) for name in recipe.variants}
         )
         calibrate(workspace)
         return workspace

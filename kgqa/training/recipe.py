@@ -24,6 +24,7 @@ _MAY_BE_ZERO = (
     "n3",
     "among_own",
     "tie_weight",
+    "least_confidence",
     "dropout",
     "label_smoothing",
     "only_hops",
@@ -51,6 +52,7 @@ class Recipe:
     examples: tuple[str, ...] = ()  # shown on the page, before those found on dev
     learned: bool = False  # whether learned edges are on by default
     try_predicted: bool = True  # whether dev may switch predicted edges on by default
+    least_confidence: float = 0.0  # the lowest threshold for an answer that dev may choose
     tie_weight: float = 0.0  # the embedding's say between candidates that the graph supports equally
     absent_step: float = 1.0  # multiplies the fit of a first step that the topic lacks
 

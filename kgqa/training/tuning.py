@@ -12,6 +12,7 @@ from kgqa.answer.switches import Switches
 from kgqa.answer.workspace import Workspace
 from kgqa.graph.questions import Question, f1
 from kgqa.model.checkpoint import Settings
+from kgqa.training.recipe import Recipe
 
 # Of values that do equally well, the first is taken.
 ALPHAS = (0.5, 0.3, 0.7, 0.1, 0.9, 0.4, 0.6, 0.2, 0.8)
@@ -29,7 +30,7 @@ class Item(NamedTuple):
     num_gold: int
 
 
-def tune(workspace: Workspace, variant: str, dev: Sequence[Question], try_predicted: bool = True) -> Settings:
+def tune(workspace: Workspace, variant: str, dev: Sequence[Question], recipe: Recipe) -> Settings:
     settings, switches = workspace.manifest.variants[variant], workspace.switches(variant)
 
     @cache
@@ -53,7 +54,7 @@ def tune(workspace: Workspace, variant: str, dev: Sequence[Question], try_predic
         settings = search("alpha", ALPHAS, lambda option: mean(_hit, option, graph=False))
     settings = search("embedding_answer_share", ANSWER_SHARES, lambda option: mean(_f1, option, graph=False))
     if switches.graph:
-        settings = search("predicted", (False, True)[: 1 + try_predicted], lambda option: mean(_hit, option))
+        settings = search("predicted", (False, True)[: 1 + recipe.try_predicted], lambda option: mean(_hit, option))
         settings = search("embedding_weight", EMBEDDING_WEIGHTS, lambda option: mean(_hit, option))
         settings = search("graph_answer_share", ANSWER_SHARES, lambda option: mean(_f1, option))
 
@@ -62,7 +63,8 @@ def tune(workspace: Workspace, variant: str, dev: Sequence[Question], try_predic
     right = np.array([_hit(item, ranking) for item, ranking in zip(items, rankings, strict=True)], bool)
     confidence = np.array([ranking.confidence for ranking in rankings])
     cost = np.where(right, WITHHOLDING, 1)
-    return search("min_confidence", CONFIDENCES, lambda o: -np.mean(cost * ((confidence >= o.min_confidence) != right)))
+    allowed = [max(own, min(recipe.least_confidence, 1)) for own in CONFIDENCES]
+    return search("min_confidence", allowed, lambda o: -np.mean(cost * ((confidence >= o.min_confidence) != right)))
 
 
 def _items(workspace: Workspace, switches: Switches, dev: Sequence[Question]) -> list[Item]:

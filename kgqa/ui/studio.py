@@ -156,4 +156,5 @@ class Studio:
 
     def _without_folders(self, reply: dict[str, Any]) -> dict[str, Any]:
         """A message names a file as the user knows it."""
-        return {key: re.sub(re.escape(self._folder.name) + r"[/\\]\w+[/\\]", "", text) for key, text in reply.items()}
+        folders = re.compile(re.escape(self._folder.name) + r"[/\\]\w+[/\\]")
+        return {key: folders.sub("", own) if isinstance(own, str) else own for key, own in reply.items()}

@@ -102,4 +102,4 @@ def shown_paths(explanation: Explanation, selected: str | None) -> list[tuple[st
 def _tooltip(edge: Edge) -> str:
     source = f"{edge.source} with confidence {edge.confidence:.2f}" if edge.confidence < 1 else edge.source
     weight = "" if edge.attention is None else f", attention {edge.attention:.2f}"
-    return f"{edge.head} → {edge.relation} → {edge.tail}\n{source}{weight}\nClick to cut it."
+    return f"{edge.head} → {edge.relation} → {edge.tail}\n{source}{weight}"

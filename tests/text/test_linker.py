@@ -1,5 +1,7 @@
 import pytest
 
+from kgqa.graph.graph import Graph, Triple
+from kgqa.text.linker import Linker
 from kgqa.text.words import OTHER, TOPIC
 
 
@@ -61,3 +63,8 @@ def test_an_unknown_name_gets_near_names(atlas, question, near):
     explanation = atlas.ask(question)
     assert explanation.status == "no_entity"
     assert near in explanation.suggestions
+
+
+def test_an_everyday_word_is_a_code_only_in_capitals():
+    linker = Linker(Graph.build([Triple("Malaysia", "code", "MY")]), ["is", "my", "what"], ())
+    assert [len(linker.link(text)) for text in ("what is my code", "what is MY")] == [0, 1]

@@ -79,6 +79,7 @@ def as_a_space(app, folder):
         f"HOME={app}",
         f"GRADIO_ROOT_PATH={PREFIX}",
         "USER=user",
+        "PATH=/usr/bin:/bin",
     ]
     return ["env", "-i", *variables, folder / "env/bin/python"], {"cwd": app} | (
         {} if os.getuid() else {"user": 65534, "group": 65534}

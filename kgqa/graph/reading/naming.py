@@ -34,23 +34,16 @@ def finish(draft: Draft) -> Graph:
         node: {name for rank, name in own if rank != FROM_IRI or name.replace(" ", "").isalpha()}
         for node, own in draft.names.items()
     }
-    for node, distinct in _distinguish(
-        nodes, names, keys, kinds, {text for text in spoken if text.isdecimal()}
-    ).items():
+    numerals = set(filter(str.isdecimal, spoken))
+    for node, distinct in _distinguish(nodes, names, keys, kinds, numerals).items():
         aliases.setdefault(node, set()).add(names[node])
         names[node] = distinct
 
     places = {name: i for i, name in enumerate(sorted({*map(names.__getitem__, nodes), *spoken}))}
     relations = {label: i for i, label in enumerate(sorted({labels[i] for i in np.unique(rows[:, 1])}))}
-    numbers = np.array(
-        [places.get(name, -1) for name in (*names, *reversed(literals))], np.int64
-    )  # so that ~i finds one
-    numbered = (
-        numbers[rows[:, 0]],
-        np.array([relations.get(own, -1) for own in labels])[rows[:, 1]],
-        numbers[rows[:, 2]],
-    )
-    triples = Graph.distinct(*numbered, np.zeros(len(rows), np.int64))
+    ends = np.array([places.get(name, -1) for name in (*names, *reversed(literals))])  # so that ~i finds literal i
+    middles = np.array([relations.get(label, -1) for label in labels])
+    triples = Graph.distinct(ends[rows[:, 0]], middles[rows[:, 1]], ends[rows[:, 2]], np.zeros(len(rows), np.int64))
     degrees, node_of = np.bincount(triples[:, [0, 2]].ravel()).tolist(), {names[node]: node for node in nodes}
 
     def entity(name: str, degree: int) -> Entity:

@@ -15,6 +15,7 @@ def recipe_for(graph: Graph, name: str, questions: int, variants: tuple[str, ...
         description=f"{len(graph.entities):,} entities and {relations:,} relations",
         variants=variants,
         try_predicted=False,
+        least_confidence=0.5,  # dev is worded as in training, and so would trust the model too much
         per_hop=0.95,
         tie_weight=0.1,
         absent_step=0.001,
