@@ -1,13 +1,13 @@
 """Where the shipped files are: inside the package in a wheel, beside it in a checkout."""
 
 import os
-import re
 from os import PathLike
 from pathlib import Path
 
 from platformdirs import user_data_path
 
 from kgqa.errors import KgqaError
+from kgqa.model.variants import VARIANTS
 
 _PACKAGE = Path(__file__).resolve().parent
 ROOT = _PACKAGE if (_PACKAGE / "assets").is_dir() else _PACKAGE.parent
@@ -16,14 +16,16 @@ CHECKPOINTS = ROOT / "checkpoints"
 RECIPES = ROOT / "train"
 MANIFEST = "workspace.json"
 ENCODER_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors")
-_WORKSPACE_FILES = re.compile(
-    r"(workspace|results)\.json|[a-z-]+\.safetensors|(dev|test|generated)\.jsonl\.gz|graph/(entities|triples)\.tsv"
-)
+_WORKSPACE_FILES = {
+    *(MANIFEST, "results.json", "graph/entities.tsv", "graph/triples.tsv"),
+    *(f"{name}.safetensors" for name in ("tables", "adapter", *VARIANTS)),
+    *(f"{split}.jsonl.gz" for split in ("dev", "test", "generated")),
+}
 
 
 def is_workspace_file(relative: Path) -> bool:
     """Whether training writes a file of this name into a workspace."""
-    return bool(_WORKSPACE_FILES.fullmatch(relative.as_posix()))
+    return relative.as_posix() in _WORKSPACE_FILES
 
 
 def shipped_workspaces() -> list[str]:

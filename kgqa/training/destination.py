@@ -9,7 +9,7 @@ from kgqa.errors import KgqaError
 from kgqa.paths import MANIFEST, is_workspace_file
 
 STAMP = "recipe.json"
-_LOCK = "lock"
+_LOCK, _REPLACED = "lock", "replaced"
 
 
 class Destination:
@@ -27,6 +27,9 @@ class Destination:
         try:
             self.work.mkdir(parents=True, exist_ok=True)
             self._lock.acquire()
+            if (self.work / _REPLACED).exists() and not self.out.exists():  # killed between the two renames
+                (self.work / _REPLACED).rename(self.out)
+                self._check()
             if not stamp.exists() or stamp.read_text(encoding="utf-8", errors="replace") != key:
                 self._clear()
                 stamp.write_text(key, encoding="utf-8")
@@ -46,8 +49,8 @@ class Destination:
                     (draft / name).parent.mkdir(parents=True, exist_ok=True)
                     (draft / name).unlink(missing_ok=True)
                     shutil.copy2(path, draft / name, follow_symlinks=False)
-            shutil.rmtree(self.work / "replaced", ignore_errors=True)
-            self.out.rename(self.work / "replaced")
+            shutil.rmtree(self.work / _REPLACED, ignore_errors=True)
+            self.out.rename(self.work / _REPLACED)
         draft.rename(self.out)
         self._clear()
         self.close()

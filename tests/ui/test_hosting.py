@@ -145,7 +145,7 @@ def test_a_new_export_removes_the_old_ones_data_and_nothing_else(zoo, tmp_path):
 def test_a_link_in_a_workspace_is_not_followed(zoo, tmp_path):
     own = shutil.copytree(zoo.folder, tmp_path / "own")
     (tmp_path / "secret").write_text("secret")
-    (own / "extra.safetensors").symlink_to(tmp_path / "secret")
+    (own / "bsem.safetensors").symlink_to(tmp_path / "secret")
     with pytest.raises(kgqa.KgqaError, match="is a link"):
         kgqa.export_space(tmp_path / "space", [own])
 

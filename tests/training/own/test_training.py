@@ -94,6 +94,13 @@ def test_replacing_keeps_the_users_files_and_two_runs_never_share_a_folder(zoo, 
     assert [path.name for path in tmp_path.iterdir()] == ["out"]
 
 
+def test_a_workspace_that_was_being_replaced_when_the_run_died_comes_back(zoo, tmp_path):
+    shutil.copytree(zoo.folder, tmp_path / "out.work" / "replaced")
+    (tmp_path / "out.work" / "recipe.json").write_text("old")
+    Destination(tmp_path / "out", force=True).claim("new")
+    assert (tmp_path / "out" / "full.safetensors").read_bytes() == (zoo.folder / "full.safetensors").read_bytes()
+
+
 def test_a_workspace_that_appeared_meanwhile_is_not_overwritten(zoo, tmp_path):
     late = Destination(tmp_path / "out", force=False)
     late.claim("key")
