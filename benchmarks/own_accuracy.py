@@ -52,9 +52,9 @@ def metaqa(out: Path, split: str, name: str = "metaqa") -> Iterator[str]:
 def no_thesaurus(out: Path, split: str) -> Iterator[str]:
     """As for a graph none of whose relations the thesaurus knows."""
     known = labels.entries().copy()
-    labels.entries().clear()
+    labels.entries()[:] = [{}, {}]
     yield from metaqa(out, split, "no-thesaurus")
-    labels.entries().update(known)
+    labels.entries()[:] = known
 
 
 def company(out: Path, _: str) -> Iterator[str]:

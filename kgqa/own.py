@@ -50,6 +50,7 @@ def train(
     report("Loading the model")  # all that can be refused quickly has been
     from kgqa.evaluation.measure import grade, summarise
     from kgqa.evaluation.results import record_results
+    from kgqa.model.precision import half_the_threads
     from kgqa.training.own.examples import examples
     from kgqa.training.own.sizing import recipe_for
     from kgqa.training.own.syllabus import OwnSyllabus
@@ -60,10 +61,11 @@ def train(
     run = Run(recipe, syllabus, Path(out), force)
     try:
         run.prepare()
-        run.fit(processes=False)
+        with half_the_threads():
+            run.fit(processes=False)
         workspace = run.assemble()
         report("Measuring on held-out questions")
-        shown = examples(workspace, syllabus.meanings, syllabus.asked.held_out["dev"])
+        shown = examples(workspace, syllabus.meanings, syllabus.kind_words, syllabus.asked.held_out["dev"])
         workspace.manifest = replace(workspace.manifest, examples=shown)
         own = GENERATED in workspace.splits
         scores = {OWN if own else MADE: record_results(workspace, link=not own)["full"]}

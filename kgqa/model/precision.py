@@ -1,5 +1,8 @@
 """Where and at what precision a model runs. Answering uses the CPU, and float32 except in an adapted encoder."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import torch
 
 ALL_THREADS = torch.get_num_threads()
@@ -13,6 +16,17 @@ def use_threads(count: int = ALL_THREADS) -> None:
     """For what the calling thread computes from now on."""
     if torch.get_num_threads() != count:
         torch.set_num_threads(count)
+
+
+@contextmanager
+def half_the_threads() -> Iterator[None]:
+    """A small network fits hardly slower so, while a thread on every core stalls as soon as one core is busy."""
+    before = torch.get_num_threads()
+    use_threads(max(ALL_THREADS // 2, 1))
+    try:
+        yield
+    finally:
+        use_threads(before)
 
 
 def has_bfloat16(device: torch.device) -> bool:

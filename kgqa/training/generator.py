@@ -34,7 +34,7 @@ class Draft(NamedTuple):
 
 
 class Generator:
-    pools = Pools
+    pools, noise = Pools, 1.0
 
     def __init__(
         self,
@@ -50,7 +50,7 @@ class Generator:
         Most questions follow the chains that people have `asked`, if any are known.
         """
         self._graph, self._book, self._rng = graph, book, random.Random(seed)
-        self._writer = Writer(book, other_words, self._rng)
+        self._writer = Writer(book, other_words, self._rng, self.noise)
         self._pools = self.pools(graph, self._rng)
         self._topics, self._pool = self._pools.topics, self._pools.get
         self._asking, self._shares = ASKED, SHARES
@@ -201,11 +201,16 @@ class Generator:
         """As `_walk`, for a given chain. Two steps that have phrases of their own are often said at once."""
         fragments = [chain[:1]]
         for step in chain[1:]:
-            if (*fragments[-1], step) in self._book.steps and self._rng.random() < 0.7:
+            if (*fragments[-1], step) in self._book.steps and self._rng.random() < self._at_once(
+                fragments[-1][-1], step
+            ):
                 fragments[-1] += (step,)
             else:
                 fragments.append((step,))
         return self._usual_kind[chain[0]], fragments
+
+    def _at_once(self, first: int, second: int) -> float:
+        return 0.7
 
     def _weigh_starts(self, kind: int | None) -> tuple[list[tuple[int, Chain]], list[float]]:
         starts = [start for start in self._starts if kind in (None, start[0])]

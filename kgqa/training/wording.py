@@ -23,13 +23,17 @@ class Part(NamedTuple):
 
 
 class Writer:
-    def __init__(self, book: Phrasebook, other_words: Sequence[str], rng: random.Random) -> None:
-        self._book, self._other_words, self._rng = book, other_words, rng
+    def __init__(self, book: Phrasebook, other_words: Sequence[str], rng: random.Random, noise: float = 1.0) -> None:
+        """`noise` scales how often a text gets an aside, chatter, a filler, a role or dropped words."""
+        self._book, self._other_words, self._rng, self._noise = book, other_words, rng, noise
+
+    def _noisy(self, chance: float) -> bool:
+        return self._rng.random() < chance * self._noise
 
     def question(self, topic_kind: str, parts: Sequence[Part], subject: str = "{x}") -> str | None:
         """Nest `parts` around the topic, innermost first. None when they do not fit together."""
         rng = self._rng
-        if subject == "{x}" and rng.random() < 0.14 / len(parts):
+        if subject == "{x}" and self._noisy(0.14 / len(parts)):
             rest = self.question(topic_kind, parts, "@")
             return rest and self._fill(
                 rng.choice(GRAMMAR["aside"]), parts[0], it=_pronoun(rest, label_words(topic_kind), rng)
@@ -78,16 +82,16 @@ class Writer:
     def roughen(self, text: str) -> str:
         """Sometimes drop small words, as a search query does, or add chatter."""
         rng = self._rng
-        if rng.random() < 0.25:
+        if self._noisy(0.25):
             share = rng.choice((0.4, 1.0))
             text = " ".join(word for word in text.split() if word not in _SMALL_WORDS or rng.random() > share)
-        if rng.random() < 0.2:
+        if self._noisy(0.2):
             chatter = rng.choice(GRAMMAR["chatter"]).replace("{remark}", rng.choice(GRAMMAR["remark"]))
             text = self._choose(chatter).replace("{x}", text)
         return re.sub(r"\b(the |a )+(the )", r"\2", " ".join(text.split()))
 
     def _nest(self, topic_kind: str, parts: Sequence[Part], subject: str) -> tuple[str, bool] | None:
-        if subject == "{x}" and self._book.roles and self._rng.random() < 0.2:
+        if subject == "{x}" and self._book.roles and self._noisy(0.2):
             subject = self._choose(f"[the|the|] {self._rng.choice(self._book.roles[topic_kind])} {{x}}").strip()
         elif subject == "{x}":
             subject = self._fill(self._rng.choice(GRAMMAR["topic"]), Part(Phrase("", "", "", True), topic_kind), False)
@@ -117,7 +121,7 @@ class Writer:
             "kind": rng.choice(self._book.kinds.get(part.kind, [part.kind])),
             "superlative": rng.choice(GRAMMAR["superlative"]),
         }
-        if rng.random() < 0.06:
+        if self._noisy(0.06):
             noun = "it" if part.phrase.form == "noun" else "kind"
             slots[noun] = f"{rng.choice(GRAMMAR['filler'])} {slots[noun]}"
         for name, value in slots.items():

@@ -55,17 +55,23 @@ def singular(phrase: str) -> str:
     return " ".join(words)
 
 
-def meaning_of(label: str) -> Meaning:
-    """Of a path such as `film.film.genre` or an IRI, the last part counts."""
+def meaning_of(label: str, dated: bool = False) -> Meaning:
+    """Of a path such as `film.film.genre` or an IRI, the last part counts. A `dated` one leads to years or dates."""
     parts = re.split(r"[./#:]+", label.strip("./#<>")) if " " not in label else [label]
     words = label_words(parts[-1]).split()[:_MAX_WORDS] or label_words(label).split()[-1:] or ["link"]
     own, loose = _senses(words)
     if ".." in label and (first := label_words(label.partition("..")[0].rpartition(".")[2])):
         own.append(Sense("noun", singular(" ".join(dict.fromkeys([*first.split(), *words])))))
-    setting = _SETTINGS.get(words[-1], "")
+    event = [word for word in words if _SETTINGS.get(word) != "time" and word not in ("at", "in", "on", "was")]
+    if dated and event and _participle(event[-1]):  # `founded` is then "founded in", and names no founder
+        happened = [Sense("state", " ".join([*event, "in"]))]
+        happened += [Sense("verb", f"{_lemma(event[-1], 'VERB')} in")] * (event[-1] != "born")
+        own, loose = [*(sense for sense in own if sense.form == "noun" and len(words) > 1), *happened], []
+    setting = "time" if dated else _SETTINGS.get(words[-1], "")
     for sense in (*own, *loose):
-        if found := entries().get(sense) or entries().get(~sense):
-            line, against = found, sense not in entries()
+        known = entries()[dated]
+        if found := known.get(sense) or known.get(~sense):
+            line, against = found, sense not in known
             said = [~other if against else other for other in _said(line)]
             if sense.form == "noun" and len(words) == 1:  # "parents" is not also the verb
                 own = [sense]
@@ -81,7 +87,7 @@ def _senses(words: list[str]) -> tuple[list[Sense], list[Sense]]:
     first, *rest = words
     if first in ("has", "have", "had") and rest[1:] and rest[0] == "been":
         return _senses(["is", *rest[1:]])
-    if first in ("has", "have", "had") and rest and not (_participle(rest[0]) and not _is_noun(rest[-1])):
+    if first in ("has", "have", "had") and rest and not (_participle(rest[0]) and not is_noun(rest[-1])):
         return _noun([word for word in rest if word not in ("a", "an", "the")] or rest)
     if first in ("has", "have", "had", "is", "was", "are", "were") and rest:
         rest = rest[1:] if rest[0] in ("a", "an", "the") and rest[1:] else rest
@@ -97,12 +103,12 @@ def _senses(words: list[str]) -> tuple[list[Sense], list[Sense]]:
         own, loose = _prepositional(words[:ending], verb)
         after = _noun(words[ending:]) if words[ending:] else ([], [])
         return [*after[0], *own], [*after[1], *loose]
-    if not conjugated and not (verb and not rest and not _is_noun(first)):
+    if not conjugated and not (verb and not rest and not is_noun(first)):
         return _noun(words)
     if not rest:
-        return [*[Sense("noun", singular(first))] * _is_noun(first), Sense("verb", verb)], _agents(verb, True)
+        return [*[Sense("noun", singular(first))] * is_noun(first), Sense("verb", verb)], _agents(verb, True)
     own, loose = _noun(rest)
-    whole = [Sense("noun", singular(" ".join(words)))] * (_participle(first) or _is_noun(first))
+    whole = [Sense("noun", singular(" ".join(words)))] * (_participle(first) or is_noun(first))
     return [*own, *whole, Sense("verb", verb)], loose
 
 
@@ -113,10 +119,10 @@ def _prepositional(words: list[str], verb: str) -> tuple[list[Sense], list[Sense
             active = " ".join([verb, *words[1:-1]])
             return [Sense("verb", active, True), Sense("state", text)], _agents(verb, False)
         return [Sense("state", text)], [Sense("verb", " ".join([verb, *words[1:]]))] * (first != "born")
-    if last == "of" and _is_noun(words[-2]):
+    if last == "of" and is_noun(words[-2]):
         own, loose = _noun(words[:-1])
         return [*(~sense for sense in own), Sense("state", text)], [~sense for sense in loose]
-    if verb and (first != verb or not _is_noun(first) or len(words) == 2) and not first.endswith("ing"):
+    if verb and (first != verb or not is_noun(first) or len(words) == 2) and not first.endswith("ing"):
         return [Sense("verb", " ".join([verb, *words[1:]]))], []
     return [Sense("state", text)], []
 
@@ -124,7 +130,9 @@ def _prepositional(words: list[str], verb: str) -> tuple[list[Sense], list[Sense
 def _noun(words: list[str]) -> tuple[list[Sense], list[Sense]]:
     whole, loose = singular(" ".join(words)), []
     head = singular(words[_head(words)])
-    if len(words) == 3 and words[1] == "of":
+    if counted := re.fullmatch(r"(?:number of|num|no of) (.+)|(.+) count", " ".join(words)):
+        loose.append(Sense("noun", singular(counted[1] or counted[2])))
+    elif len(words) == 3 and words[1] == "of":
         loose.append(Sense("noun", f"{words[2]} {head}"))
     elif len(words) > 1 and PREPOSITIONS.isdisjoint(words):
         loose += [Sense("noun", singular(" ".join(words[i:]))) for i in range(1, len(words)) if len(words[-1]) > 2]
@@ -135,9 +143,7 @@ def _noun(words: list[str]) -> tuple[list[Sense], list[Sense]]:
             loose += [Sense("state", f"{inflect(verb, 'VBN')} in"), Sense("noun", f"{head} of {words[-2]}")]
     if head != "number" and (stem := re.fullmatch(r"(\w{3,}?)(i?er|or)", head)):
         bases = (stem[1] + "y",) if stem[2] == "ier" else (stem[1], stem[1] + "e", stem[1][:-1])
-        loose += [Sense("verb", base, True) for base in bases if _lemma(base, "VERB") == base and not _is_noun(base)][
-            :1
-        ]
+        loose += [Sense("verb", base, True) for base in bases if _lemma(base, "VERB") == base and not is_noun(base)][:1]
     return [Sense("noun", whole)], loose
 
 
@@ -145,7 +151,7 @@ def _agents(verb: str, swapped: bool) -> list[Sense]:
     """ "director" for "direct"."""
     stem = inflect(verb, "VBG").removesuffix("ing")
     stem = stem[:-1] + "i" if re.search("[^aeiou]y$", stem) else stem
-    return [Sense("noun", stem + ending, swapped) for ending in ("or", "er") if _is_noun(stem + ending)][:1]
+    return [Sense("noun", stem + ending, swapped) for ending in ("or", "er") if is_noun(stem + ending)][:1]
 
 
 def _head(words: list[str]) -> int:
@@ -156,7 +162,7 @@ def _lemma(word: str, part: str) -> str:
     return str(getAllLemmas(word, part).get(part, [""])[0])
 
 
-def _is_noun(word: str) -> bool:
+def is_noun(word: str) -> bool:
     return bool(_lemma(word, "NOUN")) and not word.endswith(("ible", "able"))
 
 
@@ -174,5 +180,12 @@ def _said(line: dict[str, Any], recognised: bool = False) -> list[Sense]:
 
 
 @cache
-def entries() -> dict[Sense, dict[str, Any]]:
-    return {sense: line for line in reversed(THESAURUS["meanings"]) for sense in _said(line, recognised=True)}
+def entries() -> list[dict[Sense, dict[str, Any]]]:
+    """The line of each sense: in any label, and in one that leads to dates, where even a vague entry is clear."""
+    lines = THESAURUS["meanings"][::-1]
+    general = {sense: line for line in lines for sense in _said(line, recognised=True)}
+    vague = {sense: line for line in lines if line.get("is") == "time" for sense in _said(line)}
+    return [
+        general,
+        vague | {sense: line for sense, line in general.items() if line.get("is") not in ("person", "place")},
+    ]

@@ -19,7 +19,8 @@ from kgqa.training.pools import MAX_ANSWERS, Pool, Pools
 from kgqa.training.preparation import Searched, prompts_of
 from kgqa.training.search import KEPT, Targets
 
-TURN_BACK = 0.35  # as in "the same director as"
+SHARES = (0.3, 0.28, 0.22, 0.04, 0.16, 0)
+TURN_BACK = 0.25  # as in "the same director as"
 CROWD = 200  # a step with more edges from one entity is seldom part of a longer question
 NUMERIC = 0.2  # how often a number is a topic, or a stop on the way, against any other entity
 MANY_RELATIONS = 100  # from here on, more of the texts are needed to meet every relation
@@ -64,7 +65,7 @@ class TakerPools(Pools):
 
 
 class Roamer(Generator):
-    pools = TakerPools
+    pools, noise = TakerPools, 0.4  # so few texts must be mostly as people usually ask
     _pools: TakerPools
 
     def __init__(
@@ -73,7 +74,7 @@ class Roamer(Generator):
         super().__init__(graph, book, other_words, seed, asked=asked)
         self._asking = dict.fromkeys((1, 2, 3), 0.4)
         many = len(graph.relations) > MANY_RELATIONS
-        self._shares = (0.55, 0.18, 0.07, 0.02, 0.15, 0) if many else (0.22, 0.3, 0.28, 0.04, 0.16, 0)
+        self._shares = (0.55, 0.18, 0.07, 0.02, 0.15, 0) if many else SHARES
         self._ends = set(book.ends)
         self._around = cache(self._steps_from)
 
@@ -102,6 +103,9 @@ class Roamer(Generator):
     def _start_weight(self, chain: Chain) -> float:
         return super()._start_weight(chain) * (NUMERIC if (self._graph.opposite(chain[0]),) in self._ends else 1)
 
+    def _at_once(self, first: int, second: int) -> float:
+        return super()._at_once(first, second) if second == self._graph.opposite(first) else 0.4
+
     def _is_usual(self, counts: Ints) -> list[bool]:
         """A small kind is asked about a step that many of its own entities take, too."""
         return (
@@ -119,8 +123,8 @@ class Roamer(Generator):
                 break
             at = graph.edges.end.item(rng.randrange(low, high))
             back = graph.opposite(chain[-1])
-            onward = self._around(at)
-            turning = back in onward and chain[-2:-1] != [back] and rng.random() < TURN_BACK
+            onward = {step: weight for step, weight in self._around(at).items() if step != back}
+            turning = not onward or (chain[-2:-1] != [back] and rng.random() < TURN_BACK)
             chain.append(back if turning else rng.choices(list(onward), list(onward.values()))[0])
         return kind, self._cut(tuple(chain))[1]
 

@@ -30,7 +30,7 @@ def recipe_for(graph: Graph, name: str, questions: int, variants: tuple[str, ...
         graph_learning_rate=0.2,
         table_steps=200 if questions else 50,
         start_from="atlas",
-        epochs=4,
+        epochs=5,
         given_visits=2 if questions < 20_000 else 1,
         questions_per_prompt=1,
         negatives=256,

@@ -3,7 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kgqa.graph.graph import Entity, Graph, Triple
-from kgqa.training.own.kinds import with_kinds
+from kgqa.text.encoder import SMALL, SMALL_REVISION, load_encoder
+from kgqa.training.own.kind_words import kind_words
+from kgqa.training.own.kinds import meanings_of, with_kinds
 from kgqa.training.own.labels import Sense, meaning_of
 from kgqa.training.own.paths import joining
 from kgqa.training.own.phrasing import phrasebook
@@ -18,6 +20,7 @@ from kgqa.training.search import Case
         ("PAINTED_BY", {Sense("verb", "paint", True), Sense("noun", "painter")}),
         ("isTributaryOf", {Sense("noun", "tributary", True), Sense("state", "tributary of")}),
         ("geo.river.mouths", {Sense("noun", "mouth")}),
+        ("numberOfBeds", {Sense("noun", "bed")}),
         ("eligible for", {Sense("state", "eligible for")}),
     ],
 )
@@ -39,6 +42,41 @@ def test_any_label_gets_phrases_both_ways(words, separator):
     book = phrasebook(graph, meanings, {kind: ["thing"] for kind in graph.kinds}, None)
     assert book.steps[0,] and book.steps[1,]
     assert all(own.text.count("[") == own.text.count("]") for phrases in book.steps.values() for own in phrases)
+
+
+@pytest.mark.parametrize(
+    ("label", "tail", "asks", "sense"),
+    [
+        ("founded", "1922", "time", Sense("state", "founded in")),
+        ("founded", "Voltex", "", Sense("noun", "founder", True)),
+        ("born", "1987-03-04", "time", Sense("noun", "birthday")),
+        ("born_in", "1987", "time", Sense("noun", "birthday")),
+        ("born_in", "Leeds", "place", Sense("noun", "birthplace")),
+        ("year_opened", "1910", "time", Sense("verb", "open in")),
+        ("price", "1500", "number", Sense("noun", "cost")),
+    ],
+)
+def test_a_label_is_read_by_what_it_leads_to(label, tail, asks, sense):
+    (meaning,) = meanings_of(Graph.build([Triple("a", label, tail)]))
+    assert meaning.tail == asks
+    assert sense in (*meaning.own, *meaning.others)
+
+
+def test_untyped_things_are_called_after_their_names():
+    people, places = ("Marie Curie", "Louis Pasteur", "Joseph Lister"), ("Lakeview", "Mercy", "Hillcrest")
+    rows = [Triple(who, "attends", f"{place} Hospital") for who, place in zip(people, places, strict=True)]
+    graph = Graph.build(rows)
+    graph = with_kinds(graph, meanings := meanings_of(graph))
+    words = kind_words(graph, meanings, load_encoder(SMALL, SMALL_REVISION))
+    assert sorted(words.values()) == [["hospital", "clinic"], ["person"]]
+
+
+def test_a_place_is_also_asked_for_by_what_holds_it():
+    graph = Graph.build([Triple("Voltaire", "born_in", "Paris"), Triple("Paris", "country", "France")])
+    graph = with_kinds(graph, meanings := meanings_of(graph))
+    book = phrasebook(graph, meanings, {kind: [kind] for kind in graph.kinds}, None)
+    assert any("{x} born in" in phrase.text for phrase in book.steps[0, 2])
+    assert any("born in {x}" in phrase.text for phrase in book.steps[3, 1])
 
 
 def test_kinds_are_found_where_the_file_gives_none(library):
