@@ -65,7 +65,7 @@ def train(
             run.fit(processes=False)
         workspace = run.assemble()
         report("Measuring on held-out questions")
-        shown = examples(workspace, syllabus.meanings, syllabus.kind_words, syllabus.asked.held_out["dev"])
+        shown = examples(workspace, syllabus.meanings, syllabus.asked.held_out["dev"])
         workspace.manifest = replace(workspace.manifest, examples=shown)
         own = GENERATED in workspace.splits
         scores = {OWN if own else MADE: record_results(workspace, link=not own)["full"]}

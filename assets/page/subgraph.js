@@ -38,7 +38,8 @@ function createSubgraph(container, { onEdge, onNode }) {
 
   // Each hop's x. A gap is wide enough for its relation's label between nodes of the usual length.
   function placeColumns(data) {
-    const letters = (items, hop) => items.filter((item) => item.hop === hop).map((item) => item.label.length);
+    const span = ({ label }) => label.length + 0.4 * (label.match(/\p{Lu}(?=\p{Lu})/gu) ?? []).length; // CAPITALS are wider
+    const letters = (items, hop) => items.filter((item) => item.hop === hop).map(span);
     const usual = (lengths) => lengths.sort((a, b) => a - b)[Math.floor(lengths.length / 2)] ?? 0;
     const least = data.nodes.some((node) => node.hop > 2) ? 150 : data.nodes.some((node) => node.hop > 1) ? 195 : 280;
     const places = [0];

@@ -15,11 +15,9 @@ _RELATIONS = 12  # the commonest are tried
 _MOST_ANSWERS = 12
 
 
-def examples(
-    workspace: Workspace, meanings: Sequence[Meaning], words: dict[str, list[str]], own: Sequence[Question]
-) -> tuple[Example, ...]:
+def examples(workspace: Workspace, meanings: Sequence[Meaning], own: Sequence[Question]) -> tuple[Example, ...]:
     """Two of the user's `own`, then one of two hops, two of one hop, one against a relation, and one of two topics."""
-    plain = _Plain(workspace, meanings, words)
+    plain = _Plain(workspace, meanings)
 
     def right(question: Question) -> bool:
         answers = workspace.ask(question.text).answers
@@ -31,8 +29,8 @@ def examples(
 
 
 class _Plain:
-    def __init__(self, workspace: Workspace, meanings: Sequence[Meaning], words: dict[str, list[str]]) -> None:
-        self._graph, self._meanings, self._words = workspace.graph, meanings, words
+    def __init__(self, workspace: Workspace, meanings: Sequence[Meaning]) -> None:
+        self._graph, self._meanings = workspace.graph, meanings
         self._steps = (2 * np.argsort(-np.bincount(self._graph.triples[:, 1]), kind="stable")[:_RELATIONS]).tolist()
 
     def direct(self, against: bool) -> Iterator[Question]:
@@ -68,10 +66,8 @@ class _Plain:
         """The label's form and words, whether the step leads to that sense's tail, and what it leads to."""
         own = self._meanings[step // 2].own
         sense = next((sense for sense in own if sense.form == "noun"), own[0])
-        kind = self._graph.kinds[self._graph.usual_ends[step]]
-        if kind.lower().startswith("thing"):  # of the guesses at its name, only this one is sure enough to show
-            kind = "person" if self._words[kind] == ["person"] else "thing"
-        return sense.form, sense.text, sense.swapped == bool(step % 2), kind.partition(" (")[0].lower()
+        kind = self._graph.kinds[self._graph.usual_ends[step]].partition(" (")[0].lower()
+        return sense.form, sense.text, sense.swapped == bool(step % 2), "thing" if kind.startswith("thing") else kind
 
     def _ask(self, step: int, subject: str) -> str:
         form, text, onward, kind = self._parts(step)

@@ -11,7 +11,7 @@ from kgqa.text.encoder import Encoder, Pretrained, load_encoder
 from kgqa.text.grouping import question_words
 from kgqa.training.garbling import garble
 from kgqa.training.own.given import Given, link_questions
-from kgqa.training.own.kind_words import kind_words, with_short_names
+from kgqa.training.own.kind_words import kind_words, with_named_kinds, with_short_names
 from kgqa.training.own.kinds import meanings_of, with_kinds
 from kgqa.training.own.paths import likely_chains
 from kgqa.training.own.phrasing import phrasebook
@@ -28,8 +28,8 @@ class OwnSyllabus(Syllabus):
         encoder = load_encoder(recipe.encoder, recipe.encoder_revision)
         assert isinstance(encoder, Pretrained)
         self.meanings = meanings_of(graph)
-        graph = with_kinds(graph, self.meanings)
-        self.kind_words = kind_words(graph, self.meanings, encoder)
+        graph = with_named_kinds(with_kinds(graph, self.meanings), self.meanings, encoder)
+        self.kind_words = kind_words(graph, encoder)
         self.graph = self.whole = graph = with_short_names(graph, self.kind_words)
         self._recipe, self._book = recipe, phrasebook(graph, self.meanings, self.kind_words, phrases)
         spoken = str([GRAMMAR, self._book.kinds, [phrase.text for own in self._book.steps.values() for phrase in own]])

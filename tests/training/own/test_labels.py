@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from kgqa.graph.graph import Entity, Graph, Triple
 from kgqa.text.encoder import SMALL, SMALL_REVISION, load_encoder
-from kgqa.training.own.kind_words import kind_words
+from kgqa.training.own.kind_words import kind_words, with_named_kinds
 from kgqa.training.own.kinds import meanings_of, with_kinds
 from kgqa.training.own.labels import Sense, meaning_of
 from kgqa.training.own.paths import joining
@@ -67,8 +67,8 @@ def test_untyped_things_are_called_after_their_names():
     rows = [Triple(who, "attends", f"{place} Hospital") for who, place in zip(people, places, strict=True)]
     graph = Graph.build(rows)
     graph = with_kinds(graph, meanings := meanings_of(graph))
-    words = kind_words(graph, meanings, load_encoder(SMALL, SMALL_REVISION))
-    assert sorted(words.values()) == [["hospital", "clinic"], ["person"]]
+    graph = with_named_kinds(graph, meanings, encoder := load_encoder(SMALL, SMALL_REVISION))
+    assert kind_words(graph, encoder) == {"hospital": ["hospital", "clinic"], "person": ["person"]}
 
 
 def test_a_place_is_also_asked_for_by_what_holds_it():
