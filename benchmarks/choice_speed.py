@@ -89,7 +89,7 @@ def time_served(name: str, address: str, questions: list[Question]) -> None:
             page.fill("#question", question.text)
             for box, choice in zip(page.locator(".choices input").all(), question.choices, strict=True):
                 box.fill(choice)
-            timings["page: new question"].append(page.evaluate(CLICK_TO_PAINT, ".primary"))
+            timings["page: new question"].append(page.evaluate(CLICK_TO_PAINT, ".asking .primary"))
             for control in ("[data-switch=graph]", "[value=no-gcn]", "[data-action=reset]"):
                 timings["page: toggle"].append(page.evaluate(CLICK_TO_PAINT, control))
     for question in questions[1::2]:

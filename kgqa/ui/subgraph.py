@@ -64,7 +64,7 @@ def subgraph(explanation: Explanation, selected: str | None) -> Subgraph:
             label=short_label(edge.relation),
             hop=hop,
             title=_tooltip(edge),
-            width=width(hop, edge),
+            width=round(width(hop, edge), 2),
             arrows={"to": {"enabled": not edge.reversed}, "from": {"enabled": edge.reversed}},
             origin=edge.source,
             triple=list(edge.triple),

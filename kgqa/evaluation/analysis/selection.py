@@ -54,19 +54,23 @@ class Analysis:
     ) -> Self:
         """`search` finds the records that have all its words in their question, gold answers or first candidate."""
         _check(cause)
+        places: Sequence[int] = range(len(self))
+        for word in search.casefold().split():
+            places = [place for place in places if word in self._texts[place]]
         found = [
             record
-            for record in self.records
+            for record in map(self.records.__getitem__, places)
             if hops in (None, record.hops)
             and chain in (None, record.chain)
             and (right is None or right == record.right)
             and (not cause or cause == record.cause)
             and min_confidence <= record.confidence <= max_confidence
         ]
-        if words := search.casefold().split():
-            texts = (f"{own.question} {own.best or ''} {' '.join(own.gold)}".casefold() for own in found)
-            found = [own for own, text in zip(found, texts, strict=True) if all(map(text.__contains__, words))]
         return replace(self, records=found)
+
+    @cached_property
+    def _texts(self) -> list[str]:
+        return [f"{own.question} {own.best or ''} {' '.join(own.gold)}".casefold() for own in self]
 
     @cached_property
     def accuracy(self) -> float | None:
@@ -94,7 +98,7 @@ class Analysis:
 
     def reliability(self) -> list[Bin]:
         """How often the first candidate is gold, by confidence. Empty bins are left out."""
-        sure, hit = np.array([[record.confidence, record.gold_rank == 1] for record in self]).reshape(-1, 2).T
+        sure, hit = np.array([own.confidence for own in self]), np.array([own.gold_rank == 1 for own in self])
         place = np.minimum(sure * BINS, BINS - 1).astype(int)
         members = (place == own for own in np.unique(place))
         return [Bin(float(sure[own].mean()), float(hit[own].mean()), int(own.sum())) for own in members]
