@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -101,4 +102,5 @@ if __name__ == "__main__":
             path = Path(scratch) / "generated.csv" if given.isdecimal() else Path(given)
             if given.isdecimal():
                 write_graph(path, int(given))
-            print(measure(path.name, path, Path(scratch) / "workspace"), flush=True)
+            with ProcessPoolExecutor(1) as pool:  # a command's peak memory starts from that of its caller
+                print(pool.submit(measure, path.name, path, Path(scratch) / "workspace").result(), flush=True)
