@@ -46,6 +46,8 @@ def train(
         raise KgqaError(f"There are {len(asked):,} questions, and the limit is {MAX_QUESTIONS:,}.")
     report("Reading the graph")
     inspection = graph if isinstance(graph, Inspection) else inspect(graph, columns)
+    if len(inspection.graph.entities) < 2:
+        raise KgqaError("The graph has one entity only, so there is nothing to ask. Check which columns were read.")
 
     report("Loading the model")  # all that can be refused quickly has been
     from kgqa.evaluation.measure import grade, summarise

@@ -42,7 +42,8 @@ class _Plain:
         for first, second in permutations(self._steps, 2):
             for inner in (first, graph.opposite(first)):
                 if graph.leaves[graph.usual_ends[inner], second]:
-                    yield from self._filled(self._ask(second, self._thing(inner)), (inner, second))
+                    text = self._ask(second, self._thing(inner), many=not self._parts(inner)[2])
+                    yield from self._filled(text, (inner, second))
 
     def both(self) -> Iterator[Question]:
         graph = self._graph
@@ -69,7 +70,8 @@ class _Plain:
         kind = self._graph.kinds[self._graph.usual_ends[step]].partition(" (")[0].lower()
         return sense.form, sense.text, sense.swapped == bool(step % 2), "thing" if kind.startswith("thing") else kind
 
-    def _ask(self, step: int, subject: str) -> str:
+    def _ask(self, step: int, subject: str, many: bool = False) -> str:
+        """`many` is whether the subject is a plural."""
         form, text, onward, kind = self._parts(step)
         what = {"person": "Who", "thing": "What"}.get(kind, f"Which {kind}")
         if form == "noun" and onward:
@@ -78,11 +80,15 @@ class _Plain:
             return f"{'Who' if kind == 'person' else 'What'} {noun} of {subject}?"
         if form == "noun":
             return f"{what} has {subject} as {text}?"
+        setting = {"time": "When", "place": "Where"}.get(self._meanings[step // 2].tail)
+        if setting and onward and step % 2 == 0 and text.endswith((" in", " at", " on")):
+            what, text = setting, text[:-3]
+        past = self._graph.relations[step // 2].lower().endswith(("ed", "by")) or text.startswith("born")
         if form == "verb":
-            past = self._graph.relations[step // 2].lower().endswith(("ed", "by"))
-            does, verb = ("did", inflect(text, "VBD")) if past else ("does", inflect(text, "VBZ"))
+            does, verb = ("did", inflect(text, "VBD")) if past else ("do" if many else "does", inflect(text, "VBZ"))
             return f"{what} {does} {subject} {text}?" if onward else f"{what} {verb} {subject}?"
-        return f"{what} is {subject} {text}?" if onward else f"{what} is {text} {subject}?"
+        be = (("is", "are"), ("was", "were"))[past or what == "When"][many]
+        return f"{what} {be} {subject} {text}?" if onward else f"{what} {'was' if past else 'is'} {text} {subject}?"
 
     def _thing(self, step: int) -> str:
         form, text, onward, kind = self._parts(step)

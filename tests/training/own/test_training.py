@@ -134,3 +134,9 @@ def test_bad_input_is_explained_and_leaves_nothing(tmp_path, capsys, option, con
     command = ["train", "--graph", files.write_graph(tmp_path), option, tmp_path / "given", "--out", tmp_path / "out"]
     assert main(list(map(str, command))) == 1
     assert message in capsys.readouterr().err and not list(tmp_path.glob("out*"))
+
+
+def test_a_graph_of_one_entity_is_refused(tmp_path):
+    (tmp_path / "loop.csv").write_text("Oslo,near,Oslo\n")
+    with pytest.raises(kgqa.KgqaError, match="one entity only"):
+        kgqa.train(tmp_path / "loop.csv", tmp_path / "out")
