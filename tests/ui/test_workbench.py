@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from huggingface_hub.constants import HF_HOME
 from playwright.sync_api import expect
 
 from kgqa.ui.bench import Bench
@@ -25,6 +26,8 @@ def address(launch, tmp_path_factory):
     folder = tmp_path_factory.mktemp("own")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("KGQA_NOTES", str(folder / "notes.sqlite"))
+        patch.setenv("HF_HOME", HF_HOME)
+        patch.setenv("XDG_CACHE_HOME", str(folder / "cache"))  # an analysis that the user kept would end at once
         with launch([sys.executable, "-um", "kgqa", "serve", "--local", "--workspace", "atlas"], folder) as address:
             yield address
 
