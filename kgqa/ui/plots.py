@@ -33,7 +33,7 @@ def score_plot(records: Sequence[Record]) -> Plot | None:
     """Of the first candidates, sampled at even steps."""
     points = []
     for right in (True, False):
-        scored = [r for r in records if (r.gold_rank == 1) == right and r.backward is not None and r.gold]
+        scored = [r for r in records if r.right == right and r.backward is not None and r.gold]
         sample = scored[:: len(scored) // _POINTS + 1]
         points += [Point(r.forward or 0, r.backward or 0, "right" if right else "wrong", 2, "") for r in sample]
     return _placed(points, _extent((p.x for p in points), 1), _extent((p.y for p in points), 1)) if points else None
