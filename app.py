@@ -2,7 +2,7 @@
 
 import sys
 
-from kgqa.cli import main
+from kgqa.cli.main import main
 
 if __name__ == "__main__":
     raise SystemExit(main(["serve", *sys.argv[1:]]))

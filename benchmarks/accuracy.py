@@ -10,7 +10,7 @@ from typing import Any
 from kgqa.answer.workspace import Workspace
 from kgqa.evaluation.comparison import mcnemar
 from kgqa.evaluation.measure import grade, summarise
-from kgqa.paths import find_workspace
+from kgqa.workspace.locations import find_workspace
 
 
 def cell(right: list[bool], reference: list[bool]) -> str:
@@ -32,7 +32,7 @@ def main() -> None:
     print("| hits@1 | forward | + backward | final | F1 |\n|---|--:|--:|--:|--:|")
     full: list[list[bool]] = []
     for title, switches in rows.items():
-        outcomes = list(grade(workspace, questions, link=not workspace.material.benchmark, **switches))
+        outcomes = list(grade(workspace, questions, link=not workspace.data.benchmark, **switches))
         stages = [
             [outcome.forward_right for outcome in outcomes],
             [outcome.embedding_right for outcome in outcomes],

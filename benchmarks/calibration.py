@@ -3,9 +3,9 @@
 import sys
 
 import kgqa
-from kgqa.graph.data.catalogue import NEEDS
-from kgqa.paths import shipped_workspaces
+from kgqa.datasets.catalogue import NEEDS
 from kgqa.workbench import analyse
+from kgqa.workspace.locations import shipped_workspaces
 
 
 def main() -> None:

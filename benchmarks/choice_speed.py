@@ -17,11 +17,11 @@ from timing import CLICK_TO_PAINT, browser_page, clock, poster, served, timings
 from transformers import AutoModel, AutoTokenizer
 
 import kgqa
-from kgqa.graph.data.exams import EXAMS, read_exam
-from kgqa.graph.questions import Question
-from kgqa.model.checkpoint import read_manifest
+from kgqa.datasets.exams import EXAMS, read_exam
+from kgqa.formats.questions import Question
 from kgqa.model.precision import has_bfloat16
 from kgqa.paths import CHECKPOINTS
+from kgqa.workspace.checkpoint import read_manifest
 
 COUNT = 40
 UNIT = "bare pass: the question and its choices as one text"

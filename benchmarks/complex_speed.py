@@ -18,7 +18,7 @@ from pykeen.training import LCWATrainingLoop, SLCWATrainingLoop
 from pykeen.triples import CoreTriplesFactory
 from torch import Tensor
 
-from kgqa.graph.data.benchmark import Benchmark
+from kgqa.datasets.benchmark import Benchmark
 from kgqa.model.complex import backward_probe, forward_probe
 from kgqa.training.embedding import GraphEmbedding
 from kgqa.training.recipe import Recipe, read_recipe_of

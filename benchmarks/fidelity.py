@@ -18,19 +18,19 @@ from torch import Tensor, nn
 from torch_geometric.explain import Explainer, GNNExplainer, fidelity
 from torch_geometric.explain import Explanation as Masks
 
+from kgqa.answer.edited_graph import EditedGraph
 from kgqa.answer.explain import Explainer as Writer
 from kgqa.answer.explanation import Edge, Explanation
 from kgqa.answer.ranking import rank, rescore
 from kgqa.answer.scoring import Scored
-from kgqa.answer.terrain import Terrain
 from kgqa.answer.workspace import Workspace
 from kgqa.graph.edges import Edges
 from kgqa.model.attention import HopConv
-from kgqa.paths import find_workspace
 from kgqa.text.words import plain
-from kgqa.ui.page import CANDIDATES
-from kgqa.ui.subgraph import shown_paths
+from kgqa.ui.tabs.ask_tab import CANDIDATES
+from kgqa.ui.views.subgraph import shown_paths
 from kgqa.workbench import word_effects
+from kgqa.workspace.locations import find_workspace
 
 QUESTIONS = 500
 _NO_PATH = 1e-9
@@ -83,7 +83,7 @@ def compare(workspace: Workspace, text: str, figures: dict[str, list[Any]]) -> E
     scored = next(workspace.score([text], switches))[1]
     if not scored or not len(scored.walks[0].entities):
         return None
-    started, writer = time.perf_counter(), Writer(workspace.graph, workspace.terrain(switches), switches)
+    started, writer = time.perf_counter(), Writer(workspace.graph, workspace.edited_graph(switches), switches)
     ranking = rank(scored.evidence, switches, settings)
     explanation = writer.explain(text, scored, ranking, "", CANDIDATES, [None] * CANDIDATES)
     paths = shown_paths(explanation, None)
@@ -111,7 +111,7 @@ def compare(workspace: Workspace, text: str, figures: dict[str, list[Any]]) -> E
     figures["same top answer as the workspace"].append([*model.entities, -1][int(found.target)] == best)
     figures["edges"].append((len(shown), len(model.edges)))
     alone = next(
-        workspace.score([text], switches, terrain=Terrain(workspace.graph, model.edges[np.array(shown, int)]))
+        workspace.score([text], switches, edited_graph=EditedGraph(workspace.graph, model.edges[np.array(shown, int)]))
     )[1]
     assert alone
     figures["the shown subgraph alone keeps the top answer"].append(
@@ -139,8 +139,8 @@ def main() -> None:
         Workspace(find_workspace(sys.argv[1] if sys.argv[1:] else "metaqa")),
         defaultdict[str, list[Any]](list),
     )
-    assert workspace.material.benchmark
-    for question, chain in random.sample(list(annotated(workspace.material.benchmark)), QUESTIONS):
+    assert workspace.data.benchmark
+    for question, chain in random.sample(list(annotated(workspace.data.benchmark)), QUESTIONS):
         if explanation := compare(workspace, question.text, figures):
             compare_words(workspace, explanation, figures)
             if (best := explanation.candidates[0]).name in question.answers:

@@ -18,9 +18,9 @@ from pathlib import Path
 import numpy as np
 
 import kgqa
+from kgqa.datasets.catalogue import ASSERTIONS, data_folder
+from kgqa.datasets.conceptnet import read_conceptnet
 from kgqa.evaluation.measure import grade, summarise
-from kgqa.graph.data.catalogue import ASSERTIONS, data_folder
-from kgqa.graph.data.conceptnet import read_conceptnet
 
 TIMES, QUESTIONS = 10, 400
 

@@ -13,7 +13,7 @@ from timing import bare_encoder, clock, timings
 
 from kgqa.answer.workspace import Workspace
 from kgqa.evaluation.measure import grade
-from kgqa.paths import find_workspace
+from kgqa.workspace.locations import find_workspace
 
 COUNT = 200
 HUB_TEXTS = {

@@ -14,13 +14,13 @@ import yaml
 from pyoxigraph import Literal, NamedNode, Store
 
 import kgqa
-from kgqa.answer.base import Answerer
+from kgqa.answer.answerer import Answerer
+from kgqa.datasets.catalogue import data_folder
+from kgqa.datasets.metaqa import MetaQA
 from kgqa.evaluation.measure import grade, summarise
-from kgqa.graph.data.catalogue import data_folder
-from kgqa.graph.data.metaqa import MetaQA
-from kgqa.graph.questions import Question
-from kgqa.graph.reading.rdf import local_name
-from kgqa.training.own import labels
+from kgqa.formats.questions import Question
+from kgqa.formats.rdf import local_name
+from kgqa.training.user_graph import labels
 
 
 def by_hops(workspace: Answerer, questions: list[Question], link: bool = False) -> str:

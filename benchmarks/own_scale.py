@@ -17,7 +17,7 @@ from pathlib import Path
 import numpy as np
 
 import kgqa
-from kgqa.graph.data.catalogue import data_folder
+from kgqa.datasets.catalogue import data_folder
 
 SCHEMA = {  # for each relation: its head, its tail, and its share of the triples
     "works_for": ("person", "company", 2),

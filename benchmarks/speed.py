@@ -21,8 +21,8 @@ from timing import CLICK_TO_PAINT, IN_BENCH, TYPED, bare_encoder, browser_page, 
 
 import kgqa
 from kgqa import workbench
-from kgqa.graph.data.catalogue import absent
-from kgqa.graph.questions import spread
+from kgqa.datasets.catalogue import absent
+from kgqa.formats.questions import spread
 
 INTERFACES = ("page", "HTTP", "CLI", "Python")
 FEATURES = ("--help", "visible", "start-up", "load", "ask", "toggle", "why not", "batch", "evaluate", "export", "train")

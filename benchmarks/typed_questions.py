@@ -14,10 +14,10 @@ from pathlib import Path
 from kgqa.answer.workspace import Workspace
 from kgqa.evaluation.measure import grade, summarise
 from kgqa.evaluation.report import format_summary
-from kgqa.graph.questions import Question
-from kgqa.paths import find_workspace
+from kgqa.formats.questions import Question
 from kgqa.text.names import name_key
-from kgqa.training.phrases import parse_chain
+from kgqa.training.generation.phrases import parse_chain
+from kgqa.workspace.locations import find_workspace
 
 # WebQSP's own annotation of each question, as the atlas's chain from a country and from a city.
 FREEBASE = {

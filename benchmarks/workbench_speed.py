@@ -12,8 +12,8 @@ from playwright.sync_api import Page
 from timing import CLICK_TO_PAINT, IN_BENCH, bare_encoder, browser_page, clock, served, timings
 
 from kgqa.answer.workspace import Workspace
-from kgqa.paths import find_workspace
 from kgqa.workbench import Analysis, analyse, smallest_cut, why_not, word_effects
+from kgqa.workspace.locations import find_workspace
 
 NAME, COUNT = "metaqa-half", 100
 IN_SEARCH = IN_BENCH.replace(

@@ -5,12 +5,12 @@ from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 from kgqa.errors import KgqaError
-from kgqa.paths import find_workspace
+from kgqa.workspace.locations import find_workspace
 
 if TYPE_CHECKING:
-    from kgqa.answer.base import Answerer
-    from kgqa.graph.reading.inspection import Inspection
-    from kgqa.own import Trained
+    from kgqa.answer.answerer import Answerer
+    from kgqa.formats.inspection import Inspection
+    from kgqa.training.train_graph import Trained
 
 __all__ = ["KgqaError", "export_space", "inspect", "load", "train"]
 
@@ -25,9 +25,9 @@ def load(workspace: str | PathLike[str] = "atlas", *, parser: str | None = None)
 
 def inspect(graph: Any, columns: str | Sequence[str] = ()) -> "Inspection":
     """How a file, a data frame or a NetworkX graph reads, or a list of them. `columns`: head, relation and tail."""
-    from kgqa.graph.reading import formats
+    from kgqa.formats import read_graph
 
-    return formats.inspect(graph, columns)
+    return read_graph.inspect(graph, columns)
 
 
 def export_space(out: str | PathLike[str], workspaces: Sequence[str | PathLike[str]] = (), **options: Any) -> list[str]:
@@ -38,7 +38,7 @@ def export_space(out: str | PathLike[str], workspaces: Sequence[str | PathLike[s
 
 
 def train(graph: Any, out: str | PathLike[str], **options: Any) -> "Trained":
-    """Train a workspace on a graph, in the folder `out`. The keywords are those of `kgqa.own.train`."""
-    from kgqa import own
+    """Train a workspace on a graph, in the folder `out`. The keywords are those of `train_graph.train`."""
+    from kgqa.training import train_graph
 
-    return own.train(graph, out, **options)
+    return train_graph.train(graph, out, **options)

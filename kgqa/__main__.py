@@ -1,4 +1,4 @@
-from kgqa.cli import main
+from kgqa.cli.main import main
 
 if __name__ == "__main__":
     raise SystemExit(main())

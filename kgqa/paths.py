@@ -1,54 +1,10 @@
 """Where the shipped files are: inside the package in a wheel, beside it in a checkout."""
 
-import os
-from os import PathLike
 from pathlib import Path
-
-from platformdirs import user_data_path
-
-from kgqa.errors import KgqaError
-from kgqa.model.variants import VARIANTS
 
 _PACKAGE = Path(__file__).resolve().parent
 ROOT = _PACKAGE if (_PACKAGE / "assets").is_dir() else _PACKAGE.parent
 ASSETS = ROOT / "assets"
 CHECKPOINTS = ROOT / "checkpoints"
 RECIPES = ROOT / "train"
-MANIFEST = "workspace.json"
 ENCODER_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors")
-_WORKSPACE_FILES = {
-    *(MANIFEST, "results.json", "graph/entities.tsv", "graph/triples.tsv"),
-    *(f"{name}.safetensors" for name in ("tables", "adapter", *VARIANTS)),
-    *(f"{split}.jsonl.gz" for split in ("dev", "test", "generated")),
-}
-
-
-def is_workspace_file(relative: Path) -> bool:
-    """Whether training writes a file of this name into a workspace."""
-    return relative.as_posix() in _WORKSPACE_FILES
-
-
-def shipped_workspaces() -> list[str]:
-    return sorted(path.parent.name for path in CHECKPOINTS.glob(f"*/{MANIFEST}"))
-
-
-def workspaces_folder() -> Path:
-    """Where the page keeps what it trains."""
-    return Path(os.environ.get("KGQA_WORKSPACES") or user_data_path("kgqa") / "workspaces").expanduser().absolute()
-
-
-def trained_workspaces() -> list[Path]:
-    return sorted(path.parent for path in workspaces_folder().glob(f"*/{MANIFEST}"))
-
-
-def find_workspace(name: str | PathLike[str]) -> Path:
-    """A shipped workspace by its name, or else a folder, or else one that the page trained."""
-    if name in shipped_workspaces():
-        return CHECKPOINTS / name
-    if Path(name).is_dir():
-        return Path(name)
-    trained = {folder.name: folder for folder in trained_workspaces()}
-    if name in trained:
-        return trained[str(name)]
-    known = ", ".join([*shipped_workspaces(), *trained])
-    raise KgqaError(f"There is no workspace '{name}'. Give a folder, or one of: {known}.")

@@ -1,4 +1,4 @@
-"""Error analysis from Python. `docs/workbench.md` has examples."""
+"""Error analysis from Python. `docs/guide/errors.md` has examples."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,7 +6,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from kgqa.answer.base import Answerer
+from kgqa.answer.answerer import Answerer
 from kgqa.answer.probes.cuts import smallest_cut
 from kgqa.answer.probes.why_not import why_not
 from kgqa.answer.probes.words import word_effects
@@ -14,10 +14,10 @@ from kgqa.evaluation.analysis.notes import Notes
 from kgqa.evaluation.analysis.run import Progress, run_analysis
 from kgqa.evaluation.analysis.selection import Analysis
 from kgqa.evaluation.analysis.sheets import records_csv
-from kgqa.graph.questions import Question
-from kgqa.text.question_files import read_questions
-from kgqa.ui.export import export
-from kgqa.ui.report import report
+from kgqa.formats.question_files import read_questions
+from kgqa.formats.questions import Question
+from kgqa.ui.views.export import export
+from kgqa.ui.views.report import report
 
 __all__ = [
     "Analysis",

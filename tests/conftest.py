@@ -12,11 +12,11 @@ import pytest
 from huggingface_hub.constants import HF_HOME
 
 import kgqa
-from kgqa.cli import main
-from kgqa.graph.data.catalogue import NEEDS, absent
+from kgqa.cli.main import main
+from kgqa.datasets.catalogue import NEEDS, absent
 from kgqa.graph.graph import Entity, Graph, Triple
-from kgqa.model.checkpoint import read_manifest
-from kgqa.training.phrases import parse_chain
+from kgqa.training.generation.phrases import parse_chain
+from kgqa.workspace.checkpoint import read_manifest
 from tests import exam
 from tests import zoo as zoo_files
 

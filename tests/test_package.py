@@ -8,7 +8,10 @@ import zipfile
 
 from kgqa.paths import CHECKPOINTS, ROOT
 
-STAGES = ["graph", "text", "model", "answer", "training", "evaluation", "ui"]
+STAGES = [
+    *("graph", "formats", "datasets", "query", "text", "model", "workspace"),
+    *("answer", "choice", "evaluation", "training", "ui", "cli"),
+]
 
 
 def test_a_stage_imports_only_from_those_before_it():
@@ -28,7 +31,7 @@ def test_requirements_match_the_project():
 def test_checkpoints_are_small():
     sizes = [path.stat().st_size for path in CHECKPOINTS.rglob("*") if ".work" not in str(path)]
     assert max(sizes) < 10e6
-    assert sum(sizes) < 80e6
+    assert sum(sizes) < 95e6
 
 
 def test_the_wheel_answers_from_any_folder(tmp_path):

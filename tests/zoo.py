@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import pytest
 
-from kgqa.training.own import sizing
+from kgqa.training.user_graph import sizing
 
 MARKUP = '<img src=x onerror="window.ran=1"> {{ 7*7 }} ${window.ran=1} </script><b id="injected">'
 RELATION = '<i id="injected">fed_by</i>'

@@ -5,11 +5,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from kgqa.graph.data.benchmark import Benchmark
-from kgqa.graph.data.webqsp import WebQSP
-from kgqa.graph.files import read_text
+from kgqa.datasets.benchmark import Benchmark
+from kgqa.datasets.webqsp import WebQSP
+from kgqa.formats.graph_folder import read_text
+from kgqa.formats.questions import Question
 from kgqa.graph.graph import Chain
-from kgqa.graph.questions import Question
 from kgqa.text.words import BRACKETED
 
 RELATIONS = {

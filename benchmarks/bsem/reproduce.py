@@ -38,7 +38,7 @@ def train(name: str, out: Path) -> None:
 
 
 def measure(workspace: Workspace) -> dict[str, Any]:
-    assert workspace.material.benchmark
+    assert workspace.data.benchmark
     test, rows = workspace.questions("test"), {name: {"variant": name} for name in workspace.manifest.variants}
     switches: dict[str, dict[str, Any]] = dict(rows)
     if workspace.switches().learned:
@@ -56,7 +56,7 @@ def measure(workspace: Workspace) -> dict[str, Any]:
         for a, b in PAIRS
         if a in right and b in right
     }
-    gold = round(gold_query(workspace.material.benchmark), 4)
+    gold = round(gold_query(workspace.data.benchmark), 4)
     return {"questions": len(test), "gold_query": gold, "models": results, "paired": paired}
 
 

@@ -14,7 +14,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from kgqa.answer.choice.workspace import ChoiceWorkspace
+from kgqa.choice.workspace import ChoiceWorkspace
 from kgqa.evaluation.comparison import mcnemar
 from kgqa.evaluation.measure import grade, summarise
 from kgqa.paths import CHECKPOINTS, RECIPES

@@ -8,7 +8,7 @@ from scipy.special import expit
 from kgqa.answer.ranking import Ranking, embedding_scores
 from kgqa.answer.scoring import Scored
 from kgqa.answer.switches import Switches
-from kgqa.model.checkpoint import Settings
+from kgqa.workspace.checkpoint import Settings
 
 
 def signs(scored: Scored, ranking: Ranking, switches: Switches) -> list[float]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from kgqa.answer.edited_graph import EditedGraph
 from kgqa.answer.explanation import (
     Alternative,
     Candidate,
@@ -20,7 +21,6 @@ from kgqa.answer.explanation import (
 from kgqa.answer.ranking import Ranking, embedding_scores
 from kgqa.answer.scoring import Scored
 from kgqa.answer.switches import Switches
-from kgqa.answer.terrain import Terrain
 from kgqa.answer.walk import Layer, connect, heaviest_paths
 from kgqa.graph.edges import SOURCES, Ints
 from kgqa.graph.graph import Graph
@@ -43,8 +43,8 @@ def path_edges(graph: Graph, layers: Sequence[Layer], rows: list[int], weighted:
 
 
 class Explainer:
-    def __init__(self, graph: Graph, terrain: Terrain, switches: Switches) -> None:
-        self._graph, self._terrain, self._switches = graph, terrain, switches
+    def __init__(self, graph: Graph, edited_graph: EditedGraph, switches: Switches) -> None:
+        self._graph, self._edited_graph, self._switches = graph, edited_graph, switches
 
     def explain(
         self, question: str, scored: Scored, ranking: Ranking, doubt: str, top: int, topic_ranks: Sequence[int | None]
@@ -80,7 +80,7 @@ class Explainer:
         paths: dict[int, list[Path]] = {entity: [] for entity in shown.tolist()}
         total = np.zeros(len(shown))
         for place, topic in enumerate(topics):
-            layers = scored.walks[place].layers if switches.graph else connect(self._terrain, topic, shown)
+            layers = scored.walks[place].layers if switches.graph else connect(self._edited_graph, topic, shown)
             # Of equally short paths that were not used, one that avoids hubs says the most.
             limit, favour = (PATHS_LISTED, self._graph.prominence) if switches.graph else (1, -self._graph.prominence)
             for entity, trails in heaviest_paths(topic, layers, shown, limit, favour).items():
@@ -146,7 +146,7 @@ class Explainer:
 
     def _facts(self, topic: int) -> tuple[Fact, ...]:
         graph = self._graph
-        edges = self._terrain.leaving(np.array([topic]))
+        edges = self._edited_graph.leaving(np.array([topic]))
         edges = edges[edges.confidence == 1]
         facts = []
         for step in np.unique(edges.step)[:MAX_FACTS].tolist():

@@ -1,4 +1,4 @@
-"""The one result that the page, the CLI, Python and HTTP all give. `docs/api.md` describes each field."""
+"""The one result that the page, the CLI, Python and HTTP all give. `docs/reference/api.md` describes each field."""
 
 import json
 from dataclasses import dataclass

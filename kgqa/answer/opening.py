@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from kgqa.answer.base import Answerer
-from kgqa.answer.choice.workspace import ChoiceWorkspace
+from kgqa.answer.answerer import Answerer
 from kgqa.answer.workspace import Workspace
-from kgqa.model.checkpoint import read_manifest
+from kgqa.choice.workspace import ChoiceWorkspace
 from kgqa.progress import report
+from kgqa.workspace.checkpoint import read_manifest
 
 
 def open_workspace(folder: Path, parser: str | None = None) -> Answerer:

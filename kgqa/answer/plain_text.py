@@ -3,7 +3,7 @@
 from kgqa.answer.explanation import Explanation, Fact
 from kgqa.answer.probes.why_not import WhyNot
 from kgqa.answer.sources import sources
-from kgqa.text.words import tidy
+from kgqa.unicode import tidy
 
 ANSWERS_SHOWN = 20
 _SCORES = ("forward", "backward", "graph", "score")

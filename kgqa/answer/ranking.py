@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from kgqa.answer.switches import Switches
 from kgqa.answer.walk import Walk
 from kgqa.graph.edges import Floats, Ints, firsts
-from kgqa.model.checkpoint import Settings
+from kgqa.workspace.checkpoint import Settings
 
 Reals = NDArray[np.float64]
 FULL_SUPPORT = 0.999  # allows for rounding

@@ -9,10 +9,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from kgqa.answer.edited_graph import EditedGraph, forced_steps
 from kgqa.answer.ranking import Evidence, gather
 from kgqa.answer.reading import Reading
 from kgqa.answer.switches import Switches
-from kgqa.answer.terrain import Terrain, forced_steps
 from kgqa.answer.topics import Subject
 from kgqa.answer.walk import Walk, walk
 from kgqa.graph.edges import Floats, Ints
@@ -43,7 +43,7 @@ class Scorer:
     network: Network
     entities: Tensor
     columns: Tensor  # the same table transposed, which one question reads twice as fast
-    terrain: Terrain
+    edited_graph: EditedGraph
     absent_step: float
 
     def score(self, subjects: Sequence[Subject], readings: Sequence[Reading]) -> Iterator[Scored]:
@@ -55,9 +55,9 @@ class Scorer:
         if switches.graph and self.absent_step < 1:
             readings = list(map(self._from_topic, topics.tolist(), readings))
         if switches.graph and switches.forced:
-            readings = [with_forced(reading, self.terrain.graph, switches) for reading in readings]
+            readings = [with_forced(reading, self.edited_graph.graph, switches) for reading in readings]
         routes = [reading.route for reading in readings if reading.route and switches.graph]
-        walks = walk(self.terrain, topics, routes) if routes else []
+        walks = walk(self.edited_graph, topics, routes) if routes else []
         for row, (low, high) in enumerate(pairwise(bounds)):
             read = readings[low:high]
             certainty = min(reading.certainty if switches.graph else reading.answerable for reading in read)
@@ -67,7 +67,7 @@ class Scorer:
                 forward[row],
                 None if backward is None else (table, backward[row]),
                 list(zip(walks[low:high], units, strict=True)),
-                self.terrain.graph.prominence,
+                self.edited_graph.graph.prominence,
                 certainty,
             )
             yield Scored(subjects[row], read, walks[low:high], forward[row], among(shortlists[row]), among)
@@ -93,7 +93,7 @@ class Scorer:
         return scores, list(map(np.extract, np.isfinite(best), places)), probes(queries, True) if queries else None
 
     def _from_topic(self, topic: int, reading: Reading) -> Reading:
-        steps = self.terrain.leaving(np.array([topic])).step
+        steps = self.edited_graph.leaving(np.array([topic])).step
         return replace(reading, route=reading.route and reading.route.preferring(steps, self.absent_step))
 
 

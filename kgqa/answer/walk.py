@@ -9,8 +9,8 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from kgqa.answer.edited_graph import EditedGraph
 from kgqa.answer.reading import Route
-from kgqa.answer.terrain import Terrain
 from kgqa.graph.edges import Edges, Floats, Ints, spans
 from kgqa.model.attention import HopConv
 
@@ -41,9 +41,9 @@ class Trail(NamedTuple):
     rows: list[int]
 
 
-def walk(terrain: Terrain, topics: Ints, routes: Sequence[Route]) -> list[Walk]:
+def walk(edited_graph: EditedGraph, topics: Ints, routes: Sequence[Route]) -> list[Walk]:
     """Many walks at once. The frontier is a sorted list of codes, each for one walk's owner at one entity."""
-    size, owners = len(terrain.graph.entities), np.arange(len(topics) + 1)
+    size, owners = len(edited_graph.graph.entities), np.arange(len(topics) + 1)
     stops, gates = np.stack([route.stop for route in routes]), np.array([route.gate for route in routes], np.float32)
     onward = stops[:, ::-1].cumsum(1)[:, ::-1] > 0
     frontier, weight = owners[:-1] * size + topics, np.ones(len(topics), np.float32)
@@ -55,7 +55,7 @@ def walk(terrain: Terrain, topics: Ints, routes: Sequence[Route]) -> list[Walk]:
         taker, step = fit.nonzero()
         low, high = (taker.searchsorted(frontier // size, side) for side in ("left", "right"))
         origin = np.arange(len(frontier)).repeat(high - low)
-        pair, edges = terrain.find(frontier[origin] % size, step[spans(low, high)])
+        pair, edges = edited_graph.find(frontier[origin] % size, step[spans(low, high)])
         origin = origin[pair]
         owner = frontier[origin] // size
         attention = fit[owner, edges.step] * edges.confidence * np.where(edges.end == topics[owner], gates[owner], 1)
@@ -97,12 +97,12 @@ def _heaviest(flow: Floats, owner: Ints) -> Ints:
     return kept.nonzero()[0]
 
 
-def connect(terrain: Terrain, topic: int, targets: Ints) -> list[Layer]:
+def connect(edited_graph: EditedGraph, topic: int, targets: Ints) -> list[Layer]:
     """Layers whose heaviest path to each target is a shortest one, for a model that used no paths."""
-    before_last = np.union1d(targets, terrain.leaving(targets).end)
+    before_last = np.union1d(targets, edited_graph.leaving(targets).end)
     nodes, layers = np.array([topic]), []
     for hop, allowed in enumerate((None, before_last, targets)):
-        edges = terrain.leaving(nodes)
+        edges = edited_graph.leaving(nodes)
         edges = edges[(edges.end != topic) & (allowed is None or np.isin(edges.end, allowed))]
         layers.append(Layer(edges, edges.confidence, 1e-6**hop))
         nodes = np.unique(edges.end)

@@ -9,33 +9,33 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from kgqa.answer.base import MAX_QUESTION, Answerer, Asked, unreadable
+from kgqa.answer.answerer import MAX_QUESTION, Answerer, Asked, unreadable
 from kgqa.answer.calibration import confidence
-from kgqa.answer.doubt import doubt, mislinked
+from kgqa.answer.declining import doubt, mislinked
+from kgqa.answer.edited_graph import EditedGraph
 from kgqa.answer.explain import Explainer
 from kgqa.answer.explanation import Explanation
-from kgqa.answer.material import Material
-from kgqa.answer.offered import as_choices, offered_entities
+from kgqa.answer.given_choices import as_choices, offered_entities
 from kgqa.answer.prompts import describe_graph
 from kgqa.answer.ranking import rank
 from kgqa.answer.reading import Reading, Readings
 from kgqa.answer.scoring import Scored, Scorer, topic_ranks, with_forced
 from kgqa.answer.switches import Switches
-from kgqa.answer.terrain import Terrain
 from kgqa.answer.topics import Subject, TopicChooser, is_open
 from kgqa.errors import KgqaError
+from kgqa.formats.choices import Choices
+from kgqa.formats.questions import Question
 from kgqa.graph.edges import Edges
-from kgqa.graph.questions import Question
-from kgqa.model.checkpoint import TABLES, load_weights, read_manifest, read_weights
 from kgqa.model.inputs import Schema
 from kgqa.model.network import Network
 from kgqa.model.prediction import predict_edges
 from kgqa.model.variants import VARIANTS
-from kgqa.text.choices import Choices
 from kgqa.text.encoder import load_encoder
 from kgqa.text.linker import MAX_TOPICS, Linker, Linking
 from kgqa.text.parser import workspace_parser
-from kgqa.text.words import tidy
+from kgqa.unicode import tidy
+from kgqa.workspace.checkpoint import TABLES, load_weights, read_manifest, read_weights
+from kgqa.workspace.workspace_data import WorkspaceData
 
 CHUNK = 512  # questions read at once,
 BATCH = 128  # and scored at once
@@ -48,12 +48,12 @@ class Workspace(Answerer):
         self.manifest = manifest = read_manifest(folder)
         self.tables = read_weights(folder, manifest, TABLES)
         self._columns = self.tables["entities"].T.contiguous()
-        self.material = Material(folder, manifest, self.tables)
-        self.graph = graph = self.material.graph
+        self.data = WorkspaceData(folder, manifest, self.tables)
+        self.graph = graph = self.data.graph
         self._encoder = encoder = load_encoder(manifest.encoder, manifest.encoder_revision)
         self.network, self.edges = cache(self._load_network), cache(self._join_edges)
-        self.linker = Linker(graph, self.material.question_words, encoder.vocabulary)
-        described = self.material.derive(
+        self.linker = Linker(graph, self.data.question_words, encoder.vocabulary)
+        described = self.data.derive(
             "schema", lambda: [t.numpy() for t in describe_graph(graph, encoder, manifest.shape)]
         )
         schema = Schema(*map(torch.from_numpy, described))
@@ -63,38 +63,38 @@ class Workspace(Answerer):
 
     @property
     def stamp(self) -> object:
-        benchmark = self.material.benchmark
+        benchmark = self.data.benchmark
         return self.manifest, self._parser, benchmark.stamp if benchmark else self.graph.entities
 
     @property
     def num_learned(self) -> int:
-        return len(self.material.learned)
+        return len(self.data.learned)
 
     @property
     def splits(self) -> tuple[str, ...]:
-        return self.material.splits
+        return self.data.splits
 
     def named(self, name: str) -> list[int]:
         return [match.entity for match in self.linker.names.required(name)]
 
     def questions(self, split: str) -> list[Question]:
-        return self.material.questions(split)
+        return self.data.questions(split)
 
     def score(
         self,
         questions: Iterable[str | Asked],
         switches: Switches,
         topics: tuple[str, ...] = (),
-        terrain: Terrain | None = None,
+        edited_graph: EditedGraph | None = None,
     ) -> Iterator[tuple[Asked, Scored | None]]:
-        """Stages 1 to 5 for each question, over `terrain` if that is given; None for one that has no topic."""
+        """Stages 1 to 5 for each question, over `edited_graph` if that is given; None for one that has no topic."""
         network, settings = self.network(switches.variant), self.manifest.variants[switches.variant]
         scorer = Scorer(
             switches,
             network,
             self.tables["entities"],
             self._columns,
-            terrain or self.terrain(switches),
+            edited_graph or self.edited_graph(switches),
             settings.absent_step,
         )
         remaining = (Asked(own, omitted=switches.omitted) if isinstance(own, str) else own for own in questions)
@@ -173,7 +173,7 @@ class Workspace(Answerer):
         if way_back and switches.backward and query is not None and VARIANTS[switches.variant].complex_scorer:
             shown = scored.evidence.entities[ranking.order[:top]]
             ranks = topic_ranks(self.tables["entities"], self._columns, shown, query, scored.subject.topics[0])
-        explainer = Explainer(self.graph, self.terrain(switches.shown), switches)
+        explainer = Explainer(self.graph, self.edited_graph(switches.shown), switches)
         ranking = ranking._replace(confidence=confidence(scored, ranking, switches, settings))
         return explainer.explain(question, scored, ranking, reason, top, ranks)
 
@@ -189,15 +189,15 @@ class Workspace(Answerer):
         message = "Nothing in the question names an entity of this graph."
         return Explanation(question, "no_entity", message, switches, suggestions=self.linker.suggest(text))
 
-    def terrain(self, switches: Switches) -> Terrain:
-        return Terrain(self.graph, self.edges(switches.learned, switches.predicted), switches.cut, switches.added)
+    def edited_graph(self, switches: Switches) -> EditedGraph:
+        return EditedGraph(self.graph, self.edges(switches.learned, switches.predicted), switches.cut, switches.added)
 
     def _join_edges(self, learned: bool, predicted: bool) -> Edges:
         if learned:
-            return Edges.join([self.graph.edges, self.material.learned, self.edges(False, predicted)])
+            return Edges.join([self.graph.edges, self.data.learned, self.edges(False, predicted)])
         if predicted:
             vectors = (self.tables["entities"], self.tables["relations"])
-            guessed = self.material.derive("predicted", lambda: predict_edges(self.graph, *vectors).columns)
+            guessed = self.data.derive("predicted", lambda: predict_edges(self.graph, *vectors).columns)
             return Edges.join([self.graph.edges, Edges(*guessed)])
         return self.graph.edges
 

@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from kgqa.answer.base import Answerer
-from kgqa.answer.doubt import doubt, mislinked
+from kgqa.answer.answerer import Answerer
+from kgqa.answer.declining import doubt, mislinked
 from kgqa.answer.explanation import Explanation
 from kgqa.answer.ranking import Ranking, embedding_scores, rank
 from kgqa.answer.scoring import Scored
 from kgqa.answer.switches import Switches
 from kgqa.answer.workspace import Workspace
-from kgqa.graph.questions import Question, f1
-from kgqa.text.choices import choice_key
+from kgqa.formats.choices import choice_key
+from kgqa.formats.questions import Question, f1
 from kgqa.text.names import name_key
 
 RANKED = 100  # candidates searched for a gold answer, where there are explanations

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from kgqa.model.checkpoint import Manifest
+from kgqa.workspace.checkpoint import Manifest
 
 BSEM: dict[str, dict[str, float]] = {  # its Tables 2 to 6, where "full" is BSEM
     "metaqa-half-1hop": {"gold": 67.7, "embedkgqa": 75.2, "full": 75.6, "no-weights": 75.5},

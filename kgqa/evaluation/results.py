@@ -6,13 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from kgqa.answer.base import Answerer
+from kgqa.answer.answerer import Answerer
 from kgqa.answer.workspace import Workspace
+from kgqa.datasets.catalogue import NEEDS
 from kgqa.evaluation.measure import Outcome, grade, summarise
-from kgqa.graph.data.catalogue import NEEDS
-from kgqa.model.checkpoint import Example, write_manifest
 from kgqa.progress import track
 from kgqa.text.words import BRACKETED
+from kgqa.workspace.checkpoint import Example, write_manifest
 
 RESULTS = "results.json"
 EXAMPLES_OF_EACH = 2

@@ -4,8 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cache
 
-from kgqa.graph.questions import Question
-from kgqa.text.words import BRACKETED, OTHER, TOPIC, Masked, mask, plain, split, stable_hash, tidy
+from kgqa.formats.questions import Question
+from kgqa.text.words import BRACKETED, OTHER, TOPIC, Masked, mask, plain, split, stable_hash
+from kgqa.unicode import tidy
 
 Grouped = dict[Masked, list[tuple[str, tuple[str, ...]]]]
 """For each masked text, the topic and the answers of each question that has it."""

@@ -9,7 +9,8 @@ from rapidfuzz.distance import OSA
 
 from kgqa.errors import KgqaError
 from kgqa.graph.graph import Graph
-from kgqa.text.words import fold, split, tidy
+from kgqa.text.words import fold, split
+from kgqa.unicode import tidy
 
 
 class Match(NamedTuple):

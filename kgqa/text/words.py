@@ -2,7 +2,6 @@
 
 import hashlib
 import re
-import unicodedata
 from collections.abc import Container, Sequence
 from typing import NamedTuple
 
@@ -33,14 +32,6 @@ class Word(NamedTuple):
     start: int
     end: int
     forced: bool  # it was in [brackets], and `text` is all that they held
-
-
-def tidy(question: str) -> str:
-    """One line in one Unicode form, without invisible characters."""
-    spaced = " ".join(unicodedata.normalize("NFKC", question).split())
-    if spaced.isprintable():
-        return spaced
-    return "".join(char for char in spaced if unicodedata.category(char) not in ("Cc", "Cf", "Cs"))
 
 
 def split(question: str) -> list[Word]:

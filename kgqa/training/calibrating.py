@@ -9,8 +9,8 @@ from scipy.special import expit
 from kgqa.answer.calibration import answerable, signs
 from kgqa.answer.ranking import Reals, rank
 from kgqa.answer.workspace import Workspace
-from kgqa.graph.questions import Question, spread
-from kgqa.model.checkpoint import Calibration, write_manifest
+from kgqa.formats.questions import Question, spread
+from kgqa.workspace.checkpoint import Calibration, write_manifest
 
 MOST = 4_000  # dev questions
 _RIDGE = 0.5

@@ -6,7 +6,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from kgqa.errors import KgqaError
-from kgqa.paths import MANIFEST, is_workspace_file
+from kgqa.workspace.locations import MANIFEST, is_workspace_file
 
 STAMP = "recipe.json"
 _LOCK, _REPLACED = "lock", "replaced"

@@ -6,20 +6,20 @@ from itertools import islice
 import torch
 from torch import Tensor, nn
 
-from kgqa.model.checkpoint import read_manifest, read_weights
 from kgqa.model.complex import n3
 from kgqa.model.hops import Hops
 from kgqa.model.losses import HIDDEN, contrast, divergence, worse
 from kgqa.model.network import Network, Output
 from kgqa.model.precision import mixed_precision
 from kgqa.model.variants import BASELINE, VARIANTS, Variant
-from kgqa.paths import find_workspace
 from kgqa.progress import track
-from kgqa.training.descent import descent
 from kgqa.training.embedding import GraphEmbedding
+from kgqa.training.optimizer import make_optimizer
 from kgqa.training.prepared import Lesson, Prepared
 from kgqa.training.recipe import Recipe
 from kgqa.training.sampling import Sample, Sampler
+from kgqa.workspace.checkpoint import read_manifest, read_weights
+from kgqa.workspace.locations import find_workspace
 
 CONTRASTED = 128  # questions in a step of contrast learning
 RIVALS = 50_000  # entities that they are scored against; of a larger graph, a sample
@@ -35,7 +35,7 @@ def tune_table(embedding: GraphEmbedding, data: Prepared, recipe: Recipe) -> Non
     """Move the entities with a forward-only network, on a benchmark's questions if there are any, and on the graph."""
     torch.manual_seed(recipe.seed)
     network, sampler = new_network(VARIANTS[BASELINE], data, recipe).train(), Sampler(data, recipe.negatives)
-    descend = descent(network.parameters(), recipe.learning_rate, recipe.table_steps)
+    descend = make_optimizer(network.parameters(), recipe.learning_rate, recipe.table_steps)
     batches = data.draws(recipe.table_prompts, recipe.table_steps)
     for batch in track(batches, "Tuning the entities", recipe.table_steps):
         lesson = data.lesson(batch, recipe.table_questions)
@@ -57,7 +57,7 @@ def fit_jointly(variant: Variant, data: Prepared, recipe: Recipe, table: Tensor)
         network.load_state_dict(_first_weights(recipe.start_from, variant), strict=False)
     batches = [batch for _ in range(recipe.epochs) for batch in data.batches(recipe.batch_size, recipe.given_visits)]
     answerable = data.answerable.float()
-    descend = descent(network.parameters(), recipe.learning_rate, len(batches))
+    descend = make_optimizer(network.parameters(), recipe.learning_rate, len(batches))
     for batch in track(batches, f"Fitting {variant.name}"):
         lesson = data.lesson(batch, recipe.questions_per_prompt)
         with mixed_precision(answerable.device):
@@ -92,7 +92,7 @@ def fit_contrast(network: Network, variant: Variant, data: Prepared, recipe: Rec
     assert network.backward_head is not None
     torch.manual_seed(recipe.seed)
     own = nn.ModuleList(filter(None, (network.backward_head, network.backward_reader)))
-    descend = descent(own.parameters(), recipe.learning_rate / 4, recipe.contrast_steps)
+    descend = make_optimizer(own.parameters(), recipe.learning_rate / 4, recipe.contrast_steps)
     batches = islice(data.stream(recipe.batch_size, recipe.given_visits), recipe.contrast_steps)
     for batch in track(batches, f"Contrast learning for {variant.name}", recipe.contrast_steps):
         lesson = data.lesson(batch, -(-CONTRASTED // recipe.batch_size))

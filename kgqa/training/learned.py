@@ -4,10 +4,10 @@ import torch
 from torch import Tensor
 
 from kgqa.graph.learned import learned_triples
-from kgqa.model.checkpoint import LEARNED_TRIPLES, TEXT_CHAINS
 from kgqa.model.network import Network
 from kgqa.training.prepared import Prepared
 from kgqa.training.recipe import Recipe
+from kgqa.workspace.checkpoint import LEARNED_TRIPLES, TEXT_CHAINS
 
 MIN_CERTAINTY = 0.95
 

@@ -7,9 +7,9 @@ from typing import Any, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
+from kgqa.datasets.benchmark import BENCHMARKS
+from kgqa.datasets.exams import EXAMS
 from kgqa.errors import KgqaError
-from kgqa.graph.data.benchmark import BENCHMARKS
-from kgqa.graph.data.exams import EXAMS
 from kgqa.model.shape import Shape
 from kgqa.model.variants import VARIANTS
 from kgqa.paths import RECIPES

@@ -7,10 +7,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from kgqa.answer.base import Answerer
-from kgqa.training import team
+from kgqa.answer.answerer import Answerer
+from kgqa.training import distributed
 from kgqa.training.destination import Destination
-from kgqa.training.work import Work
+from kgqa.training.work_folder import Work
 
 
 class Stages(ABC):
@@ -18,7 +18,7 @@ class Stages(ABC):
 
     def __init__(self, out: Path, force: bool) -> None:
         """Only a team's leader writes to `out`, and assembles."""
-        if not team.leads():
+        if not distributed.leads():
             self._scratch = TemporaryDirectory(prefix="kgqa-")
             out = Path(self._scratch.name) / out.resolve().name
         self.destination = Destination(out, force)

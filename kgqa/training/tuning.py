@@ -10,9 +10,9 @@ import numpy as np
 from kgqa.answer.ranking import Evidence, Ranking, rank
 from kgqa.answer.switches import Switches
 from kgqa.answer.workspace import Workspace
-from kgqa.graph.questions import Question, f1
-from kgqa.model.checkpoint import Settings
+from kgqa.formats.questions import Question, f1
 from kgqa.training.recipe import Recipe
+from kgqa.workspace.checkpoint import Settings
 
 # Of values that do equally well, the first is taken.
 ALPHAS = (0.5, 0.3, 0.7, 0.1, 0.9, 0.4, 0.6, 0.2, 0.8)

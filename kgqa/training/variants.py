@@ -8,17 +8,17 @@ from functools import partial
 
 import torch
 
-from kgqa.model.checkpoint import TABLES
 from kgqa.model.precision import best_device
 from kgqa.model.variants import Variant
 from kgqa.progress import listening, track
-from kgqa.training import team
+from kgqa.training import distributed
 from kgqa.training.embedding import GraphEmbedding
 from kgqa.training.fitting import fit_contrast, fit_jointly, new_network, tune_table
 from kgqa.training.learned import learn_edges
 from kgqa.training.prepared import Prepared
 from kgqa.training.recipe import Recipe
-from kgqa.training.work import PREPARED, Work
+from kgqa.training.work_folder import PREPARED, Work
+from kgqa.workspace.checkpoint import TABLES
 
 LEARNED = "learned"
 _WORTH_A_PROCESS = 500  # batches for each variant; below this, starting a process takes longer than the fit
@@ -29,7 +29,7 @@ def fit_variants(recipe: Recipe, work: Work, processes: bool = True) -> None:
     device = best_device()
     work.share(PREPARED)
     data = work.prepared(device)
-    if team.leads() and not work.has(TABLES):
+    if distributed.leads() and not work.has(TABLES):
         torch.manual_seed(recipe.seed)
         embedding = GraphEmbedding(data, recipe)
         embedding.fit(recipe.graph_steps)
@@ -39,12 +39,12 @@ def fit_variants(recipe: Recipe, work: Work, processes: bool = True) -> None:
     work.share(TABLES)
 
     families: dict[Variant, list[Variant]] = defaultdict(list)
-    for name in team.told([name for name in recipe.variants if not work.has(name)]):
+    for name in distributed.told([name for name in recipe.variants if not work.has(name)]):
         families[recipe.shape.parts(name).before_contrast].append(recipe.shape.parts(name))
     # Networks this small use a core each better than they share several.
     workers = min(torch.get_num_threads(), len(families))
     steps = recipe.epochs * len(data.batches(recipe.batch_size, recipe.given_visits))
-    if processes and device.type == "cpu" and team.size() == 1 and workers > 1 and steps > _WORTH_A_PROCESS:
+    if processes and device.type == "cpu" and distributed.size() == 1 and workers > 1 and steps > _WORTH_A_PROCESS:
         context = multiprocessing.get_context("spawn")
         with ProcessPoolExecutor(workers, context, torch.set_num_threads, (1,)) as pool:
             done = pool.map(partial(_fit_quietly, recipe, work), families.values())
@@ -53,7 +53,7 @@ def fit_variants(recipe: Recipe, work: Work, processes: bool = True) -> None:
         stages = {tuple(variant.name for variant in family): family for family in families.values()}
         work.divide(list(stages), lambda names: _fit_family(recipe, work, data, stages[names]))
 
-    if team.leads() and not work.has(LEARNED):
+    if distributed.leads() and not work.has(LEARNED):
         full = new_network(recipe.shape.parts("full"), data, recipe).eval()
         full.load_state_dict(work.load("full", device))
         work.save(LEARNED, learn_edges(full, data, recipe))

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from kgqa.answer.base import Answerer
+from kgqa.answer.answerer import Answerer
 from kgqa.answer.explanation import Explanation
 from kgqa.answer.switches import MAX_EDITS
 from kgqa.errors import KgqaError

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from kgqa.answer.ranking import gather, rank
 from kgqa.answer.switches import Switches
 from kgqa.answer.walk import Walk
-from kgqa.model.checkpoint import Settings
+from kgqa.workspace.checkpoint import Settings
 
 SWITCHES = Switches("full", 0.5, 100, False, True, False, True)
 

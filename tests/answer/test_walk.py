@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 
+from kgqa.answer.edited_graph import EditedGraph
 from kgqa.answer.reading import Route
-from kgqa.answer.terrain import Terrain
 from kgqa.answer.walk import heaviest_paths, walk
 from kgqa.graph.graph import Graph, Triple
 
@@ -23,12 +23,12 @@ def random_route(graph, seed):
     return Route.of(np.zeros((3, 1)), fit, rng.dirichlet(np.ones(3)).astype(np.float32), rng.choice([0, 0.4, 1]))
 
 
-def terrain(graph, cut=()):
-    return Terrain(graph, graph.edges, cut)
+def edited_graph(graph, cut=()):
+    return EditedGraph(graph, graph.edges, cut)
 
 
 def walked(graph, route, cut=()):
-    return walk(terrain(graph, cut), np.array([0]), [route])[0]
+    return walk(edited_graph(graph, cut), np.array([0]), [route])[0]
 
 
 def all_paths(graph, route, without=()):
@@ -77,8 +77,8 @@ def test_walks_in_a_batch_do_not_touch_each_other(triples, drawn):
     graph = Graph.build(triples)
     topics = np.array([seed % len(graph.entities) for seed, _ in drawn])
     routes = [replace(random_route(graph, seed), stop=np.eye(3, dtype=np.float32)[hops - 1]) for seed, hops in drawn]
-    for together, topic, route in zip(walk(terrain(graph), topics, routes), topics, routes, strict=True):
-        (alone,) = walk(terrain(graph), topic[None], [route])
+    for together, topic, route in zip(walk(edited_graph(graph), topics, routes), topics, routes, strict=True):
+        (alone,) = walk(edited_graph(graph), topic[None], [route])
         assert scores(together) == approx(scores(alone))
         assert [layer.edges.end.tolist() for layer in together.layers] == [x.edges.end.tolist() for x in alone.layers]
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from kgqa import KgqaError
-from kgqa.graph.questions import read_split
+from kgqa.formats.questions import read_split
 from kgqa.paths import CHECKPOINTS
 from kgqa.text.encoder import Pretrained
 

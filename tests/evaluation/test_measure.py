@@ -4,7 +4,7 @@ from pytest import approx
 from kgqa.evaluation.comparison import mcnemar
 from kgqa.evaluation.measure import grade, summarise, wilson
 from kgqa.evaluation.results import read_results
-from kgqa.graph.questions import Question, read_split
+from kgqa.formats.questions import Question, read_split
 
 
 def test_figures_worked_out_by_hand(atlas):

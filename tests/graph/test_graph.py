@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kgqa import KgqaError
-from kgqa.graph.files import read_graph, write_graph
+from kgqa.formats.graph_folder import read_graph, write_graph
 from kgqa.graph.graph import Entity, Graph, Triple
 
 names = st.sampled_from(["a", "b", "c", "NA", "007", "Paris, Texas", 'say "hi"', "Zoë"])

@@ -9,7 +9,7 @@ import torch
 from safetensors.torch import load_file
 
 import kgqa
-from kgqa.cli import main
+from kgqa.cli.main import main
 from kgqa.paths import RECIPES
 from kgqa.training.recipe import read_recipe
 
@@ -62,7 +62,7 @@ def test_nothing_of_the_removed_half_reaches_a_model_but_through_training_answer
     ours, theirs = (workspace.edges(True, True) for workspace in (first, second))
     assert all((a == b).all() for a, b in zip(ours.columns, theirs.columns, strict=True))
 
-    learned = first.material.learned
+    learned = first.data.learned
     given = learned[(learned.confidence == 1) & (learned.step % 2 == 0)]
     triples = zip(given.start, given.step // 2, given.end, strict=True)
     assert len(given) > 50

@@ -6,11 +6,11 @@ import pytest
 import torch
 
 import kgqa
-from kgqa.cli import main
+from kgqa.choice.adapted_encoder import AdaptedEncoder
+from kgqa.cli.main import main
 from kgqa.evaluation.results import read_results
-from kgqa.model.adapted import AdaptedEncoder
-from kgqa.model.checkpoint import read_weights
 from kgqa.training.choice import adapting
+from kgqa.workspace.checkpoint import read_weights
 
 
 def train(exam_folder, out, name="obqa", more=""):

@@ -1,11 +1,11 @@
 import pytest
 
-from kgqa.graph.questions import SPLITS
+from kgqa.formats.questions import SPLITS
 from kgqa.paths import ASSETS
 from kgqa.text.words import BRACKETED
-from kgqa.training.generator import Generator
-from kgqa.training.phrases import read_phrases
-from kgqa.training.wording import Writer
+from kgqa.training.generation.generator import Generator
+from kgqa.training.generation.phrases import read_phrases
+from kgqa.training.generation.wording import Writer
 
 OTHER_WORDS = ["banana", "tractor"]
 

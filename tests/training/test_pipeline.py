@@ -6,8 +6,8 @@ import sys
 import pytest
 
 import kgqa
-from kgqa.cli import main
-from kgqa.graph.files import write_graph
+from kgqa.cli.main import main
+from kgqa.formats.graph_folder import write_graph
 from kgqa.training import variants
 
 RECIPE = """
@@ -37,7 +37,9 @@ def test_training_resumes_fits_without_spacy_and_leaves_a_workspace_that_answers
     command = ["train", str(recipe), "--out", str(out)]
     assert main([*command, "--until", "prepare"]) == 0
 
-    without = "import sys; sys.modules.update(spacy=None, transformers=None, gradio=None); from kgqa.cli import main"
+    without = (
+        "import sys; sys.modules.update(spacy=None, transformers=None, gradio=None); from kgqa.cli.main import main"
+    )
     subprocess.run([sys.executable, "-c", f"{without}; sys.exit(main({[*command, '--until', 'fit']}))"], check=True)
     assert not out.exists()
 

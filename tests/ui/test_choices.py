@@ -11,8 +11,8 @@ from tests.ui.test_browser import answers, ask, click, edges
 HOSTILE = '<img src=x onerror="alert(1)">{{ 7*7 }}'
 SLOW = """
 import sys, time
-from kgqa.answer.choice import workspace
-from kgqa.cli import main
+from kgqa.choice import workspace
+from kgqa.cli.main import main
 load_book = workspace.load_book
 workspace.load_book = lambda choosing: (load_book(choosing), time.sleep(1.5))[0]
 main(["serve", "--workspace", "atlas", "--workspace", sys.argv[1]])
@@ -81,7 +81,12 @@ def test_the_atlas_takes_choices_too(page):
 
 
 def test_choices_over_http(address):
-    body = {"workspace": "obqa", "question": "Where is a computer speaker?", "choices": ["barn", "desk"], "text": False}
+    body = {
+        "workspace": "obqa",
+        "question": "Where is a computer speaker?",
+        "choices": ["barn", "desk"],
+        "text": False,
+    }
     answer = requests.post(f"{address}/api/ask", json=body, timeout=60).json()
     assert (answer["answers"], answer["candidates"][0]["text"]) == (["desk"], None)
     assert requests.post(f"{address}/api/ask", json=body | {"choices": ["a"]}, timeout=60).status_code == 400

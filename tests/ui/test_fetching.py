@@ -5,7 +5,7 @@ import sys
 
 from playwright.sync_api import expect
 
-from kgqa.cli import main
+from kgqa.cli.main import main
 from kgqa.paths import RECIPES
 
 RECIPE = f"""like = "{RECIPES / "bsem/metaqa-half-1hop.toml"}"
@@ -20,8 +20,8 @@ contrast_steps = 1
 SERVE = """
 import sys
 from dataclasses import replace
-from kgqa.cli import main
-from kgqa.graph.data.catalogue import DATA_SETS, Download
+from kgqa.cli.main import main
+from kgqa.datasets.catalogue import DATA_SETS, Download
 downloads = tuple(Download(f"{sys.argv[1]}/metaqa/{file}", file) for file in DATA_SETS["metaqa"].files)
 DATA_SETS["metaqa"] = replace(DATA_SETS["metaqa"], downloads=downloads)
 main(["serve", "--local", "--workspace", sys.argv[2]])

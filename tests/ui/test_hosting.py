@@ -16,7 +16,7 @@ from huggingface_hub import hf_hub_download
 from playwright.sync_api import expect
 
 import kgqa
-from kgqa.cli import main
+from kgqa.cli.main import main
 from kgqa.paths import ENCODER_FILES, ROOT
 from kgqa.text.encoder import SMALL, SMALL_REVISION
 from kgqa.ui.hosting import space

@@ -1,6 +1,6 @@
 import sys
 
-from kgqa.ui.jobs import Jobs
+from kgqa.ui.tabs.background_jobs import Jobs
 
 
 def test_a_failure_is_told_once_however_the_threads_interleave():

@@ -12,8 +12,8 @@ import pytest
 from playwright.sync_api import expect
 
 from kgqa.paths import ROOT
-from kgqa.ui.desk import Desk
-from kgqa.ui.lanes import Lane, RefusalError
+from kgqa.ui.server.desk import Handlers
+from kgqa.ui.server.request_queues import RefusalError, RequestQueue
 from tests.zoo import MARKUP, RELATION
 
 
@@ -65,7 +65,7 @@ def test_visitors_at_once_get_what_they_would_get_alone_and_a_toggle_is_small(ad
 
 def test_a_full_queue_refuses_and_then_recovers():
     async def crowd():
-        lane, go = Lane(1, 2), threading.Event()
+        lane, go = RequestQueue(1, 2), threading.Event()
         held = [asyncio.create_task(lane.run(go.wait)) for _ in range(2)]
         await asyncio.sleep(0)
         with pytest.raises(RefusalError, match="busy"):
@@ -81,7 +81,7 @@ def test_an_error_names_no_folder_of_the_server(zoo, tmp_path):
     folder = shutil.copytree(zoo.folder, tmp_path / "secret place" / "zoo")
     (folder / "full.safetensors").unlink()
     public, own = (
-        Desk([folder], local).call("view", {"question": "Where does Kissa live?"}) for local in (False, True)
+        Handlers([folder], local).call("view", {"question": "Where does Kissa live?"}) for local in (False, True)
     )
     assert "full.safetensors is damaged" in public and "secret" not in public and str(tmp_path) not in public
     assert "secret place" in own

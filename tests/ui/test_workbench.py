@@ -8,9 +8,9 @@ import pytest
 from huggingface_hub.constants import HF_HOME
 from playwright.sync_api import expect
 
-from kgqa.ui.bench import Bench
-from kgqa.ui.page import Page
-from kgqa.ui.shelf import Shelf
+from kgqa.ui.tabs.ask_tab import Page
+from kgqa.ui.tabs.errors_tab import ErrorsTab
+from kgqa.ui.workspace_registry import WorkspaceRegistry
 from tests.ui.test_browser import answers, ask, click, settle
 
 FILE = """question,answers
@@ -144,11 +144,11 @@ def test_edits_undo_and_travel_in_the_link(page, browser):
 
 def test_a_stranger_keeps_no_notes_and_an_unknown_upload_is_named(tmp_path, monkeypatch):
     monkeypatch.setenv("KGQA_NOTES", str(tmp_path / "notes"))
-    shelf = Shelf(["atlas"])
-    page = Page(shelf, local=False)
+    registry = WorkspaceRegistry(["atlas"])
+    page = Page(registry, local=False)
     assert "--local" in page.note({"workspace": "atlas", "question": "q", "tags": "t", "text": ""})["error"]
     assert not (tmp_path / "notes").exists()
-    bench, state = Bench(shelf, False, page.notes), {"visitor": "v", "upload": "unknown", "start": True}
+    bench, state = ErrorsTab(registry, False, page.notes), {"visitor": "v", "upload": "unknown", "start": True}
     while (view := bench.view(state)).get("running"):
         pass
     assert "Upload it again" in view["error"]

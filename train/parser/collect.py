@@ -6,12 +6,13 @@ import random
 import re
 from pathlib import Path
 
-from kgqa.graph.files import read_graph
+from kgqa.formats.graph_folder import read_graph
 from kgqa.paths import ASSETS
 from kgqa.text.parser import STAND_INS
-from kgqa.text.words import split, tidy
-from kgqa.training.generator import Generator
-from kgqa.training.phrases import read_phrases
+from kgqa.text.words import split
+from kgqa.training.generation.generator import Generator
+from kgqa.training.generation.phrases import read_phrases
+from kgqa.unicode import tidy
 
 OTHER_WORDS = "album bridge market painting recipe score engine harvest colour salary tower medal novel garden"
 

@@ -4,7 +4,7 @@ from collections import deque
 from dataclasses import dataclass
 from typing import Any
 
-from kgqa.answer.base import Answerer, Query
+from kgqa.answer.answerer import Answerer, Request
 from kgqa.answer.explanation import Explanation
 from kgqa.answer.switches import MAX_EDITS, Triples
 
@@ -26,7 +26,7 @@ def smallest_cut(workspace: Answerer, question: str, **options: Any) -> Smallest
     While that one's best path stands, it stays an answer. So trying each edge of that path, and then of the next
     best, in order of size, finds a smallest set.
     """
-    query = workspace.query(question, **options).quick()
+    query = workspace.request(question, **options).quick()
     first = query.ask()
     if not first.answers:
         return SmallestCut("There is no answer to change.")
@@ -48,7 +48,7 @@ def smallest_cut(workspace: Answerer, question: str, **options: Any) -> Smallest
 
 
 class _Search:
-    def __init__(self, query: Query, answer: str) -> None:
+    def __init__(self, query: Request, answer: str) -> None:
         self._query, self._answer = query, answer
         self.complete = True  # every smaller set was tried
         self.obstacle = f"No cut changes the answer: {answer} wins without any path."

@@ -7,17 +7,17 @@ from typing import Any
 import numpy as np
 import torch
 
-from kgqa.answer.base import Answerer, Query
-from kgqa.answer.choice.workspace import ChoiceWorkspace
+from kgqa.answer.answerer import Answerer, Request
 from kgqa.answer.explanation import Candidate, Edge, Explanation, Hop, Path
 from kgqa.answer.ranking import embedding_scores, rank
 from kgqa.answer.scoring import Scored
 from kgqa.answer.workspace import Workspace
+from kgqa.choice.workspace import ChoiceWorkspace
 from kgqa.errors import KgqaError
+from kgqa.formats.choices import MAX_CHOICES, Choices, choice_key, clean_choices
 from kgqa.graph.edges import Ints
 from kgqa.graph.graph import Chain, Graph
 from kgqa.model.complex import backward_probe, forward_probe
-from kgqa.text.choices import MAX_CHOICES, Choices, choice_key, clean_choices
 
 _ENDS = 64  # the most prominent entities on either side of a gap, between which an edge is sought
 _TRIES = 4  # edges that are tried by asking again
@@ -43,14 +43,14 @@ class WhyNot:
 
 
 def why_not(workspace: Answerer, question: str, name: str, **options: Any) -> WhyNot:
-    query = workspace.query(question, **options).quick()
+    query = workspace.request(question, **options).quick()
     if isinstance(workspace, ChoiceWorkspace):
         return _among_choices(workspace, query, name)
     assert isinstance(workspace, Workspace)
     return _in_graph(workspace, query._replace(asked=query.asked._replace(choices=Choices())), name)
 
 
-def _in_graph(workspace: Workspace, query: Query, name: str) -> WhyNot:
+def _in_graph(workspace: Workspace, query: Request, name: str) -> WhyNot:
     graph, switches, entities = workspace.graph, query.switches, workspace.named(name)
     first, scored = query.ask(), next(workspace.score([query.asked], switches, query.topics))[1]
     if not scored or not first.candidates:
@@ -92,7 +92,7 @@ def _leads(name: str, explanation: Explanation) -> bool:
     return any(own.name == name and own.score >= explanation.candidates[0].score for own in explanation.candidates)
 
 
-def _placed(workspace: Workspace, query: Query, scored: Scored, entity: int) -> Candidate:
+def _placed(workspace: Workspace, query: Request, scored: Scored, entity: int) -> Candidate:
     """With its ranks among all candidates."""
     switches, evidence = query.switches, scored.evidence
     candidate = workspace.explain(query.asked.question, scored.among(np.array([entity])), switches, 1).candidates[0]
@@ -107,12 +107,12 @@ def _placed(workspace: Workspace, query: Query, scored: Scored, entity: int) -> 
     return replace(candidate, score=score, ranks=replace(ranks, backward=backward, graph=final))
 
 
-def _mendings(workspace: Workspace, query: Query, scored: Scored, entity: int) -> Iterator[tuple[float, Gap, Edge]]:
+def _mendings(workspace: Workspace, query: Request, scored: Scored, entity: int) -> Iterator[tuple[float, Gap, Edge]]:
     """For each hop at which one edge would complete a topic's chain, the edge that ComplEx finds likeliest."""
-    graph, terrain, tables = workspace.graph, workspace.terrain(query.switches), workspace.tables
+    graph, edited_graph, tables = workspace.graph, workspace.edited_graph(query.switches), workspace.tables
 
     def sure(nodes: Ints, step: int, topic: int) -> Ints:
-        edges = terrain.find(nodes, np.full(len(nodes), step))[1]
+        edges = edited_graph.find(nodes, np.full(len(nodes), step))[1]
         return np.unique(edges.end[(edges.confidence == 1) & (edges.end != topic)])
 
     def prominent(nodes: Ints) -> Ints:
@@ -139,7 +139,7 @@ def _mendings(workspace: Workspace, query: Query, scored: Scored, entity: int) -
                 yield float(scores.max()), gap, _added(graph, starts[start], step, ends[end])
 
 
-def _among_choices(workspace: ChoiceWorkspace, query: Query, name: str) -> WhyNot:
+def _among_choices(workspace: ChoiceWorkspace, query: Request, name: str) -> WhyNot:
     """A text that is no choice yet becomes one, in place of the last if there is no room."""
     first, key, graph = query._replace(top=MAX_CHOICES).ask(), choice_key(name), workspace.graph
     if not key or not first.candidates:

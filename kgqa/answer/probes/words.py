@@ -3,9 +3,9 @@
 import math
 from typing import Any
 
-from kgqa.answer.base import Answerer
+from kgqa.answer.answerer import Answerer
 from kgqa.answer.explanation import Explanation
-from kgqa.text.choices import MAX_CHOICES, clean_choices
+from kgqa.formats.choices import MAX_CHOICES, clean_choices
 from kgqa.text.words import plain
 
 MAX_WORDS = 40  # distinct ones; each costs a pass of the encoder
@@ -16,7 +16,7 @@ def word_effects(workspace: Answerer, question: str, **options: Any) -> dict[str
 
     A word that occurs twice is left out twice. A masked topic cannot be left out.
     """
-    query = workspace.query(question, **options).quick()
+    query = workspace.request(question, **options).quick()
     first = query.ask()
     if not first.candidates:
         return {}

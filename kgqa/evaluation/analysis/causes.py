@@ -7,16 +7,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from kgqa.answer.edited_graph import EditedGraph
 from kgqa.answer.explanation import Explanation
 from kgqa.answer.reading import Prompt
 from kgqa.answer.switches import Switches
-from kgqa.answer.terrain import Terrain
 from kgqa.answer.walk import connect, heaviest_paths
 from kgqa.evaluation.measure import Outcome
+from kgqa.formats.choices import choice_key
+from kgqa.formats.questions import f1
 from kgqa.graph.edges import Ints
 from kgqa.graph.graph import Chain
-from kgqa.graph.questions import f1
-from kgqa.text.choices import choice_key
 
 _SAMPLED = 20  # questions of one wording, which say whether its chain is the right one
 _CONFIRMING = 0.25  # the share of them whose gold that chain must reach; a half graph leaves some 0.5
@@ -41,8 +41,8 @@ class Suspect(NamedTuple):
 class Classifier:
     """Show it every question with `meet`, and then ask for the `cause` of the errors."""
 
-    def __init__(self, terrain: Terrain, switches: Switches) -> None:
-        self._terrain, self._graph, self._walks = terrain, terrain.graph, switches.graph
+    def __init__(self, edited_graph: EditedGraph, switches: Switches) -> None:
+        self._edited_graph, self._graph, self._walks = edited_graph, edited_graph.graph, switches.graph
         self._reaches: dict[Prompt, list[bool]] = defaultdict(list)
 
     def meet(self, suspect: Suspect) -> None:
@@ -83,15 +83,15 @@ class Classifier:
         return self._another_chain_explains(suspect.topics[0], suspect.gold)
 
     def _another_chain_explains(self, topic: int, gold: Ints) -> bool:
-        layers = connect(self._terrain, topic, gold[:_TARGETS])
+        layers = connect(self._edited_graph, topic, gold[:_TARGETS])
         trails = heaviest_paths(topic, layers, gold[:_TARGETS], _TRAILS, -self._graph.prominence).values()
         rows = (zip(layers, trail.rows, strict=False) for own in trails for trail in own)
         chains = {tuple(layer.edges.step.item(row) for layer, row in own) for own in rows}
-        ends = (self._graph.follow(topic, chain, self._terrain.find) for chain in chains)
+        ends = (self._graph.follow(topic, chain, self._edited_graph.find) for chain in chains)
         return any(f1(np.isin(own, gold).sum(), len(own), len(gold)) >= _EXPLAINS for own in ends)
 
     def _ends(self, suspect: Suspect, topics: Sequence[int], stated: bool = False) -> Ints:
-        find = None if stated else self._terrain.find
+        find = None if stated else self._edited_graph.find
         ends = [self._graph.follow(topic, chain, find) for topic, chain in zip(topics, suspect.chains, strict=False)]
         return reduce(np.intersect1d, ends) if ends else suspect.gold[:0]
 

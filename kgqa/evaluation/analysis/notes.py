@@ -11,7 +11,7 @@ from platformdirs import user_data_path
 
 from kgqa.errors import KgqaError
 from kgqa.evaluation.analysis.sheets import as_csv
-from kgqa.text.words import tidy
+from kgqa.unicode import tidy
 
 FORMAT_VERSION = 1
 MAX_NOTE, MAX_TAGS = 10_000, 1_000  # characters

@@ -8,9 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from kgqa.answer.base import Answerer, Asked
+from kgqa.answer.answerer import Answerer, Asked
 from kgqa.answer.calibration import confidence
-from kgqa.answer.derived import Arrays, derived
 from kgqa.answer.explanation import Explanation
 from kgqa.answer.ranking import Evidence, rescore
 from kgqa.answer.switches import Switches
@@ -19,11 +18,12 @@ from kgqa.evaluation.analysis.causes import Classifier, Suspect, cause_among_cho
 from kgqa.evaluation.analysis.records import ALPHAS, Record
 from kgqa.evaluation.analysis.selection import Analysis
 from kgqa.evaluation.measure import RANKED, Outcome, grade_explanation, grade_scored, with_graph_names
+from kgqa.formats.choices import choice_key, clean_choices
+from kgqa.formats.questions import Question
 from kgqa.graph.edges import Ints
 from kgqa.graph.graph import Graph
-from kgqa.graph.questions import Question
-from kgqa.text.choices import choice_key, clean_choices
 from kgqa.text.words import BRACKETED, short_label
+from kgqa.workspace.disk_cache import Arrays, derived
 
 Progress = Callable[[float], object]
 """It gets the share that is done. An exception that it raises ends the analysis."""
@@ -59,7 +59,7 @@ def _from_scores(
     workspace: Workspace, questions: Sequence[Question], link: bool, switches: Switches, progress: Progress
 ) -> list[Record]:
     graph, settings = workspace.graph, workspace.manifest.variants[switches.variant]
-    classifier, records, suspects = Classifier(workspace.terrain(switches.shown), switches), [], {}
+    classifier, records, suspects = Classifier(workspace.edited_graph(switches.shown), switches), [], {}
     results = workspace.score((question.as_asked(link) for question in questions), switches)
     for number, (question, (asked, scored)) in enumerate(zip(questions, results, strict=True)):
         progress(0.9 * number / len(questions))

@@ -5,7 +5,7 @@ from typing import Any
 
 from kgqa.evaluation.analysis.records import CAUSES, Record
 from kgqa.evaluation.analysis.selection import Analysis, Difference
-from kgqa.text.words import tidy
+from kgqa.unicode import tidy
 
 
 def summary(analysis: Analysis, difference: Difference | None, listed: Sequence[Record]) -> dict[str, Any]:

@@ -12,18 +12,18 @@ from platformdirs import user_cache_path
 from torch import Tensor, nn
 from tqdm import tqdm
 
-from kgqa.graph.data.exams import WITH_BOOK, read_book, read_exam
-from kgqa.graph.questions import Question
-from kgqa.model.adapted import AdaptedEncoder
+from kgqa.choice.adapted_encoder import AdaptedEncoder
+from kgqa.choice.open_book import Book
+from kgqa.choice.packing import Item, by_size
+from kgqa.datasets.exams import WITH_BOOK, read_book, read_exam
+from kgqa.formats.choices import MAX_CHOICES, choice_key, clean_choices
+from kgqa.formats.questions import Question
 from kgqa.model.losses import HIDDEN
 from kgqa.model.precision import best_device, mixed_precision
-from kgqa.text.book import Book
-from kgqa.text.choices import MAX_CHOICES, choice_key, clean_choices
 from kgqa.text.encoder import Pretrained
-from kgqa.text.packing import Item, by_size
-from kgqa.text.words import tidy
-from kgqa.training import team
-from kgqa.training.work import Work
+from kgqa.training import distributed
+from kgqa.training.work_folder import Work
+from kgqa.unicode import tidy
 
 SAVE_EVERY = 25  # steps
 _WARM_UP = 100  # steps
@@ -78,22 +78,24 @@ class Adapting:
     def train(self) -> None:
         """Unless that has been done. A team divides each step's questions, and its leader keeps the files."""
         plan, work = self._plan, self.work
-        if team.told(work.has(_ADAPTER)):
+        if distributed.told(work.has(_ADAPTER)):
             return
         log.info("Training the adapter of %s. Its progress is kept in %s", plan.encoder, work.folder)
-        if team.leads():
+        if distributed.leads():
             work.folder.mkdir(parents=True, exist_ok=True)
         torch.manual_seed(plan.seed)
         encoder = AdaptedEncoder(plan.encoder, plan.encoder_revision, plan.rank, best_device())
         encoder.attach()
         adapter = encoder.adapter
-        items = team.told([item for exam in plan.exams for item in self._items(exam)] if team.leads() else [])
+        items = distributed.told(
+            [item for exam in plan.exams for item in self._items(exam)] if distributed.leads() else []
+        )
         packs = list(map(encoder.packer.pack, items))
         gold = torch.tensor([gold for own in self.exams.values() for _, gold in own], device=encoder.device)
         batches = _schedule(packs, plan)
         optimizer = torch.optim.AdamW(adapter.parameters(), betas=(0.9, 0.98), fused=True)
         first, done = torch.full((len(packs), MAX_CHOICES), torch.nan), 0
-        if saved := team.told(work.load(_PROGRESS) if team.leads() and work.has(_PROGRESS) else None):
+        if saved := distributed.told(work.load(_PROGRESS) if distributed.leads() and work.has(_PROGRESS) else None):
             first, done = _restore(saved, adapter, optimizer)
         mean_size, recent = sum(map(len, batches)) / len(batches), 1.5
         for step in tqdm(range(done, len(batches)), "adapt the encoder", len(batches), initial=done, disable=None):
@@ -103,25 +105,27 @@ class Adapting:
                 torch.tensor(batches[step]),
                 torch.zeros(len(batches[step]), MAX_CHOICES, device=encoder.device),
             )
-            if len(own := places[team.rank() :: team.size()]):
+            if len(own := places[distributed.rank() :: distributed.size()]):
                 closed, opened = encoder.read([packs[place] for place in own.tolist()]).scores.unbind(2)
                 has_book = opened[:, 0] > HIDDEN
                 scores = torch.where(has_book[:, None], opened, closed)
                 main, extra = (nn.functional.cross_entropy(s, gold[own], reduction="none") for s in (scores, closed))
                 ((main + _CLOSED_SHARE * has_book * extra).sum() / mean_size).backward()
                 padding = (0, MAX_CHOICES - scores.shape[1])
-                met[team.rank() :: team.size()] = nn.functional.pad(scores.detach(), padding, value=HIDDEN)
+                met[distributed.rank() :: distributed.size()] = nn.functional.pad(
+                    scores.detach(), padding, value=HIDDEN
+                )
                 recent += (main.mean().item() - recent) / 50
-            team.add_up([met, *map(_gradient, adapter.parameters())])
+            distributed.add_up([met, *map(_gradient, adapter.parameters())])
             nn.utils.clip_grad_norm_(adapter.parameters(), 1.0)
             optimizer.step()
             optimizer.zero_grad()
             first[places] = torch.where(first[places].isnan(), met.cpu(), first[places])
-            if (step + 1) % SAVE_EVERY == 0 and team.leads():
+            if (step + 1) % SAVE_EVERY == 0 and distributed.leads():
                 work.save(_PROGRESS, _snapshot(adapter, optimizer) | {_FIRST: first, "done": torch.tensor(step + 1)})
             if (step + 1) % 200 == 0:
                 log.info("Step %d of %d, loss %.3f", step + 1, len(batches), recent)
-        if team.leads():
+        if distributed.leads():
             work.save(_ADAPTER, adapter.state_dict() | {_FIRST: first})
             work.drop(_PROGRESS)
 

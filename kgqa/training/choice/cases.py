@@ -8,12 +8,12 @@ import torch
 from torch import Tensor
 from tqdm import tqdm
 
-from kgqa.answer.choice.bridging import Links, as_bridge, find_hops
-from kgqa.answer.choice.stems import StemReader
-from kgqa.answer.terrain import Terrain
-from kgqa.model.adapted import APART, AdaptedEncoder
-from kgqa.model.chooser import Bridge, Stem
-from kgqa.text.packing import Item
+from kgqa.answer.edited_graph import EditedGraph
+from kgqa.choice.adapted_encoder import APART, AdaptedEncoder
+from kgqa.choice.network import Bridge, Stem
+from kgqa.choice.packing import Item
+from kgqa.choice.question_stem import StemReader
+from kgqa.choice.subgraph import Links, as_bridge, find_hops
 
 NEIGHBOURS = 12  # of its topics, drawn for each question as further wrong answers
 _SIZES = ".sizes"
@@ -33,7 +33,7 @@ def prepare_cases(
     exam: Sequence[tuple[Item, int]], first_scores: Tensor, reader: StemReader, encoder: AdaptedEncoder, word_layer: int
 ) -> dict[str, Tensor]:
     graph, rng = reader.graph, np.random.default_rng(0)
-    terrain, linked = Terrain(graph, graph.edges), reader.link([item.question for item, _ in exam])
+    edited_graph, linked = EditedGraph(graph, graph.edges), reader.link([item.question for item, _ in exam])
     packs = [
         encoder.packer.pack(Item(own.text, item.choices * (word_layer > APART)), own.words)
         for own, (item, _) in zip(linked, exam, strict=True)
@@ -42,8 +42,8 @@ def prepare_cases(
     for place, read in tqdm(encoder.read_each(packs, word_layer), "read the questions", len(packs), disable=None):
         (item, gold), topics = exam[place], linked[place].topics
         count, links = len(item.choices), Links.of(list(map(reader.linker.link_choice, item.choices)), topics)
-        bridge = as_bridge(graph, topics, links, find_hops(terrain, topics, links.entities), count)
-        origin, edges = terrain.find(topics)
+        bridge = as_bridge(graph, topics, links, find_hops(edited_graph, topics, links.entities), count)
+        origin, edges = edited_graph.find(topics)
         keys = rng.exponential(np.bincount(origin)[origin]) + np.where(np.isin(edges.end, links.entities), np.inf, 0)
         drawn = edges.end[keys.argsort()[: min(NEIGHBOURS, np.isfinite(keys).sum())]]  # as many from each topic
         vectors = (reader.vectors(names) for names in (item.choices, [graph.names[i] for i in drawn]))

@@ -11,12 +11,12 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 from tqdm import tqdm
 
-from kgqa.model.chooser import Chooser, Stem
+from kgqa.choice.network import Chooser, Stem
 from kgqa.model.losses import HIDDEN, contrast, divergence, worse
 from kgqa.model.variants import Variant
 from kgqa.training.choice.cases import Case
 from kgqa.training.choice.recipe import ChoiceRecipe
-from kgqa.training.descent import descent
+from kgqa.training.optimizer import make_optimizer
 
 _ALONE, _STEP = 0.2, 0.1  # the weights of the graph stage's two lesser losses
 _PACE = 20  # at which the scores' weights learn, which have far to go where paths add nothing to the text
@@ -40,7 +40,7 @@ def fit_chooser(variant: Variant, cases: Sequence[Case], relations: Tensor, reci
     network = Chooser(variant, recipe.shape, *widths, recipe.dropout).to(relations.device)
     logs = nn.Parameter(relations.new_zeros(3))  # of the weights of text, graph, and the graph alone; all are dropped
     steps = list(chain.from_iterable(batches(cases, recipe.batch_size, rng) for _ in range(recipe.epochs)))
-    descend = descent([*network.parameters(), logs], recipe.learning_rate, len(steps))
+    descend = make_optimizer([*network.parameters(), logs], recipe.learning_rate, len(steps))
     for batch in tqdm(steps, f"fit {variant.name}", disable=None):
         forward, backward, gold, text, graph, fit = score(network, batch, relations)
         count = text.shape[1]
@@ -59,7 +59,7 @@ def fit_chooser(variant: Variant, cases: Sequence[Case], relations: Tensor, reci
         descend(loss)
 
     if variant.contrast and network.backward_head:
-        descend = descent(network.backward_head.parameters(), recipe.learning_rate / 4, recipe.contrast_steps)
+        descend = make_optimizer(network.backward_head.parameters(), recipe.learning_rate / 4, recipe.contrast_steps)
         for batch in islice(cycle(steps), recipe.contrast_steps):
             forward, backward, gold, *_ = score(network, batch, relations)
             assert backward is not None

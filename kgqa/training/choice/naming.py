@@ -4,13 +4,13 @@ import torch
 from torch import Tensor, nn
 from tqdm import trange
 
+from kgqa.choice.adapted_encoder import AdaptedEncoder
+from kgqa.choice.network import NameVectors
 from kgqa.graph.graph import Graph
-from kgqa.model.adapted import AdaptedEncoder
-from kgqa.model.chooser import NameVectors
 from kgqa.model.precision import mixed_precision
 from kgqa.training.choice.recipe import ChoiceRecipe
-from kgqa.training.descent import descent
 from kgqa.training.embedding import EdgeLoss
+from kgqa.training.optimizer import make_optimizer
 
 
 def fit_names(graph: Graph, encoder: AdaptedEncoder, recipe: ChoiceRecipe) -> NameVectors:
@@ -20,7 +20,7 @@ def fit_names(graph: Graph, encoder: AdaptedEncoder, recipe: ChoiceRecipe) -> Na
     relations = nn.Embedding(len(graph.relations), 2 * recipe.dimensions)
     nn.init.normal_(relations.weight, std=0.5)
     loss = EdgeLoss(torch.from_numpy(graph.edges.stacked()), len(graph.entities), recipe.n3)
-    descend = descent([*names.parameters(), relations.weight], recipe.graph_learning_rate, recipe.graph_steps)
+    descend = make_optimizer([*names.parameters(), relations.weight], recipe.graph_learning_rate, recipe.graph_steps)
 
     def entities(ids: Tensor) -> Tensor:
         with mixed_precision(ids.device):

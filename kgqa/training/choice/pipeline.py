@@ -4,16 +4,15 @@ import logging
 from dataclasses import replace
 from pathlib import Path
 
-from kgqa.answer.choice.commons import load_concepts
-from kgqa.answer.choice.stems import StemReader
-from kgqa.answer.choice.workspace import ChoiceWorkspace
-from kgqa.graph.data.catalogue import require
-from kgqa.model.adapted import AdaptedEncoder
-from kgqa.model.checkpoint import ADAPTER, TABLES, Example, Manifest, Settings, write_manifest, write_weights
-from kgqa.model.chooser import NameVectors
+from kgqa.choice.adapted_encoder import AdaptedEncoder
+from kgqa.choice.network import NameVectors
+from kgqa.choice.question_stem import StemReader
+from kgqa.choice.shared_resources import load_concepts
+from kgqa.choice.workspace import ChoiceWorkspace
+from kgqa.datasets.catalogue import require
 from kgqa.model.precision import best_device
 from kgqa.text.parser import load_parser
-from kgqa.training import team
+from kgqa.training import distributed
 from kgqa.training.choice.adapting import Adapting
 from kgqa.training.choice.cases import RELATIONS, prepare_cases, unpack_cases
 from kgqa.training.choice.fitting import fit_chooser
@@ -21,7 +20,8 @@ from kgqa.training.choice.naming import fit_names
 from kgqa.training.choice.recipe import ChoiceRecipe
 from kgqa.training.choice.tuning import tune
 from kgqa.training.stages import Stages, numeric_settings
-from kgqa.training.work import PREPARED
+from kgqa.training.work_folder import PREPARED
+from kgqa.workspace.checkpoint import ADAPTER, TABLES, Example, Manifest, Settings, write_manifest, write_weights
 
 log = logging.getLogger(__name__)
 
@@ -38,10 +38,10 @@ class ChoiceRun(Stages):
 
     def prepare(self) -> None:
         recipe, work = self._recipe, self.work
-        if team.told(work.has(PREPARED)):
+        if distributed.told(work.has(PREPARED)):
             return
         self.adapting.train()
-        if not team.leads():
+        if not distributed.leads():
             return
         adapter, first_scores = self.adapting.trained(recipe.benchmark)
         work.save(ADAPTER, adapter)
@@ -61,7 +61,7 @@ class ChoiceRun(Stages):
     def fit(self) -> None:
         log.info("Fitting on %s", best_device())
         self.work.share(PREPARED)
-        missing = team.told([(name,) for name in self._recipe.variants if not self.work.has(name)])
+        missing = distributed.told([(name,) for name in self._recipe.variants if not self.work.has(name)])
         self.work.divide(missing, lambda names: self.fit_variant(*names))
 
     def fit_variant(self, name: str) -> None:

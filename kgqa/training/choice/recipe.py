@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 from pydantic import TypeAdapter
 
-from kgqa.graph.data.exams import EXAMS, WITH_BOOK
-from kgqa.model.adapted import APART
-from kgqa.model.checkpoint import Choosing
+from kgqa.choice.adapted_encoder import APART
+from kgqa.datasets.exams import EXAMS, WITH_BOOK
 from kgqa.model.shape import Shape
 from kgqa.text.encoder import SMALL, SMALL_REVISION
 from kgqa.training.choice.adapting import AdapterPlan
+from kgqa.workspace.checkpoint import Choosing
 
 
 @dataclass(frozen=True)

@@ -7,13 +7,13 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import logsumexp
 
-from kgqa.answer.base import Asked
-from kgqa.answer.choice.workspace import ChoiceWorkspace
+from kgqa.answer.answerer import Asked
 from kgqa.answer.ranking import Reals
-from kgqa.graph.questions import Question
-from kgqa.model.checkpoint import Settings
-from kgqa.text.choices import MAX_CHOICES, clean_choices
+from kgqa.choice.workspace import ChoiceWorkspace
+from kgqa.formats.choices import MAX_CHOICES, clean_choices
+from kgqa.formats.questions import Question
 from kgqa.training.choice.adapting import as_item
+from kgqa.workspace.checkpoint import Settings
 
 LEAST = 0.01  # of a weight, so that every switch acts
 _MOST = 10

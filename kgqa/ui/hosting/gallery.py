@@ -10,16 +10,16 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from kgqa.answer.base import Answerer
+from kgqa.answer.answerer import Answerer
 from kgqa.answer.switches import Switches
 from kgqa.errors import KgqaError
-from kgqa.model.checkpoint import Example
 from kgqa.progress import track
-from kgqa.ui.hosting.exhibits import Exhibit
-from kgqa.ui.http import VIS_FILE
-from kgqa.ui.page import CANDIDATES, Page
-from kgqa.ui.rendering import PAGE, SCRIPTS, render, script, styles
-from kgqa.ui.shelf import Shelf
+from kgqa.ui.hosting.public_data import Exhibit
+from kgqa.ui.server.routes import VIS_FILE
+from kgqa.ui.tabs.ask_tab import CANDIDATES, Page
+from kgqa.ui.views.rendering import PAGE, SCRIPTS, render, script, styles
+from kgqa.ui.workspace_registry import WorkspaceRegistry
+from kgqa.workspace.checkpoint import Example
 
 MAX_QUESTIONS = 100
 _SWITCHES = ("variant", "graph", "backward", "predicted", "learned", "text", "book")  # as in gallery.js
@@ -28,11 +28,11 @@ _SWITCHES = ("variant", "graph", "backward", "predicted", "learned", "text", "bo
 def write_gallery(out: Path, shown: list[Exhibit], questions: Sequence[tuple[str, Sequence[str]]]) -> None:
     if len(questions) > MAX_QUESTIONS:
         raise KgqaError(f"A gallery takes at most {MAX_QUESTIONS} questions, and there are {len(questions):,}.")
-    shelf = Shelf([own.folder for own in shown])
-    page, index = Page(shelf, local=False, static=True), {}
+    registry = WorkspaceRegistry([own.folder for own in shown])
+    page, index = Page(registry, local=False, static=True), {}
     (out / "views").mkdir()
-    for place, name in enumerate(shelf.manifests):
-        workspace = shelf.open(name)
+    for place, name in enumerate(registry.manifests):
+        workspace = registry.open(name)
         own = [Example(text, choices=tuple(choices)) for text, choices in ([] if place else questions)]
         examples = tuple({example.question: example for example in (*own, *workspace.manifest.examples)}.values())
         if not examples:

@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 import kgqa
 from kgqa.errors import KgqaError
 from kgqa.paths import ASSETS, CHECKPOINTS, ENCODER_FILES, ROOT
-from kgqa.ui.hosting.exhibits import Exhibit, exhibits
+from kgqa.ui.hosting.public_data import Exhibit, exhibits
 
 MARK = ".kgqa-space"  # lists what was written
 _APP = '''"""Opens the page."""
@@ -20,7 +20,7 @@ _APP = '''"""Opens the page."""
 import os
 from pathlib import Path
 
-from kgqa.cli import main
+from kgqa.cli.main import main
 
 HERE = Path(__file__).resolve().parent
 WORKSPACES = {folders}

@@ -9,11 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kgqa import KgqaError
-from kgqa.answer import derived
 from kgqa.evaluation.analysis.records import Record
 from kgqa.evaluation.analysis.sheets import as_csv
 from kgqa.evaluation.measure import grade, summarise
 from kgqa.workbench import Analysis, Question, analyse
+from kgqa.workspace import disk_cache
 
 CAPITAL = "What is the capital of [Peru]"
 
@@ -86,7 +86,7 @@ def test_it_counts_as_eval_does_and_its_confidence_is_calibrated(half):
 
 def test_the_cache_follows_the_settings_and_the_checkpoint(atlas, tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-    monkeypatch.setattr(derived, "WORTH_KEEPING", 0)
+    monkeypatch.setattr(disk_cache, "WORTH_KEEPING", 0)
 
     def runs(**switches):
         shares = []

@@ -1,0 +1,92 @@
+"""The edges that one question may walk: the workspace's own, less those cut, with those added."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from kgqa.answer.switches import MAX_EDITS, EdgeSpec, HopSpec, Switches, Triples
+from kgqa.errors import KgqaError
+from kgqa.graph.edges import ADDED, Edges, Ints, firsts
+from kgqa.graph.graph import Graph
+
+
+class EditedGraph:
+    def __init__(self, graph: Graph, edges: Edges, cut: Triples = (), added: Triples = ()) -> None:
+        def walkable(triples: Triples) -> Edges | None:
+            rows = [(graph.ids[head], graph.relation_ids[label], graph.ids[tail], 0) for head, label, tail in triples]
+            return graph.both_ways(np.array(rows), 1.0, ADDED) if rows else None
+
+        self.graph, self._edges = graph, edges
+        self._cut, self._added = walkable(cut), walkable(added)
+
+    def find(self, nodes: Ints, steps: Ints | None = None) -> tuple[Ints, Edges]:
+        """As `Edges.find`."""
+        origin, edges = self._edges.find(nodes, steps)
+        if self._added:
+            more, added = self._added.find(nodes, steps)
+            origin, edges = np.concatenate([origin, more]), Edges.concatenate([edges, added])
+            codes = self._codes(edges)
+            rows = np.lexsort((-edges.confidence, codes, origin))  # an added edge replaces a predicted one, not a fact
+            rows = rows[firsts(origin[rows]) | firsts(codes[rows])]
+            origin, edges = origin[rows], edges[rows]
+        if self._cut:
+            kept = ~np.isin(self._codes(edges), self._codes(self._cut))
+            origin, edges = origin[kept], edges[kept]
+        return origin, edges
+
+    def leaving(self, nodes: Ints) -> Edges:
+        return self.find(nodes)[1]
+
+    def has(self, head: str, relation: str, tail: str) -> bool:
+        graph = self.graph
+        step = 2 * graph.relation_ids[relation]
+        return graph.ids[tail] in self.find(np.array([graph.ids[head]]), np.array([step]))[1].end
+
+    def _codes(self, edges: Edges) -> Ints:
+        return (edges.start * self.graph.num_steps + edges.step) * len(self.graph.entities) + edges.end
+
+
+def resolve_edges(graph: Graph, named: Callable[[str], list[int]], specs: Sequence[EdgeSpec]) -> Triples:
+    """Edges as a user gave them, with the graph's own names. `named` gives the entities that a name can mean."""
+    if isinstance(specs, str):
+        specs = [specs]
+    if len(specs) > MAX_EDITS:
+        raise KgqaError(f"At most {MAX_EDITS} edges can be cut, and as many added.")
+    resolved = []
+    for spec in specs:
+        parts = [part.strip() for part in (spec.split("|") if isinstance(spec, str) else spec)]
+        if len(parts) != 3:
+            raise KgqaError(f"An edge is written HEAD|RELATION|TAIL, which '{spec}' is not.")
+        label = _label(graph, parts[1])
+        step = 2 * graph.relation_ids[label]
+        ends = []
+        for name, leaving in ((parts[0], step), (parts[2], graph.opposite(step))):
+            ends.append(graph.names[max(named(name), key=lambda i: bool(graph.leaves[graph.kind_of[i], leaving]))])
+        resolved.append((ends[0], label, ends[1]))
+    return tuple(dict.fromkeys(resolved))
+
+
+def resolve_hops(graph: Graph, specs: Sequence[HopSpec], max_hops: int) -> tuple[tuple[int, str, bool], ...]:
+    """Forced hops as a user gave them. Of two for one hop, the later counts."""
+    forced = {}
+    for spec in [specs] if isinstance(specs, str) else specs:
+        hop, label, *more = [*(spec.split("|", 1) if isinstance(spec, str) else spec), "", "", ""]
+        if str(hop).strip() not in map(str, range(1, max_hops + 1)):
+            raise KgqaError(f"A forced hop is written HOP|RELATION, with a hop from 1 to {max_hops}. '{spec}' is not.")
+        number = int(str(hop))
+        backwards = more[0] is True or str(label).strip().startswith("~")
+        label = _label(graph, str(label).strip().removeprefix("~"))
+        forced[number] = (number, label, backwards and not graph.symmetric[graph.relation_ids[label]])
+    return tuple(sorted(forced.values()))
+
+
+def forced_steps(graph: Graph, switches: Switches) -> dict[int, int]:
+    """By hop, counted from 0."""
+    return {hop - 1: 2 * graph.relation_ids[label] + backwards for hop, label, backwards in switches.forced}
+
+
+def _label(graph: Graph, typed: str) -> str:
+    for label in graph.relations:
+        if label.casefold() == typed.casefold():
+            return label
+    raise KgqaError(f"'{typed}' is not a relation of this graph. It has: {', '.join(graph.relations[:30])}.")

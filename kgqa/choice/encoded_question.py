@@ -1,0 +1,98 @@
+"""All that is read of a question and its choices before any switch applies. It is cached, so a toggle costs no pass."""
+
+import threading
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import torch
+from cachetools import LRUCache
+from torch import Tensor
+
+from kgqa.choice.adapted_encoder import AdaptedEncoder
+from kgqa.choice.candidate_filter import propose
+from kgqa.choice.concept_linker import Concept
+from kgqa.choice.network import Chooser, Stem
+from kgqa.choice.open_book import Book
+from kgqa.choice.packing import Item
+from kgqa.choice.question_stem import Linked, StemReader
+
+
+class Key(NamedTuple):
+    question: str  # tidy, as are the choices
+    choices: tuple[str, ...]
+    topics: tuple[int, ...]  # where they are given
+
+
+class EncodedQuestion(NamedTuple):
+    linked: Linked
+    stem: Stem
+    choices: tuple[str, ...]  # those given, or else those that the filter proposes, best first
+    concepts: Sequence[Sequence[Concept]]  # of each choice
+    vectors: Tensor  # [choices, 2d]
+    text: Tensor  # [choices, 2]: without the book's facts, and with them
+    facts: tuple[str, ...]
+
+
+class EncodedQuestions:
+    _lock = threading.Lock()  # shared, as the encoder is
+
+    def __init__(
+        self,
+        reader: StemReader,
+        encoder: AdaptedEncoder,
+        book: Book | None,
+        word_layer: int,
+        proposer: Callable[[], Chooser],
+        size: int,
+    ) -> None:
+        self._reader, self._encoder, self._book = reader, encoder, book
+        self._word_layer, self._proposer = word_layer, proposer
+        self._recent: LRUCache[Key, EncodedQuestion] = LRUCache(size)
+        self._recent_lock = threading.Lock()  # a toggle never waits for another visitor's pass
+
+    def get(self, keys: Sequence[Key]) -> dict[Key, EncodedQuestion]:
+        """The keys must all have the same topics."""
+        with self._recent_lock:
+            found = {key: self._recent[key] for key in keys if key in self._recent}
+        if missing := [key for key in dict.fromkeys(keys) if key not in found]:
+            with self._lock, torch.inference_mode():
+                fresh = dict(zip(missing, self._read(missing), strict=True))
+            with self._recent_lock:
+                self._recent.update(fresh)
+            found |= fresh
+        return found
+
+    def clear(self) -> None:
+        with self._recent_lock:
+            self._recent.clear()
+
+    def _read(self, keys: Sequence[Key]) -> list[EncodedQuestion]:
+        reader, encoder = self._reader, self._encoder
+        linked = reader.link([key.question for key in keys], keys[0].topics)
+        items = [Item(own.text, key.choices or self._propose(own)) for own, key in zip(linked, keys, strict=True)]
+        if self._book:
+            items = self._book.consult(items)
+        packs = [encoder.packer.pack(item, own.words) for item, own in zip(items, linked, strict=True)]
+        reads = dict(encoder.read_each(packs, self._word_layer))
+        return [
+            EncodedQuestion(
+                own,
+                reader.stem(own, reads[place].words),
+                item.choices,
+                list(map(reader.linker.link_choice, item.choices)),
+                reader.vectors(item.choices),
+                reads[place].scores[: len(item.choices)].clone(),
+                item.facts,
+            )
+            for place, (item, own) in enumerate(zip(items, linked, strict=True))
+        ]
+
+    def _propose(self, linked: Linked) -> tuple[str, ...]:
+        """`full` chooses the candidates for every variant, so that a toggle never changes them."""
+        reader = self._reader
+        if not linked.concepts:
+            return ()
+        read = self._encoder.read([self._encoder.packer.pack(Item(linked.text, ()), linked.words)], self._word_layer)
+        verdict = self._proposer()(Stem.stack([reader.stem(linked, read.words[0])]), reader.relations)
+        facts = self._book.consult([Item(linked.text, ("",))])[0].facts if self._book else ()
+        return propose(reader, linked, verdict, facts)

@@ -1,0 +1,58 @@
+"""MetaQA (Zhang et al. 2018) in its official layout: `kb.txt`, and `N-hop/{vanilla,ntm}/qa_SPLIT.txt`."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from kgqa.datasets.rows import read_rows, read_triples
+from kgqa.errors import KgqaError
+from kgqa.formats.questions import Question
+from kgqa.graph.graph import MAX_HOPS, Entity, Graph
+
+_TAIL_KINDS = {
+    **dict.fromkeys(("directed_by", "written_by", "starred_actors"), "person"),
+    "has_genre": "genre",
+    "in_language": "language",
+    "release_year": "year",
+    "has_imdb_rating": "rating",
+    "has_imdb_votes": "rating",
+    "has_tags": "tag",
+}
+
+
+class MetaQA:
+    splits = ("train", "dev", "test", "ntm-dev", "ntm-test")
+
+    def __init__(self, data: Path) -> None:
+        self._folder = data / "metaqa"
+
+    def graph(self, half: bool) -> Graph:
+        """Kinds and prominence come from the triples that are kept. An entity with two roles is "movie or year"."""
+        whole = read_triples(self._folder / "kb.txt", "|")
+        graph = whole.half() if half else whole
+        head, relation, tail = graph.triples[:, :3].T
+        roles = sorted({"movie", *_TAIL_KINDS.values()})
+        plays = np.zeros((len(graph.names), len(roles)), bool)
+        plays[head, roles.index("movie")] = True
+        tail_role = np.array([roles.index(_TAIL_KINDS.get(label, "tag")) for label in graph.relations])
+        plays[tail, tail_role[relation]] = True
+        mixes, mix_of = np.unique(plays, axis=0, return_inverse=True)
+        kinds = [" or ".join(np.array(roles)[mix]) or Entity.kind for mix in mixes]
+        described = zip(graph.names, mix_of.tolist(), graph.degrees.tolist(), strict=True)
+        return replace(graph, entities=tuple(Entity(name, kinds[mix], (), degree) for name, mix, degree in described))
+
+    def questions(self, split: str) -> Iterator[Question]:
+        wording, _, part = split.rpartition("-")
+        for hops in range(1, MAX_HOPS + 1):
+            path = self._folder / f"{hops}-hop" / (wording or "vanilla") / f"qa_{part}.txt"
+            if wording and not path.exists():
+                raise KgqaError(
+                    f"metaqa/{path.relative_to(self._folder).as_posix()} is missing from the data folder. "
+                    "The paraphrased questions cannot be fetched: copy the `ntm` folders from the "
+                    "Google Drive folder linked from github.com/yuyuz/MetaQA."
+                )
+            for text, answers in read_rows(path, "\t", ("question", "answer|answer")):
+                # The paraphrases kept their translator's escapes.
+                yield Question(text.replace("&apos;", "'").replace("&quot;", '"'), tuple(answers.split("|")), hops)

@@ -1,0 +1,1 @@
+"""Writing training questions for a graph from phrase files."""

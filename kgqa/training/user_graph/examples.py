@@ -1,0 +1,103 @@
+"""Questions to try on a new workspace: plainly worded, about well-connected topics, and answered rightly."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice, permutations
+
+import numpy as np
+
+from kgqa.answer.workspace import Workspace
+from kgqa.formats.questions import Question
+from kgqa.graph.graph import Chain
+from kgqa.training.user_graph.labels import Meaning, inflect
+from kgqa.workspace.checkpoint import Example
+
+_RELATIONS = 12  # the commonest are tried
+_MOST_ANSWERS = 12
+
+
+def examples(workspace: Workspace, meanings: Sequence[Meaning], own: Sequence[Question]) -> tuple[Example, ...]:
+    """Two of the user's `own`, then one of two hops, two of one hop, one against a relation, and one of two topics."""
+    plain = _Plain(workspace, meanings)
+
+    def right(question: Question) -> bool:
+        answers = workspace.ask(question.text).answers
+        return bool(answers) and set(answers) <= set(question.answers)
+
+    sources = (own[:20], 2), (plain.nested(), 1), (plain.direct(False), 2), (plain.direct(True), 1), (plain.both(), 1)
+    found = (question for source, count in sources for question in islice(filter(right, islice(source, 30)), count))
+    return tuple(map(Example, dict.fromkeys(question.text for question in found)))
+
+
+class _Plain:
+    def __init__(self, workspace: Workspace, meanings: Sequence[Meaning]) -> None:
+        self._graph, self._meanings = workspace.graph, meanings
+        self._steps = (2 * np.argsort(-np.bincount(self._graph.triples[:, 1]), kind="stable")[:_RELATIONS]).tolist()
+
+    def direct(self, against: bool) -> Iterator[Question]:
+        for step in map(self._graph.opposite, self._steps) if against else self._steps:
+            yield from self._filled(self._ask(step, "{x}"), (step,))
+
+    def nested(self) -> Iterator[Question]:
+        graph = self._graph
+        for first, second in permutations(self._steps, 2):
+            for inner in (first, graph.opposite(first)):
+                if graph.leaves[graph.usual_ends[inner], second]:
+                    text = self._ask(second, self._thing(inner), many=not self._parts(inner)[2])
+                    yield from self._filled(text, (inner, second))
+
+    def both(self) -> Iterator[Question]:
+        graph = self._graph
+        for step in self._steps:
+            starts, counts = np.unique(graph.along[step].start, return_counts=True)
+            for start in starts[counts > 1][np.argsort(-graph.prominence[starts[counts > 1]])][:1].tolist():
+                pair, back = graph.follow(start, (step,))[:2].tolist(), (graph.opposite(step),)
+                shared = np.intersect1d(graph.follow(pair[0], back), graph.follow(pair[1], back))
+                text = self._ask(back[0], "both " + " and ".join(graph.names[end] for end in pair))
+                yield Question(text, tuple(graph.names[i] for i in shared))
+
+    def _filled(self, text: str, chain: Chain) -> Iterator[Question]:
+        graph = self._graph
+        topics = np.unique(graph.along[chain[0]].start)
+        topics = topics[np.argsort(-graph.prominence[topics], kind="stable")[:200]]
+        pairs = zip(topics.tolist(), graph.follow_all(topics, chain, most=1_000), strict=True)
+        for topic, answers in islice((pair for pair in pairs if 0 < len(pair[1]) <= _MOST_ANSWERS), 1):
+            yield Question(text.replace("{x}", graph.names[topic]), tuple(graph.names[i] for i in answers))
+
+    def _parts(self, step: int) -> tuple[str, str, bool, str]:
+        """The label's form and words, whether the step leads to that sense's tail, and what it leads to."""
+        own = self._meanings[step // 2].own
+        sense = next((sense for sense in own if sense.form == "noun"), own[0])
+        kind = self._graph.kinds[self._graph.usual_ends[step]].partition(" (")[0].lower()
+        return sense.form, sense.text, sense.swapped == bool(step % 2), "thing" if kind.startswith("thing") else kind
+
+    def _ask(self, step: int, subject: str, many: bool = False) -> str:
+        """`many` is whether the subject is a plural."""
+        form, text, onward, kind = self._parts(step)
+        what = {"person": "Who", "thing": "What"}.get(kind, f"Which {kind}")
+        if form == "noun" and onward:
+            several = np.mean(self._graph.partners(step)) > 1.5
+            noun = f"are the {inflect(text, 'NNS')}" if several else f"is the {text}"
+            return f"{'Who' if kind == 'person' else 'What'} {noun} of {subject}?"
+        if form == "noun":
+            return f"{what} has {subject} as {text}?"
+        setting = {"time": "When", "place": "Where"}.get(self._meanings[step // 2].tail)
+        if setting and onward and step % 2 == 0 and text.endswith((" in", " at", " on")):
+            what, text = setting, text[:-3]
+        past = self._graph.relations[step // 2].lower().endswith(("ed", "by")) or text.startswith("born")
+        if form == "verb":
+            does, verb = ("did", inflect(text, "VBD")) if past else ("do" if many else "does", inflect(text, "VBZ"))
+            return f"{what} {does} {subject} {text}?" if onward else f"{what} {verb} {subject}?"
+        be = (("is", "are"), ("was", "were"))[past or what == "When"][many]
+        return f"{what} {be} {subject} {text}?" if onward else f"{what} {'was' if past else 'is'} {text} {subject}?"
+
+    def _thing(self, step: int) -> str:
+        form, text, onward, kind = self._parts(step)
+        if form == "noun":
+            return f"the {text} of {{x}}" if onward else f"the {inflect(kind, 'NNS')} with the {text} {{x}}"
+        if form == "verb":
+            return (
+                f"the {kind} that {{x}} {inflect(text, 'VBZ')}"
+                if onward
+                else f"the {inflect(kind, 'NNS')} that {text} {{x}}"
+            )
+        return f"the {kind} that {{x}} is {text}" if onward else f"the {inflect(kind, 'NNS')} {text} {{x}}"

@@ -1,0 +1,1 @@
+"""Drawing explanations and analyses as HTML and SVG."""

@@ -1,0 +1,36 @@
+"""The attention subgraph laid out for a file, as SVG that needs no script."""
+
+from collections import defaultdict
+from typing import Any
+
+from kgqa.answer.explanation import Explanation
+from kgqa.ui.views.rendering import render
+from kgqa.ui.views.subgraph import subgraph
+
+_ROW, _CHARACTER, _MARGIN, _TOP = 40, 7.2, 14, 44
+
+
+def subgraph_svg(explanation: Explanation) -> str:
+    network = subgraph(explanation, None).network
+    columns, labels = defaultdict(list), defaultdict(list)
+    for node in network["nodes"]:
+        columns[node["hop"]].append(node)
+    for edge in network["edges"]:
+        labels[edge["hop"]].append(edge["label"])
+    rows, x, boxes = max(map(len, columns.values()), default=1), float(_MARGIN), {}
+    for hop, nodes in sorted(columns.items()):
+        width = _CHARACTER * max(len(node["label"]) for node in nodes) + 18
+        for row, node in enumerate(nodes):
+            boxes[node["id"]] = node | {"x": x, "y": _TOP + _ROW * (row + (rows - len(nodes) + 1) / 2), "width": width}
+        x += width + (_CHARACTER * max(map(len, labels[hop])) + 90 if labels[hop] else _MARGIN)
+    curves: list[dict[str, Any]] = []
+    taken = set()
+    for edge in sorted(network["edges"], key=lambda edge: -edge["width"]):
+        start, end = boxes[edge["from"]], boxes[edge["to"]]
+        x1, y1, x2, y2 = start["x"] + start["width"], start["y"], end["x"], end["y"]
+        spot = ((x1 + x2) / 2, (y1 + y2) / 2)
+        place = edge["hop"] if len(set(labels[edge["hop"]])) == 1 else spot  # one label serves a hop of one relation
+        curves.append(edge | {"ends": (x1, y1, x2, y2), "spot": spot, "labelled": place not in taken})
+        taken.add(place)
+    size = (max(x, _CHARACTER * min(len(explanation.question), 110) + 2 * _MARGIN), _TOP + _ROW * rows + _MARGIN)
+    return render("drawing", e=explanation, boxes=boxes.values(), curves=curves, size=size)

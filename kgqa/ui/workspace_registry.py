@@ -1,0 +1,68 @@
+"""The workspaces that are served. Each opens on first use, and is listed even when its data is missing."""
+
+import threading
+from collections.abc import Iterable
+from os import PathLike
+from pathlib import Path
+
+from kgqa.answer.answerer import Answerer
+from kgqa.answer.opening import open_workspace
+from kgqa.datasets.catalogue import DataSet, absent
+from kgqa.datasets.fetch import fetch
+from kgqa.errors import KgqaError
+from kgqa.paths import CHECKPOINTS
+from kgqa.progress import listening
+from kgqa.workspace.checkpoint import Manifest, read_manifest
+from kgqa.workspace.locations import find_workspace
+
+
+class WorkspaceRegistry:
+    def __init__(self, names: Iterable[str | PathLike[str]], parser: str | None = None) -> None:
+        self.manifests: dict[str, Manifest] = {}
+        self.progress: dict[str, tuple[str, float | None]] = {}  # the latest step of opening each
+        self._folders: dict[str, Path] = {}
+        self._opened: dict[str, Answerer] = {}
+        self._opening: dict[str, threading.Lock] = {}
+        self._parser, self._fetching = parser, threading.Lock()
+        for folder in map(find_workspace, names):
+            self.add(folder)
+
+    def add(self, folder: Path) -> str:
+        """Return its name. A folder that is here already is opened afresh."""
+        manifest = read_manifest(folder := folder.resolve())
+        if not self.is_free(name := manifest.name, folder):
+            raise KgqaError(f"Two of the workspaces are named '{name}'. Serve them apart.")
+        with self._opening.setdefault(name, threading.Lock()):
+            self._folders[name], self.manifests = folder, self.manifests | {name: manifest}
+            self._opened.pop(name, None)
+        return name
+
+    def is_free(self, name: str, folder: Path) -> bool:
+        return name not in self._folders or self._folders[name] == folder.resolve()
+
+    def is_shipped(self, name: str) -> bool:
+        return self._folders[name].parent == CHECKPOINTS
+
+    def is_open(self, name: str) -> bool:
+        return name in self._opened
+
+    def resolve(self, name: str | None) -> str:
+        """No name stands for the first."""
+        if name and name not in self.manifests:
+            raise KgqaError(f"There is no workspace '{name}' here. There is: {', '.join(self.manifests)}.")
+        return name or next(iter(self.manifests))
+
+    def lacking(self, name: str) -> list[DataSet]:
+        return [] if name in self._opened else absent(self.manifests[name].graph)
+
+    def open(self, name: str) -> Answerer:
+        if workspace := self._opened.get(name):
+            return workspace
+        with self._opening[name], listening(lambda step, share: self.progress.update({name: (step, share)})):
+            self._opened[name] = self._opened.get(name) or open_workspace(self._folders[name], self._parser)
+            return self._opened[name]
+
+    def fetch(self, name: str) -> None:
+        with self._fetching:
+            for data_set in self.lacking(name):
+                fetch(data_set)

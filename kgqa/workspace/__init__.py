@@ -1,0 +1,1 @@
+"""What a workspace stores: its manifest, weights, graph, questions and caches."""

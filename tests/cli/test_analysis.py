@@ -1,0 +1,57 @@
+import json
+from xml.etree import ElementTree
+
+import pytest
+
+from kgqa.cli.main import main
+
+QUESTIONS = "Which countries border Peru?\tBolivia\ncapital of Peru\tLima\n=<b>capital</b> of Chile\x01\tQuito\n"
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("KGQA_NOTES", str(tmp_path / "notes.sqlite"))
+    (tmp_path / "q.tsv").write_text(QUESTIONS)
+    return tmp_path
+
+
+def run(capsys, *arguments):
+    assert main(arguments) == 0
+    return capsys.readouterr().out
+
+
+def test_analyse_filters_compares_and_writes_a_sheet(capsys, folder):
+    assert "supported by the graph" in run(capsys, "analyse", "--questions", "q.tsv")
+    options = ["--against", "full --force 1|currency", "--show", "fixed", "--json"]
+    figures = json.loads(run(capsys, "analyse", "--questions", "q.tsv", *options))
+    assert (figures["against"]["fixed"], [own["best"] for own in figures["records"]]) == (1, ["Lima"])
+    run(capsys, "analyse", "--questions", "q.tsv", "--search", "chile", "--csv", "out.csv")
+    assert (folder / "out.csv").read_text().splitlines()[1].startswith("\"'=<b>")
+    assert main(["analyse", "--questions", "q.tsv", "--cause", "fate"]) == 1
+
+
+def test_a_report_is_one_file_with_notes_only_if_asked(capsys, folder):
+    assert "secret" in run(capsys, "notes", "which countries border peru", "--tags", "a,b", "--text", "secret")
+    assert json.loads(run(capsys, "notes", "--json"))["tags"] == ["a", "b"]
+    for more in ([], ["--notes"]):
+        run(capsys, "report", "--questions", "q.tsv", "--against", "bsem", *more)
+        html = (folder / "atlas-report.html").read_text()
+        assert ("secret" in html) == bool(more)
+    assert all(part in html for part in ("Against bsem", "Reliability", "no-syntax", "=&lt;b&gt;capital"))
+    assert not any(part in html for part in ("<script", "src=", "href=", "<button"))
+
+
+def test_probes_and_exports(capsys, folder):
+    question = "capital of <x> Peru \x01"
+    assert "Missing: Peru|capital|Quito" in run(capsys, "probe", question, "--why-not", "quito")
+    assert json.loads(run(capsys, "probe", question, "--smallest-cut", "--json"))["edges"] == [
+        ["Peru", "capital", "Lima"]
+    ]
+    assert "0.00  of" in run(capsys, "probe", question, "--words")
+    for form in ("json", "svg", "HTML"):
+        run(capsys, "probe", question, "--export", f"e.{form}")
+    assert json.loads((folder / "e.json").read_text())["answers"] == ["Lima"]
+    assert "Lima" in "".join(ElementTree.parse(folder / "e.svg").getroot().itertext())
+    assert "<x>" not in (folder / "e.HTML").read_text()
+    assert main(["probe", question, "--export", "e.pdf"]) == 1 and not (folder / "e.pdf").exists()

@@ -1,0 +1,142 @@
+"""`kgqa train --graph`, on the graph of `tests/zoo.py`."""
+
+import json
+import shutil
+
+import pytest
+
+import kgqa
+from kgqa.cli.main import main
+from kgqa.training import variants
+from kgqa.training.destination import Destination
+from kgqa.training.pipeline import Run
+from kgqa.training.train_graph import MADE, OWN
+from tests import zoo as files
+
+HOME = {head: tail for head, label, tail in files.rows() if label == "lives_in"}
+SPECIES = {head: tail for head, label, tail in files.rows() if label == "hasSpecies"}
+
+
+@pytest.fixture(scope="module")
+def moved(zoo, tmp_path_factory):
+    return kgqa.load(shutil.copytree(zoo.folder, tmp_path_factory.mktemp("elsewhere") / "moved"))
+
+
+def test_it_answers_from_the_labels_and_from_the_users_wording(moved):
+    assert moved.ask("Where does Kissa live?").answers == moved.ask("Which den is Kissa's?").answers == (HOME["Kissa"],)
+    assert moved.ask("Which badge does Kissa wear?").answers == (SPECIES["Kissa"],)
+    assert set(moved.ask("What lives in Highland?").answers) == {name for name in HOME if HOME[name] == "Highland"}
+    assert set(moved.ask("What are the species of the ones that live in Highland?").answers) == {
+        SPECIES[name] for name in HOME if HOME[name] == "Highland"
+    }
+
+
+def test_two_entities_intersect_their_paths(moved, atlas):
+    both = {name for name in SPECIES if (SPECIES[name], HOME[name]) == (SPECIES["Kissa"], HOME["Kissa"])}
+    assert (
+        set(moved.ask(f"Which ones have the species {SPECIES['Kissa']} and live in {HOME['Kissa']}?").answers) == both
+    )
+    assert set(atlas.ask("Which countries border both Peru and Colombia?").answers) == {"Brazil", "Ecuador"}
+
+
+def test_it_reports_scores_by_kind_unmatched_rows_and_examples_that_work(zoo, moved):
+    assert list(zoo.scores) == [OWN, MADE] and zoo.scores[OWN]["hits@1"] == 1
+    assert [(line, problem) for line, _, problem in zoo.unmatched] == [
+        (41, "no entity of the graph is named in it"),
+        (42, "not in the graph: Atlantis"),
+    ]
+    assert len(zoo.examples) > 2 and all(moved.ask(question).answers for question in zoo.examples)
+    dev, test = ({q.text for q in moved.questions(split) if "den is" in q.text} for split in ("dev", "test"))
+    assert dev and test and not dev & test
+
+
+def test_an_interrupted_run_on_shuffled_rows_resumes_to_the_same_workspace(zoo, tmp_path, monkeypatch, capsys):
+    out = tmp_path / "zoo"
+    command = [
+        "train",
+        "--graph",
+        files.write_graph(tmp_path, 1),
+        "--questions",
+        files.write_questions(tmp_path, 1),
+        "--out",
+        out,
+    ]
+
+    command += ["--phrases", files.write_phrases(tmp_path)]
+
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    with files.briefly():
+        with monkeypatch.context() as patch:
+            patch.setattr(Run, "assemble", interrupt)
+            assert main(list(map(str, command))) == 130
+        assert not out.exists()
+        monkeypatch.setattr(variants, "fit_jointly", lambda *_: pytest.fail("fitted again"))
+        assert main(list(map(str, command))) == 0
+    assert (out / "workspace.json").read_bytes() == (zoo.folder / "workspace.json").read_bytes()
+    printed = capsys.readouterr().out
+    assert all(part in printed for part in (OWN, "line 42", "Questions to try", "kgqa serve --local --workspace"))
+    assert main(list(map(str, command))) == 1 and "--force" in capsys.readouterr().err
+
+
+def test_replacing_keeps_the_users_files_and_two_runs_never_share_a_folder(zoo, tmp_path):
+    out = shutil.copytree(zoo.folder, tmp_path / "out")
+    (out / "mine.txt").write_text("mine")
+    first = Destination(out, force=True)
+    first.claim("key")
+    with pytest.raises(kgqa.KgqaError, match="Another run"):
+        Destination(out, force=True).claim("other")
+    (draft := first.work / "draft").mkdir()
+    (draft / "workspace.json").write_text("new")
+    first.publish(draft)
+    assert {path.name: path.read_text() for path in out.iterdir()} == {"mine.txt": "mine", "workspace.json": "new"}
+    assert [path.name for path in tmp_path.iterdir()] == ["out"]
+
+
+def test_a_workspace_that_was_being_replaced_when_the_run_died_comes_back(zoo, tmp_path):
+    shutil.copytree(zoo.folder, tmp_path / "out.work" / "replaced")
+    (tmp_path / "out.work" / "recipe.json").write_text("old")
+    Destination(tmp_path / "out", force=True).claim("new")
+    assert (tmp_path / "out" / "full.safetensors").read_bytes() == (zoo.folder / "full.safetensors").read_bytes()
+
+
+def test_a_workspace_that_appeared_meanwhile_is_not_overwritten(zoo, tmp_path):
+    late = Destination(tmp_path / "out", force=False)
+    late.claim("key")
+    shutil.copytree(zoo.folder, tmp_path / "out")
+    with pytest.raises(kgqa.KgqaError, match="--force"):
+        late.publish(late.work / "draft")
+
+
+def test_a_strangers_workspace_cannot_name_code_to_load(zoo, tmp_path):
+    out = shutil.copytree(zoo.folder, tmp_path / "out")
+    manifest = json.loads((out / "workspace.json").read_bytes())
+    for parser in (str(out), "antigravity"):
+        (out / "workspace.json").write_text(json.dumps(manifest | {"parser": parser}))
+        with pytest.raises(kgqa.KgqaError, match="if you trust it"):
+            kgqa.load(out)
+    assert kgqa.load(out, parser="shipped").ask("Where does Kissa live?").answers
+
+
+@pytest.mark.parametrize(
+    ("option", "content", "message"),
+    [
+        ("--phrases", '[steps.lives_in]\nnoun = "den"', "steps.lives_in.noun: Input should be a valid list"),
+        ("--phrases", '[steps.lives_in]\nask = ["where is it"]', "use {x}"),
+        ("--phrases", '[steps.dwells]\nnoun = ["den"]', "'dwells' is not a relation"),
+        ("--questions", "Where is Bomba?", "line 1: expected a question and its answers"),
+        ("--variants", "", "There is no variant"),
+    ],
+)
+def test_bad_input_is_explained_and_leaves_nothing(tmp_path, capsys, option, content, message):
+    (tmp_path / "given").write_text(content)
+    command = ["train", "--graph", files.write_graph(tmp_path), option, tmp_path / "given", "--out", tmp_path / "out"]
+    assert main(list(map(str, command))) == 1
+    assert message in capsys.readouterr().err and not list(tmp_path.glob("out*"))
+
+
+def test_a_graph_of_one_entity_is_refused(tmp_path):
+    (tmp_path / "loop.csv").write_text("Oslo,near,Oslo\n")
+    with pytest.raises(kgqa.KgqaError, match="one entity only"):
+        kgqa.train(tmp_path / "loop.csv", tmp_path / "out")
