@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+TORCH := torch==2.13.0
 
 .PHONY: run test setup lint
 
@@ -20,10 +21,19 @@ $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "kgqa needs Python 3.11 or later: make PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
 
-.venv/.run: pyproject.toml | $(BIN)/python
+# The tested PyTorch: its small CPU build where there is no GPU, else the usual build. Where neither exists, the
+# next step takes whichever release pyproject.toml allows.
+.venv/.torch: | $(BIN)/python
+	command -v nvidia-smi >/dev/null && nvidia-smi -L >/dev/null \
+	  || $(BIN)/pip install -q --retries 0 --timeout 5 --no-deps $(TORCH) --index-url https://download.pytorch.org/whl/cpu \
+	  || true
+	$(BIN)/pip install -q --no-deps $(TORCH) || true
+	touch $@
+
+.venv/.run: pyproject.toml | .venv/.torch
 	$(BIN)/pip install -e .
 	touch $@
 
-.venv/.dev: pyproject.toml | $(BIN)/python
+.venv/.dev: pyproject.toml | .venv/.torch
 	$(BIN)/pip install -e '.[dev]'
 	touch .venv/.run $@

@@ -12,7 +12,7 @@ import pytest
 from playwright.sync_api import expect
 
 from kgqa.paths import ROOT
-from kgqa.ui.server.desk import Handlers
+from kgqa.ui.server.handlers import Handlers
 from kgqa.ui.server.request_queues import RefusalError, RequestQueue
 from tests.zoo import MARKUP, RELATION
 
