@@ -25,7 +25,8 @@ $(BIN)/python:
 # next step takes whichever release pyproject.toml allows.
 .venv/.torch: | $(BIN)/python
 	command -v nvidia-smi >/dev/null && nvidia-smi -L >/dev/null \
-	  || $(BIN)/pip install -q --retries 0 --timeout 5 --no-deps $(TORCH) --index-url https://download.pytorch.org/whl/cpu \
+	  || $(BIN)/pip install -q --no-deps $(TORCH)+cpu 2>/dev/null \
+	  || $(BIN)/pip install -q --no-deps --retries 1 $(TORCH) --index-url https://download.pytorch.org/whl/cpu \
 	  || true
 	$(BIN)/pip install -q --no-deps $(TORCH) || true
 	touch $@

@@ -6,9 +6,9 @@ import random
 import networkx as nx
 import pytest
 from pyoxigraph import RdfFormat, parse, serialize
-from tests.graph.reading.test_tables import triples
 
 import kgqa
+from tests.formats.test_tables import triples
 
 PREFIXES = """@prefix : <http://example.org/> . @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
 @prefix owl: <http://www.w3.org/2002/07/owl#> . @prefix skos: <http://www.w3.org/2004/02/skos/core#> .
