@@ -1,1 +1,4 @@
-"""What each subcommand does. Each imports what it needs when it runs, so that `--help` is quick."""
+"""The `kgqa` command, with a module for each subcommand.
+
+A module declares its arguments in `add_commands`, and imports what is slow only when it runs, so `--help` is quick.
+"""

@@ -1,13 +1,14 @@
-"""probe, analyse, report and notes."""
+"""`kgqa analyse` and `kgqa report` find the causes of a workspace's errors."""
 
 import argparse
 import json
+import shlex
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import kgqa
-from kgqa.cli.basic import switches
+from kgqa.cli.options import Commands, evaluation_options, switches
 from kgqa.errors import KgqaError
 
 if TYPE_CHECKING:
@@ -15,28 +16,32 @@ if TYPE_CHECKING:
     from kgqa.evaluation.analysis.selection import Analysis
 
 
-def probe(options: argparse.Namespace) -> None:
-    from kgqa import workbench
-    from kgqa.answer.plain_text import why_not_text
+def add_commands(commands: Commands) -> None:
+    paired = argparse.ArgumentParser(add_help=False, parents=[evaluation_options()])
+    paired.add_argument(
+        "--against", metavar="SETTINGS", help='a baseline: a variant, then switches, as in "full --no-graph"'
+    )
+    analyse = commands.add_parser("analyse", parents=[paired], help="the causes of the errors, and the worst slices")
+    only = analyse.add_argument_group("filters")
+    only.add_argument("--search", default="", metavar="WORDS", help="in the question, gold or the first candidate")
+    only.add_argument("--hops", type=int, metavar="N")
+    only.add_argument("--chain", help='as listed, such as "borders > currency"')
+    only.add_argument("--cause", help="one of the keys that the summary lists")
+    only.add_argument("--confidence", type=float, nargs=2, default=(0, 1), metavar=("LOW", "HIGH"))
+    only.add_argument("--show", choices=("wrong", "right", "all", "fixed", "broken"), default="wrong")
+    analyse.add_argument(
+        "--limit", type=int, default=10, metavar="N", help="questions and slices printed (default: 10)"
+    )
+    analyse.add_argument("--csv", type=Path, metavar="FILE", help="write all the questions that the filters leave")
+    analyse.set_defaults(run=run_analyse)
 
-    workspace, question = kgqa.load(options.workspace, parser=options.parser), options.question
-    given = switches(options) | {"choices": options.choice, "topic": options.topic, "top": options.top}
-    found: object
-    if options.export:
-        return _write(options.export, workbench.export(workspace, question, options.export.suffix[1:].lower(), **given))
-    if options.words:
-        found = effects = workbench.word_effects(workspace, question, **given)
-        text = "\n".join(f"{effect:.2f}  {word}" for word, effect in effects.items()) or "Nothing is ranked."
-    elif options.smallest_cut:
-        found = cut = workbench.smallest_cut(workspace, question, **given)
-        text = "\n".join([cut.message, *map("|".join, cut.edges)])
-    else:
-        found = why = workbench.why_not(workspace, question, options.why_not, **given)
-        text = why_not_text(why)
-    return print(json.dumps(found, default=vars) if options.json else text)
+    report = commands.add_parser("report", parents=[paired], help="write the whole analysis as one HTML file")
+    report.add_argument("--out", type=Path, metavar="FILE", help="default: WORKSPACE-report.html")
+    report.add_argument("--notes", action="store_true", help="include your tags and notes")
+    report.set_defaults(run=run_report)
 
 
-def analyse(options: argparse.Namespace) -> None:
+def run_analyse(options: argparse.Namespace) -> None:
     from kgqa.evaluation.analysis.sheets import records_csv
     from kgqa.evaluation.analysis.summary import summary, summary_text
 
@@ -47,38 +52,19 @@ def analyse(options: argparse.Namespace) -> None:
     difference = whole.against(baseline, narrowed) if baseline else None
     listed = [record for record, _ in narrowed.listing(options.show, options.cause, difference)]
     if options.csv:
-        _write(options.csv, records_csv(listed))
+        write_output(options.csv, records_csv(listed))
     figures = summary(narrowed, difference, listed)
     print(json.dumps(figures) if options.json else summary_text(figures, options.limit))
 
 
-def report(options: argparse.Namespace) -> None:
+def run_report(options: argparse.Namespace) -> None:
     from kgqa import workbench
 
     if options.json:
         raise KgqaError("A report is HTML. For JSON, use `kgqa analyse --json`.")
     workspace, analysis, baseline = _analyses(options)
     content = workbench.report(workspace, analysis, baseline, workbench.Notes() if options.notes else None)
-    _write(options.out or Path(f"{Path(workspace.name).name}-report.html"), content)
-
-
-def notes(options: argparse.Namespace) -> None:
-    from kgqa.evaluation.analysis.notes import Note, Notes
-    from kgqa.evaluation.analysis.sheets import as_csv
-
-    store, changing = Notes(), options.tags is not None or options.text is not None
-    if options.question is None and changing:
-        raise KgqaError("--tags and --text need a question.")
-    if changing:
-        store.put(options.workspace or "atlas", options.question, options.tags, options.text)
-    if options.question is None:
-        found = store.all(options.workspace)
-    else:
-        found = list(filter(None, [store.get(options.workspace or "atlas", options.question)]))
-    print(
-        "".join(json.dumps(note._asdict()) + "\n" for note in found) if options.json else as_csv(Note._fields, found),
-        end="",
-    )
+    write_output(options.out or Path(f"{Path(workspace.name).name}-report.html"), content)
 
 
 def _analyses(options: argparse.Namespace) -> tuple["Answerer", "Analysis", "Analysis | None"]:
@@ -88,7 +74,7 @@ def _analyses(options: argparse.Namespace) -> tuple["Answerer", "Analysis", "Ana
     from kgqa.formats.question_files import read_questions
 
     given = read_questions(options.questions) if options.questions else None
-    baseline = options.baseline(options.against) if options.against else None
+    baseline = _baseline(options.against) if options.against else None
     workspace = kgqa.load(options.workspace, parser=options.parser)
 
     def run(settings: argparse.Namespace) -> "Analysis":
@@ -105,7 +91,12 @@ def _analyses(options: argparse.Namespace) -> tuple["Answerer", "Analysis", "Ana
     return workspace, run(options), run(baseline) if baseline else None
 
 
-def _write(path: Path, content: str) -> None:
+def _baseline(settings: str) -> argparse.Namespace:
+    parser = argparse.ArgumentParser("kgqa --against", parents=[evaluation_options()])
+    return parser.parse_args(["--variant", *shlex.split(settings)])
+
+
+def write_output(path: Path, content: str) -> None:
     try:
         path.write_text(content, encoding="utf-8", errors="replace", newline="")
     except OSError as error:

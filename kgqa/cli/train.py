@@ -1,4 +1,4 @@
-"""train and inspect."""
+"""`kgqa train` trains a workspace on a user's graph, or from a recipe."""
 
 import argparse
 import json
@@ -12,6 +12,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import kgqa
+from kgqa.cli.options import Commands
 from kgqa.errors import KgqaError
 from kgqa.evaluation.report import format_summary
 from kgqa.workspace.locations import shipped_workspaces
@@ -20,12 +21,32 @@ _SKIPPED_SHOWN = 5  # for each reason
 _FOR_GRAPHS = ("questions", "phrases", "columns", "variants", "json")
 
 
-def inspect(options: argparse.Namespace) -> None:
-    found = kgqa.inspect(options.files, options.columns or ())
-    print(json.dumps(found.to_dict()) if options.json else found)
+def add_commands(commands: Commands) -> None:
+    train = commands.add_parser("train", help="train a workspace on your graph, or from a recipe; it resumes")
+    source = train.add_mutually_exclusive_group(required=True)
+    source.add_argument("recipe", nargs="?", help="a shipped recipe's name, or a TOML file")
+    source.add_argument(
+        "--graph", nargs="+", action="extend", metavar="FILE", help="edge lists, RDF, GraphML or node files"
+    )
+    train.add_argument("--out", type=Path, metavar="FOLDER", help="default: NAME-trained")
+    train.add_argument("--force", action="store_true", help="replace the workspace in FOLDER")
+    graph = train.add_argument_group("with --graph")
+    graph.add_argument("--questions", metavar="FILE", help="question<TAB>answer|answer, CSV or JSON Lines")
+    graph.add_argument("--phrases", metavar="FILE", help="a TOML file of ways to say the relations")
+    graph.add_argument(
+        "--columns", metavar="HEAD,RELATION,TAIL", help="a table's columns, by title or by number from 1"
+    )
+    graph.add_argument("--variants", metavar="A,B", help="others to train after full, or all")
+    graph.add_argument(
+        "--json", action="store_true", help="print the progress and the result as JSON, one object a line"
+    )
+    recipe = train.add_argument_group("with a recipe")
+    recipe.add_argument("--only-full", action="store_true", help="train no variant but full")
+    recipe.add_argument("--until", choices=("prepare", "fit"), help="stop after this stage, to go on elsewhere")
+    train.set_defaults(run=run)
 
 
-def train(options: argparse.Namespace) -> None:
+def run(options: argparse.Namespace) -> None:
     for name in ("until", "only_full") if options.graph else _FOR_GRAPHS:
         if getattr(options, name):
             raise KgqaError(f"--{name.replace('_', '-')} goes with {'a recipe' if options.graph else '--graph'}.")

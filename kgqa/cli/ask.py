@@ -1,0 +1,30 @@
+"""`kgqa ask` answers and explains a question, or a file of them."""
+
+import argparse
+
+import kgqa
+from kgqa.cli.options import Commands, question_options, switches
+
+
+def add_commands(commands: Commands) -> None:
+    ask = commands.add_parser(
+        "ask", parents=[question_options()], help="answer and explain a question, or a file of them"
+    )
+    asked = ask.add_mutually_exclusive_group(required=True)
+    asked.add_argument("question", nargs="?", help="plain English; [brackets] force the topic")
+    asked.add_argument("--file", help='a question a line, or JSON Lines with "question" and "choices"; - is stdin')
+    ask.set_defaults(run=run)
+
+
+def run(options: argparse.Namespace) -> None:
+    from kgqa.answer.plain_text import plain_text
+    from kgqa.formats.choices import clean_choices
+    from kgqa.formats.question_files import read_texts
+
+    questions = [options.question] if options.file is None else read_texts(options.file)
+    clean_choices(options.choice)  # before the wait for the model
+    workspace = kgqa.load(options.workspace, parser=options.parser)
+    for number, explanation in enumerate(
+        workspace.ask_many(questions, choices=options.choice, topic=options.topic, top=options.top, **switches(options))
+    ):
+        print(explanation.to_json() if options.json else "\n" * bool(number) + plain_text(explanation))
