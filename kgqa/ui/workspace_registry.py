@@ -28,7 +28,7 @@ class WorkspaceRegistry:
             self.add(folder)
 
     def add(self, folder: Path) -> str:
-        """Return its name. A folder that is here already is opened afresh."""
+        """Serve the workspace in a folder, and return its name. One that is served already is opened afresh."""
         manifest = read_manifest(folder := folder.resolve())
         if not self.is_free(name := manifest.name, folder):
             raise KgqaError(f"Two of the workspaces are named '{name}'. Serve them apart.")
@@ -36,6 +36,27 @@ class WorkspaceRegistry:
             self._folders[name], self.manifests = folder, self.manifests | {name: manifest}
             self._opened.pop(name, None)
         return name
+
+    def remove(self, name: str) -> None:
+        """Stop serving a workspace. Its folder is left as it is, and requests that are using it still finish."""
+        name = self.resolve(name)
+        if len(self.manifests) == 1:
+            raise KgqaError(f"{name} is the only workspace that is being served, so it has to stay.")
+        with self._opening[name]:
+            self.manifests = {other: manifest for other, manifest in self.manifests.items() if other != name}
+            del self._folders[name]
+            self._opened.pop(name, None)
+            self.progress.pop(name, None)
+
+    def rename(self, name: str, folder: Path) -> str:
+        """Follow a workspace that was renamed on disk and now lies in `folder`, and return its new name."""
+        new_name = self.add(folder)
+        if new_name != name:
+            self.remove(name)
+        return new_name
+
+    def folder(self, name: str) -> Path:
+        return self._folders[self.resolve(name)]
 
     def is_free(self, name: str, folder: Path) -> bool:
         return name not in self._folders or self._folders[name] == folder.resolve()
@@ -59,7 +80,7 @@ class WorkspaceRegistry:
         if workspace := self._opened.get(name):
             return workspace
         with self._opening[name], listening(lambda step, share: self.progress.update({name: (step, share)})):
-            self._opened[name] = self._opened.get(name) or open_workspace(self._folders[name], self._parser)
+            self._opened[name] = self._opened.get(name) or open_workspace(self.folder(name), self._parser)
             return self._opened[name]
 
     def fetch(self, name: str) -> None:

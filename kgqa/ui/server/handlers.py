@@ -10,18 +10,46 @@ from typing import Any
 
 from kgqa.datasets.catalogue import NEEDS, data_folder
 from kgqa.errors import KgqaError
+from kgqa.formats.limits import MAX_BYTES
 from kgqa.model.precision import ALL_THREADS, use_threads
 from kgqa.paths import ROOT
 from kgqa.ui.requests import Ask, Batch, guarded
+from kgqa.ui.server.calls import Call, FileUpload
 from kgqa.ui.server.request_queues import RefusalError
-from kgqa.ui.tabs.ask_tab import Page
-from kgqa.ui.tabs.errors_tab import ErrorsTab
-from kgqa.ui.tabs.upload_tab import UploadTab
+from kgqa.ui.server.routes import MAX_UPLOAD
+from kgqa.ui.tabs import ask_tab, errors_tab, upload_tab
 from kgqa.ui.workspace_registry import WorkspaceRegistry
 from kgqa.workspace.checkpoint import Manifest
 
 MAX_BATCH = {True: 2_000, False: 200}  # questions in one request: with --local, and without
-_SLOW = ("effects", "export_file", "bench", "upload_questions")
+_PREDICTED_AHEAD = 1_000_000  # triples; a larger graph predicts its edges only when asked to
+
+
+def _calls_of(tab: Any, registry: WorkspaceRegistry, local: bool) -> list[Call | FileUpload]:
+    if hasattr(tab, "calls"):
+        return list(tab.calls(registry, local))
+    if tab is ask_tab:
+        page = tab.Page(registry, local)
+        return [
+            Call("view", page.view, lambda state: "slow" if state.get("find_cut") else "quick"),
+            Call("effects", page.effects, "slow"),
+            Call("export_file", page.export, "slow"),
+            Call("progress", page.progress),
+            Call("workspaces", page.workspaces),
+            Call("save_note", page.note, local_only=True),
+            Call("fetch_data", page.fetch, local_only=True),
+        ]
+    if tab is errors_tab:
+        errors = tab.ErrorsTab(registry, local, tab.Notes() if local else None)
+        most = MAX_UPLOAD[local] * 4 // 3 + 1_000
+        return [Call("bench", errors.view, "slow"), Call("upload_questions", errors.upload, "slow", max_bytes=most)]
+    upload = tab.UploadTab(registry)
+    return [
+        Call("preview", upload.preview, local_only=True),
+        Call("train", upload.train, local_only=True),
+        Call("training", upload.watch, local_only=True),
+        FileUpload(upload.receiving, MAX_BYTES),
+    ]
 
 
 class Handlers:
@@ -35,20 +63,9 @@ class Handlers:
                 self._registry.add(folder)
             except KgqaError as error:
                 print(f"kgqa: {error}", file=sys.stderr)
-        self._page = page = Page(self._registry, local)
-        bench, self.studio = ErrorsTab(self._registry, local, page.notes), UploadTab(self._registry) if local else None
-        self.calls: dict[str, Callable[[Any], dict[str, Any]]] = {
-            "view": page.view,
-            "effects": page.effects,
-            "export_file": page.export,
-            "progress": page.progress,
-            "workspaces": page.workspaces,
-            "bench": bench.view,
-            "upload_questions": bench.upload,
-        }
-        if self.studio:
-            own = {"preview": self.studio.preview, "train": self.studio.train, "training": self.studio.watch}
-            self.calls |= {"save_note": page.note, "fetch_data": page.fetch, **own}
+        declared = [call for tab in (ask_tab, errors_tab, upload_tab) for call in _calls_of(tab, self._registry, local)]
+        self.calls = {call.name: call for call in declared if isinstance(call, Call) and (local or not call.local_only)}
+        self.file_upload = next((call for call in declared if isinstance(call, FileUpload) and local), None)
         places = {*folders, ROOT, data_folder(), Path.home(), Path(sys.prefix), Path(tempfile.gettempdir())}
         paths = sorted(
             {str(form) for own in places for form in (own.absolute(), own.resolve()) if form.name}, reverse=True
@@ -71,22 +88,24 @@ class Handlers:
             registry.open(name)
         ready()
         for name in wanted:
-            self._page.warm_up(name)
+            predicted = len(registry.open(name).graph.triples) < _PREDICTED_AHEAD
+            for variant in registry.manifests[name].variants:
+                state = {"question": "", "workspace": name, "fresh": True, "variant": variant, "predicted": predicted}
+                self.call("view", state)
 
     def lane(self, name: str, given: Any) -> str:
         """Which of `RequestQueues` a request waits in. `given` has not been checked yet."""
-        if name not in ("ask", "view", *_SLOW):
-            return "waiting"
         state = given if isinstance(given, dict) else {}
+        queue = ("slow" if "questions" in state else "quick") if name == "ask" else self.calls[name].queue
+        queue = queue(state) if callable(queue) else queue
         manifest = self._manifest(given)
-        if manifest and name in ("ask", "view") and not self._registry.is_open(manifest.name):
+        if queue == "quick" and manifest and not self._registry.is_open(manifest.name):
             return "waiting"
-        slow = name in _SLOW or state.get("find_cut") or "questions" in state
-        return "slow" if slow else "choosing" if manifest and manifest.choosing else "quick"
+        return "choosing" if queue == "quick" and manifest and manifest.choosing else queue
 
     def call(self, name: str, given: Any) -> str:
         self._share_cores(given)
-        reply = self.calls[name](given)
+        reply = guarded(lambda: self.calls[name].run(given), self._local)
         return json.dumps(reply | {"error": self._public(reply["error"])} if reply.get("error") else reply)
 
     def ask(self, given: Any) -> str:

@@ -14,7 +14,6 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Route
 
-from kgqa.formats.limits import MAX_BYTES
 from kgqa.ui.server.request_queues import RefusalError, RequestQueue, RequestQueues
 
 if TYPE_CHECKING:
@@ -42,7 +41,7 @@ def routes(opening: "Future[Handlers]", local: bool) -> list[Route]:
     async def call(request: Request, handlers: "Handlers") -> Response:
         if (name := request.path_params["name"]) not in handlers.calls:
             raise RefusalError(404, "The page can do that only when it is served with --local.")
-        given = await _json(request, MAX_UPLOAD[local] * 4 // 3 + 1_000 if name == "upload_questions" else MAX_BODY)
+        given = await _json(request, handlers.calls[name].max_bytes)
         if name == "effects" and "unprompted" in request.query_params and (lanes.quick.held > _BUSY or lanes.slow.held):
             return JSONResponse({})
         return Response(
@@ -50,10 +49,10 @@ def routes(opening: "Future[Handlers]", local: bool) -> list[Route]:
         )
 
     async def upload(request: Request, handlers: "Handlers") -> Response:
-        if not handlers.studio:
+        if not handlers.file_upload:
             raise RefusalError(404, "Graphs are uploaded only when the page is served with --local.")
-        with handlers.studio.receiving(request.query_params.get("name", "")) as (key, file):
-            await _receive(request, MAX_BYTES, file.write)
+        with handlers.file_upload.receive(request.query_params.get("name", "")) as (key, file):
+            await _receive(request, handlers.file_upload.max_bytes, file.write)
         return JSONResponse({"key": key})
 
     def answering(
