@@ -23,18 +23,47 @@ const subgraph = createSubgraph($("#network"), {
   onNode: choose,
 });
 const choices = createChoices($(".choices"), $(".add-choice"));
-const showNote = createKeeping($(".keeping"), call, () => shown);
-const bench = createBench($(".bench"), call, {
-  settings: () => ({ workspace: state.workspace, switches: switchesOf(state), baseline: state.baseline }),
-  onOpen: ({ question, choices: given, gold }) => {
+const events = new EventTarget();
+const emit = (name, detail) => events.dispatchEvent(new CustomEvent(name, { detail }));
+
+// What the Errors tab, the notes and the Your graph tab may use of the page.
+const page = {
+  ...calls,
+  on: (name, handle) => events.addEventListener(name, ({ detail }) => handle(detail)),
+  tab: () => root.dataset.tab,
+  shown: () => shown,
+  settings: () => ({
+    workspace: state.workspace,
+    switches: { ...switchesOf(state), omit: [], force: [] },
+    baseline: { ...state.baseline, omit: [], force: [] },
+  }),
+  update,
+  listWorkspaces,
+  openQuestion({ question, choices: given = [], gold = [] }) {
     showView("ask");
     choices.set(given);
-    ask(question, given, { gold });
+    ask(question, given, { gold, omit: [], force: [] });
     scrollTo(0, 0);
   },
-});
+};
 
-const watchTraining = createStudio($(".studio"), calls, listWorkspaces);
+if (typeof createErrorsTab === "function") createErrorsTab($(".errors-tab"), page);
+else {
+  const bench = createBench($(".bench"), call, { settings: page.settings, onOpen: page.openQuestion });
+  page.on("workspace", bench.reset);
+  for (const name of ["tab", "answer"]) page.on(name, () => page.tab() === "errors" && bench.refresh());
+}
+if (typeof createNotes === "function") createNotes($(".notes"), page);
+else {
+  const showNote = createKeeping($(".notes"), call, () => shown);
+  page.on("answer", ({ state, view }) => showNote(state.workspace, state.question, view.note));
+}
+if ($(".upload-tab") && typeof createUploadTab === "function") createUploadTab($(".upload-tab"), page);
+else if ($(".upload-tab")) {
+  const watchTraining = createStudio($(".studio"), calls, listWorkspaces);
+  page.on("tab", (tab) => tab === "upload" && watchTraining());
+}
+createSharing($(".keeping > .row"), page);
 
 // One request at a time. Changes made meanwhile are sent next, so the page always ends on the last setting.
 async function update(changes) {
@@ -53,7 +82,6 @@ async function update(changes) {
   else if (!view.error && !view.missing) {
     const { cut, added: add, omitted: omit, forced: force } = view.switches;
     state = { ...state, fresh: false, question: view.question, choices: view.choices, cut, add, omit, force };
-    showNote(state.workspace, state.question, view.note);
     if (view.measure) measuring = setTimeout(measure, 150, "effects?unprompted");
   }
   if (!view.error) shown = { state, view };
@@ -61,7 +89,7 @@ async function update(changes) {
   if (shown) shown.link = writeLink(state, { ...opening(), workspace: null });
   complain(view.error);
   $(".opening").hidden = true;
-  if (root.classList.contains("errors") && !view.missing) bench.refresh();
+  if (shown && !shown.view.missing) emit("answer", shown);
   root.setAttribute("aria-busy", "false");
   busy = false;
   if (view.error && !shown && Object.keys(readLink()).length) ignoreLink(view.error);
@@ -87,11 +115,9 @@ async function measure(name) {
 }
 
 function showView(view) {
-  root.classList.toggle("errors", view === "errors");
-  root.classList.toggle("own", view === "own");
-  if (view === "own") watchTraining();
+  root.dataset.tab = view;
   for (const tab of $$("[data-view]")) tab.setAttribute("aria-pressed", tab.dataset.view === view);
-  if (view === "errors") bench.refresh();
+  emit("tab", view);
 }
 
 async function probe(changes) {
@@ -117,7 +143,7 @@ async function showOpening(workspace) {
 }
 
 function complain(error) {
-  const line = Object.assign($(root.classList.contains("errors") ? ".bench .error" : ".asking .error"), { textContent: error ?? "", hidden: !error });
+  const line = Object.assign($(page.tab() === "errors" ? ".errors-tab .error" : ".asking .error"), { textContent: error ?? "", hidden: !error });
   if (error) line.scrollIntoView({ block: "nearest" });
 }
 
@@ -197,9 +223,9 @@ const actions = {
 
 const clicks = {
   workspace: ({ workspace, question = "" }) => {
-    if (root.classList.contains("own")) showView("ask");
+    if (page.tab() === "upload") showView("ask");
     showOpening(workspace);
-    bench.reset();
+    emit("workspace", workspace);
     ask(question, [], { workspace, fresh: true, baseline: {}, ...defaults() });
   },
   fetch: ({ fetch }) => fetchData(fetch),

@@ -1,6 +1,6 @@
 """The templates, which escape all text, and the page's styles and scripts."""
 
-from typing import Any
+from typing import Any, Literal
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
@@ -10,7 +10,8 @@ from kgqa.text.words import short_label
 from kgqa.unicode import tidy
 
 PAGE = ASSETS / "page"
-SCRIPTS = ("subgraph", "choices", "link", "bench", "keeping", "studio", "page")  # after one that defines createCalls
+_TRANSPORTS = ("calls", "gallery")  # each defines createCalls, and a page has one of them
+SCRIPTS = (*sorted({path.stem for path in PAGE.glob("*.js")} - {*_TRANSPORTS, "page"}), "page")
 
 _templates = Environment(
     loader=FileSystemLoader(PAGE / "templates"),
@@ -36,7 +37,14 @@ def render(template: str, **context: Any) -> str:
 
 
 def styles() -> str:
-    return "\n".join((PAGE / name).read_text(encoding="utf-8") for name in ("page.css", "workbench.css", "studio.css"))
+    """Join all style sheets. Those named `page*` come first, so that a tab's rules override them."""
+    sheets = sorted(PAGE.glob("*.css"), key=lambda path: (not path.stem.startswith("page"), path.stem))
+    return "\n".join(path.read_text(encoding="utf-8") for path in sheets)
+
+
+def page_script(transport: Literal["calls", "gallery"]) -> str:
+    """Join all scripts, with the one that calls a server or the one that reads a gallery. `page.js` runs last."""
+    return script(transport, *SCRIPTS)
 
 
 def script(*names: str) -> str:
