@@ -1,5 +1,6 @@
 """What every workspace offers, whether it finds its answers in the graph or is built for multiple choice."""
 
+import reprlib
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -8,7 +9,8 @@ from typing import Any, NamedTuple
 
 from kgqa.answer.edited_graph import EditedGraph, resolve_edges, resolve_hops
 from kgqa.answer.explanation import Explanation
-from kgqa.answer.switches import EdgeSpec, HopSpec, Switches
+from kgqa.answer.options import MAX_QUESTION, Options, SwitchOptions, normalised_length
+from kgqa.answer.switches import Switches
 from kgqa.choice.network import HOPS
 from kgqa.errors import KgqaError
 from kgqa.formats.choices import Choices, clean_choices
@@ -17,9 +19,6 @@ from kgqa.graph.graph import Graph
 from kgqa.text.words import plain, split
 from kgqa.unicode import tidy
 from kgqa.workspace.checkpoint import Manifest
-
-MAX_QUESTION = 1_000  # characters
-MAX_TOP = 1_000  # candidates explained
 
 
 class Asked(NamedTuple):
@@ -61,67 +60,50 @@ class Answerer(ABC):
         return HOPS if self.manifest.choosing else self.manifest.shape.max_hops
 
     def ask(self, question: str, **options: Any) -> Explanation:
-        """Answer and explain. The keywords are those of `query`."""
+        """Answer a question and explain the answer. The keywords are the fields of `Options`."""
         return self.request(question, **options).ask()
 
     def ask_many(self, questions: Iterable[str | tuple[str, Sequence[str]]], **options: Any) -> Iterator[Explanation]:
-        """As `ask`, in order, with the questions read in batches. One may come paired with choices of its own."""
-        _, usual, switches, topics, top = self.request("", **options)
-        pairs = ((question, ()) if isinstance(question, str) else question for question in questions)
-        asked = (Asked(text, clean_choices(own) if own else usual.choices, usual.omitted) for text, own in pairs)
-        yield from self.answer(asked, switches, topics, top)
+        """Answer questions in order, reading them in batches. One may come paired with choices of its own."""
+        if isinstance(questions, str | bytes) or not isinstance(questions, Iterable):
+            raise KgqaError("ask_many takes a list of questions. Use ask for a single one.")
+        _, shared, switches, topics, top = self.request("", **options)
+        return self.answer((_batch_item(item, n, shared) for n, item in enumerate(questions, 1)), switches, topics, top)
 
-    def request(
-        self,
-        question: str,
-        *,
-        choices: Sequence[str] = (),
-        topic: str | Sequence[str] | None = None,
-        top: int = 10,
-        **switches: Any,
-    ) -> Request:
-        """`topic` overrides the linked entity; the other keywords are those of `switches`."""
-        if not 1 <= top <= MAX_TOP:
-            raise KgqaError(f"top must be between 1 and {MAX_TOP:,}, not {top}.")
-        chosen, topics = self.switches(**switches), (topic,) if isinstance(topic, str) else tuple(topic or ())
-        return Request(self, Asked(question, clean_choices(choices or ()), chosen.omitted), chosen, topics, top)
+    def request(self, question: str, **options: Any) -> Request:
+        """Check a question and its options, so that it can be asked several times with changes."""
+        if not isinstance(question, str):
+            raise KgqaError(f"A question must be text, not {reprlib.repr(question)}.")
+        given = Options.parse(options)
+        switches = self._resolve(given)
+        asked = Asked(question, clean_choices(given.choices), switches.omitted)
+        return Request(self, asked, switches, given.topic, given.top)
 
-    def switches(
-        self,
-        variant: str = "full",
-        alpha: float | None = None,
-        top_k: int | None = None,
-        backward: bool = True,
-        graph: bool = True,
-        learned: bool | None = None,
-        predicted: bool | None = None,
-        cut: Sequence[EdgeSpec] = (),
-        add: Sequence[EdgeSpec] = (),
-        text: bool = True,
-        book: bool = True,
-        omit: Sequence[str] = (),
-        force: Sequence[HopSpec] = (),
-    ) -> Switches:
-        """The switches in force; None stands for the value chosen on dev."""
+    def switches(self, variant: str = "full", **options: Any) -> Switches:
+        """Return the switches that are in force for these `SwitchOptions`."""
+        return self._resolve(SwitchOptions.parse({"variant": variant, **options}))
+
+    def _resolve(self, given: SwitchOptions) -> Switches:
+        variant = given.variant
         if variant not in self.manifest.variants:
             raise KgqaError(f"{self.name} has no variant '{variant}'. It has: {', '.join(self.manifest.variants)}.")
         settings, parts = self.manifest.variants[variant], self.manifest.shape.parts(variant)
         choosing = self.manifest.choosing
         chosen = Switches(
             variant,
-            settings.alpha if alpha is None else alpha,
-            settings.top_k if top_k is None else top_k,
-            backward and parts.backward,
-            graph and parts.graph,
-            (settings.learned if learned is None else learned) and not choosing,
-            (settings.predicted if predicted is None else predicted) and not choosing,
-            added=resolve_edges(self.graph, self.named, add),
-            text=bool(text and choosing),
-            book=bool(book and text and choosing and choosing.facts),
-            omitted=tuple(dict.fromkeys(plain(tidy(word)) for word in ([omit] if isinstance(omit, str) else omit))),
-            forced=resolve_hops(self.graph, force, self.max_hops),
+            settings.alpha if given.alpha is None else given.alpha,
+            settings.top_k if given.top_k is None else given.top_k,
+            given.backward and parts.backward,
+            given.graph and parts.graph,
+            (settings.learned if given.learned is None else given.learned) and not choosing,
+            (settings.predicted if given.predicted is None else given.predicted) and not choosing,
+            added=resolve_edges(self.graph, self.named, given.add),
+            text=bool(given.text and choosing),
+            book=bool(given.book and given.text and choosing and choosing.facts),
+            omitted=tuple(dict.fromkeys(plain(tidy(word)) for word in given.omit)),
+            forced=resolve_hops(self.graph, given.force, self.max_hops),
         )
-        edges = resolve_edges(self.graph, self.named, cut)
+        edges = resolve_edges(self.graph, self.named, given.cut)
         for edge in edges:  # most are in force, and looking further means predicting edges
             if not any(
                 self.edited_graph(s).has(*edge) for s in (chosen, replace(chosen, learned=True, predicted=True))
@@ -180,10 +162,20 @@ class Answerer(ABC):
     def edited_graph(self, switches: Switches) -> EditedGraph: ...
 
 
+def _batch_item(item: object, number: int, shared: Asked) -> Asked:
+    match item:
+        case str():
+            return shared._replace(question=item)
+        case (str() as question, choices):
+            given = Options.parse({"choices": choices}).choices
+            return shared._replace(question=question, choices=clean_choices(given) if given else shared.choices)
+    raise KgqaError(f"Question {number} must be text, or a pair of text and choices, not {reprlib.repr(item)}.")
+
+
 def unreadable(question: str, switches: Switches) -> Explanation | None:
     """The result for a question that is too long or has no word."""
-    if len(question) > MAX_QUESTION:
-        message = f"The question has {len(question):,} characters, and the limit is {MAX_QUESTION:,}."
+    if (length := normalised_length(question)) > MAX_QUESTION:
+        message = f"The question has {length:,} characters, and the limit is {MAX_QUESTION:,}."
         return Explanation(question[:MAX_QUESTION], "no_entity", message, switches)
     if not split(tidy(question).replace("[", "")):
         message = "The question has no words." if tidy(question) else "The question is empty. Type one first."

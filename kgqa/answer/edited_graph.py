@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from kgqa.answer.switches import MAX_EDITS, EdgeSpec, HopSpec, Switches, Triples
+from kgqa.answer.options import MAX_QUESTION, EdgeSpec, HopSpec, normalised_length
+from kgqa.answer.switches import Switches, Triples
 from kgqa.errors import KgqaError
 from kgqa.graph.edges import ADDED, Edges, Ints, firsts
 from kgqa.graph.graph import Graph
@@ -48,20 +49,24 @@ class EditedGraph:
 
 def resolve_edges(graph: Graph, named: Callable[[str], list[int]], specs: Sequence[EdgeSpec]) -> Triples:
     """Edges as a user gave them, with the graph's own names. `named` gives the entities that a name can mean."""
-    if isinstance(specs, str):
-        specs = [specs]
-    if len(specs) > MAX_EDITS:
-        raise KgqaError(f"At most {MAX_EDITS} edges can be cut, and as many added.")
+
+    def entities(name: str) -> list[int]:
+        if (length := normalised_length(name)) <= MAX_QUESTION:
+            return named(name)
+        if name in graph.ids:
+            return [graph.ids[name]]
+        raise KgqaError(f"A name in an edge has {length:,} characters, and the limit is {MAX_QUESTION:,}.")
+
     resolved = []
     for spec in specs:
         parts = [part.strip() for part in (spec.split("|") if isinstance(spec, str) else spec)]
         if len(parts) != 3:
-            raise KgqaError(f"An edge is written HEAD|RELATION|TAIL, which '{spec}' is not.")
+            raise KgqaError(f"An edge is written HEAD|RELATION|TAIL, which '{spec!s:.200}' is not.")
         label = _label(graph, parts[1])
         step = 2 * graph.relation_ids[label]
         ends = []
         for name, leaving in ((parts[0], step), (parts[2], graph.opposite(step))):
-            ends.append(graph.names[max(named(name), key=lambda i: bool(graph.leaves[graph.kind_of[i], leaving]))])
+            ends.append(graph.names[max(entities(name), key=lambda i: bool(graph.leaves[graph.kind_of[i], leaving]))])
         resolved.append((ends[0], label, ends[1]))
     return tuple(dict.fromkeys(resolved))
 
@@ -69,7 +74,7 @@ def resolve_edges(graph: Graph, named: Callable[[str], list[int]], specs: Sequen
 def resolve_hops(graph: Graph, specs: Sequence[HopSpec], max_hops: int) -> tuple[tuple[int, str, bool], ...]:
     """Forced hops as a user gave them. Of two for one hop, the later counts."""
     forced = {}
-    for spec in [specs] if isinstance(specs, str) else specs:
+    for spec in specs:
         hop, label, *more = [*(spec.split("|", 1) if isinstance(spec, str) else spec), "", "", ""]
         if str(hop).strip() not in map(str, range(1, max_hops + 1)):
             raise KgqaError(f"A forced hop is written HOP|RELATION, with a hop from 1 to {max_hops}. '{spec}' is not.")
@@ -89,4 +94,4 @@ def _label(graph: Graph, typed: str) -> str:
     for label in graph.relations:
         if label.casefold() == typed.casefold():
             return label
-    raise KgqaError(f"'{typed}' is not a relation of this graph. It has: {', '.join(graph.relations[:30])}.")
+    raise KgqaError(f"'{typed:.200}' is not a relation of this graph. It has: {', '.join(graph.relations[:30])}.")

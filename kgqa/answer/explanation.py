@@ -105,6 +105,15 @@ class Token:
     dep: str
     weight: float
     hops: tuple[float, ...]  # its weight at each hop of the likeliest chain
+    unused: bool = False  # it carries meaning, and no topic, relation or kind accounts for it
+
+
+@dataclass(frozen=True)
+class Typo:
+    """A word that was read as another."""
+
+    typed: str
+    corrected: str
 
 
 @dataclass(frozen=True)
@@ -126,6 +135,7 @@ class Fact:
 class Alternative:
     name: str
     kind: str
+    description: str = ""  # what tells it from its namesakes, such as "region of Indonesia"
 
 
 @dataclass(frozen=True)
@@ -137,6 +147,7 @@ class Topic:
     chain: tuple[Hop, ...]
     facts: tuple[Fact, ...]  # given when the status is unsure
     weight: float | None = None  # among a question's concepts
+    description: str = ""  # what tells it from its namesakes
 
 
 @dataclass(frozen=True)
@@ -167,6 +178,9 @@ class Explanation:
     proposed: bool = False  # no choices were given, so the graph's filter proposed them
     decision: Decision | None = None
     book: tuple[str, ...] = ()  # the facts that the language model was given
+    unused_words: tuple[str, ...] = ()  # words that carry meaning and that the graph could not use
+    without_unused: tuple[str, ...] = ()  # the answers that asking again with `omit=unused_words` gives
+    typos: tuple[Typo, ...] = ()
 
     def to_json(self) -> str:
         return json.dumps(self, default=vars, allow_nan=False)

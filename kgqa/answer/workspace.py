@@ -9,13 +9,14 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from kgqa.answer.answerer import MAX_QUESTION, Answerer, Asked, unreadable
+from kgqa.answer.answerer import Answerer, Asked, unreadable
 from kgqa.answer.calibration import confidence
 from kgqa.answer.declining import doubt, mislinked
 from kgqa.answer.edited_graph import EditedGraph
 from kgqa.answer.explain import Explainer
 from kgqa.answer.explanation import Explanation
 from kgqa.answer.given_choices import as_choices, offered_entities
+from kgqa.answer.options import MAX_QUESTION, normalised_length
 from kgqa.answer.prompts import describe_graph
 from kgqa.answer.ranking import rank
 from kgqa.answer.reading import Reading, Readings
@@ -111,7 +112,7 @@ class Workspace(Answerer):
 
     def subjects(self, questions: Sequence[str], topics: tuple[str, ...] = ()) -> list[Subject | None]:
         """Stage 1. `full` settles an ambiguous name for every variant, so that a toggle never changes the topic."""
-        options = [self._link(question, topics) if len(question) <= MAX_QUESTION else [] for question in questions]
+        options = [self._link(text, topics) if normalised_length(text) <= MAX_QUESTION else [] for text in questions]
         prompts = (prompt for linkings in options if is_open(linkings) for prompt in self._chooser.prompts(linkings))
         readings = self.readings.get(prompts, "full")
         return [self._chooser.choose(linkings, readings) if linkings else None for linkings in options]

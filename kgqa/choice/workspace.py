@@ -5,13 +5,13 @@ from dataclasses import replace
 from functools import cache
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
 from rapidfuzz import fuzz, process
 
 from kgqa.answer.answerer import Answerer, Asked, unreadable
 from kgqa.answer.edited_graph import EditedGraph
 from kgqa.answer.explanation import Explanation
+from kgqa.answer.options import SwitchOptions
 from kgqa.answer.switches import Switches
 from kgqa.choice.candidate_filter import MAX_PROPOSED
 from kgqa.choice.concept_linker import MAX_CONCEPTS
@@ -61,8 +61,8 @@ class ChoiceWorkspace(Answerer):
     def num_learned(self) -> int:
         return 0
 
-    def switches(self, *arguments: Any, **options: Any) -> Switches:
-        chosen = super().switches(*arguments, **options)
+    def _resolve(self, given: SwitchOptions) -> Switches:
+        chosen = super()._resolve(given)
         return replace(chosen, top_k=min(chosen.top_k, MAX_PROPOSED))
 
     def named(self, name: str) -> list[int]:
