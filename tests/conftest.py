@@ -26,6 +26,14 @@ hypothesis.settings.load_profile("seeded")
 REAL_DATA = os.environ.get("KGQA_DATA")
 
 
+@pytest.fixture(autouse=True, scope="session")
+def state_folder(tmp_path_factory):
+    """Keeps the records of the tests' output files out of the user's own state folder."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
+        yield
+
+
 @pytest.fixture
 def data(tmp_path, monkeypatch):
     """An empty KGQA_DATA."""
