@@ -1,4 +1,4 @@
-"""What a workspace ships about itself: each variant's test results, and examples found on dev."""
+"""A workspace's stored results: each variant's test figures, and example questions found on dev."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -9,6 +9,7 @@ from typing import Any
 from kgqa.answer.answerer import Answerer
 from kgqa.answer.workspace import Workspace
 from kgqa.datasets.catalogue import NEEDS
+from kgqa.errors import KgqaError
 from kgqa.evaluation.measure import Outcome, grade, summarise
 from kgqa.progress import track
 from kgqa.text.words import BRACKETED
@@ -16,64 +17,89 @@ from kgqa.workspace.checkpoint import Example, write_manifest
 
 RESULTS = "results.json"
 EXAMPLES_OF_EACH = 2
-USUAL_WORDS = 200
+MAX_EXAMPLE_ANSWERS = 5
+COMMON_WORDS = 400
+BACKWARD_NOTE = "The backward score repairs the forward answer, and the paths agree. Compare the ranks."
+PREDICTED_NOTE = "A predicted edge repairs the forward answer. Switch predicted edges off to see."
 
 
 def record_results(workspace: Answerer, link: bool = True) -> dict[str, Any]:
-    """What `kgqa eval --variant V` gives for each variant: on a benchmark as it is, and otherwise with `link`.
+    """Measure every variant on the test split, as `kgqa eval --variant V` does, and store the figures.
 
-    Examples found on dev join the manifest, unless they would be a benchmark's.
+    A benchmark's questions are asked as published. Other workspaces are measured with `link`, and get their examples.
     """
-    own = workspace.manifest.graph not in NEEDS
-    if own and isinstance(workspace, Workspace):
-        workspace.manifest = replace(workspace.manifest, examples=(*workspace.manifest.examples, *repairs(workspace)))
-        write_manifest(workspace.folder, workspace.manifest)
-    test = workspace.questions("test")
+    benchmark = workspace.manifest.graph in NEEDS
+    if not benchmark and isinstance(workspace, Workspace):
+        record_examples(workspace)
+    test, link = workspace.questions("test"), link and not benchmark
     variants = track(workspace.manifest.variants, "Measuring on held-out questions")
-    results = {name: summarise(list(grade(workspace, test, link=own and link, variant=name))) for name in variants}
+    results = {name: summarise(list(grade(workspace, test, link=link, variant=name))) for name in variants}
     (workspace.folder / RESULTS).write_text(json.dumps(results, indent=1) + "\n", encoding="utf-8")
     return results
 
 
 def read_results(folder: Path) -> dict[str, Any]:
+    """Read the figures of each variant. A workspace that was never measured has none."""
     path = folder / RESULTS
-    return json.loads(path.read_bytes()) if path.exists() else {}
+    try:
+        results = json.loads(path.read_bytes())
+        if not all({"hits@1", "embedding_hits@1", "by_hops"} <= figures.keys() for figures in results.values()):
+            raise ValueError("figures are missing")
+    except FileNotFoundError:
+        return {}
+    except (OSError, ValueError, AttributeError) as error:
+        raise KgqaError(f"{path} is damaged. Restore it, or delete it to do without the test figures.") from error
+    return dict(results)
 
 
-def repairs(workspace: Workspace) -> Iterator[Example]:
-    """Dev questions whose wrong forward answer is put right by the backward score, or by a predicted edge."""
-    usual = {"x", *workspace.manifest.question_words.split()[:USUAL_WORDS]}
-    plain = [q for q in workspace.questions("dev") if q.hops in (1, 2) and _well_formed(q.text, usual)]
+def record_examples(workspace: Workspace) -> None:
+    """Put the examples of `find_repairs` into the manifest, in place of any that were found before."""
+    given = [example for example in workspace.manifest.examples if not example.note]
+    workspace.manifest = replace(workspace.manifest, examples=(*given, *find_repairs(workspace)))
+    write_manifest(workspace.folder, workspace.manifest)
+
+
+def find_repairs(workspace: Workspace) -> Iterator[Example]:
+    """Find dev questions whose wrong forward answer is put right by the backward score, or by a predicted edge.
+
+    Each is asked with the default switches, and its answers must be exactly its gold answers. Without the graph stage
+    they would not be: a candidate that the backward score overtakes stays close enough to be an answer too.
+    """
+    common = {"x", *workspace.manifest.question_words.split()[:COMMON_WORDS]}
+    short = [
+        question
+        for question in workspace.questions("dev")
+        if question.hops in (1, 2)
+        and len(question.answers) <= MAX_EXAMPLE_ANSWERS
+        and _is_well_formed(question.text, common)
+    ]
     dev = [
         replace(question, text=question.unmarked[0].upper() + question.unmarked[1:] + "?")
-        for question in sorted(plain, key=lambda q: -_fame(workspace, q.text))
+        for question in sorted(short, key=lambda question: (question.hops, -_prominence(workspace, question.text)))
     ]
-    embedded = list(grade(workspace, dev, graph=False))
-    note = "The backward score repairs the forward answer. Switch it off to see."
-    yield from _first([o for o in embedded if _right(o) and not o.forward_right], note, graph=False)
+    exact = [o for o in grade(workspace, dev) if _is_exact(o) and not o.forward_right]
+    yield from _examples([o for o in exact if o.embedding_right and o.question.hops == 1], BACKWARD_NOTE)
     if workspace.manifest.variants["full"].predicted:
-        pairs = zip(grade(workspace, dev), grade(workspace, dev, predicted=False), strict=True)
-        note = "A predicted edge repairs the forward answer. Switch predicted edges off to see."
-        yield from _first(
-            [on for on, off in pairs if _right(on) and not (on.forward_right or off.gold_rank == 1)], note
-        )
+        unaided = grade(workspace, [outcome.question for outcome in exact], predicted=False)
+        yield from _examples([o for o in unaided if o.gold_rank != 1], PREDICTED_NOTE)
 
 
-def _first(outcomes: Sequence[Outcome], note: str, graph: bool = True) -> Iterator[Example]:
-    return (Example(outcome.question.text, note, graph) for outcome in outcomes[:EXAMPLES_OF_EACH])
+def _examples(outcomes: Sequence[Outcome], note: str) -> Iterator[Example]:
+    return (Example(outcome.question.text, note) for outcome in outcomes[:EXAMPLES_OF_EACH])
 
 
-def _right(outcome: Outcome) -> bool:
-    return outcome.answered and outcome.gold_rank == 1
+def _is_exact(outcome: Outcome) -> bool:
+    return outcome.answered and outcome.f1 == 1
 
 
-def _well_formed(text: str, usual: set[str]) -> bool:
-    """A short, whole question in the commonest words, with no article before the topic."""
+def _is_well_formed(text: str, common: set[str]) -> bool:
+    """Whether this is a short, whole question in common words, with no article before the topic."""
     words = BRACKETED.sub("x", text).split()
-    opens_well = words[0] in ("what", "which", "where") and not {"is", "are", "does", "do"}.isdisjoint(words[1:4])
-    return opens_well and len(words) <= 10 and usual.issuperset(words) and "the [" not in text
+    opens_well = words[0] in ("what", "which", "where") and not {"is", "are", "does", "do"}.isdisjoint(words[1:5])
+    return opens_well and len(words) <= 10 and common.issuperset(words) and "the [" not in text
 
 
-def _fame(workspace: Workspace, text: str) -> float:
+def _prominence(workspace: Workspace, text: str) -> float:
+    """The prominence of the question's least known topic."""
     graph = workspace.graph
     return min((graph.prominence[graph.ids[name]] for name in BRACKETED.findall(text) if name in graph.ids), default=0)
