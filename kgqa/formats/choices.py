@@ -1,5 +1,6 @@
 """A question's choices, in a form that does not depend on the order in which they were given."""
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -18,17 +19,17 @@ class Choices(NamedTuple):
 
 
 def choice_key(choice: str) -> str:
-    """Choices that differ only in case or spacing are one."""
+    """Return a key that is equal for choices that differ only in case or spacing."""
     return tidy(choice).casefold()
 
 
 def clean_choices(given: Sequence[str]) -> Choices:
-    """Empty choices are dropped and equal ones merged. No choice at all is allowed, but a single one is not."""
+    """Drop empty choices and merge equal ones. A question may have no choices, but not exactly one."""
     if isinstance(given, str) or not all(isinstance(choice, str) for choice in given):
         raise KgqaError("The choices must be a list of strings.")
     if len(given) > _MAX_GIVEN:
         raise KgqaError(f"A question can have at most {MAX_CHOICES} choices, and this one has {len(given):,}.")
-    if (longest := max(map(len, given), default=0)) > MAX_CHOICE:
+    if (longest := max(map(_length, given), default=0)) > MAX_CHOICE:
         raise KgqaError(f"A choice has {longest:,} characters, and the limit is {MAX_CHOICE}.")
     spellings = defaultdict(list)
     for choice in given:
@@ -39,5 +40,10 @@ def clean_choices(given: Sequence[str]) -> Choices:
     if len(spellings) == 1:
         raise KgqaError("Give at least two different choices, or none.")
     groups = [sorted(spellings[key], key=lambda choice: (len(choice), choice)) for key in sorted(spellings)]
-    notes = (f"“{tidy(own[0])}” was given {len(own)} times, and counts once." for own in groups if len(own) > 1)
-    return Choices(tuple(own[0] for own in groups), tuple(notes))
+    notes = (f"“{tidy(group[0])}” was given {len(group)} times, and counts once." for group in groups if group[1:])
+    return Choices(tuple(group[0] for group in groups), tuple(notes))
+
+
+def _length(choice: str) -> int:
+    """Return the length as typed or in Unicode form NFKC, in which one character can become eighteen."""
+    return max(len(choice), len(unicodedata.normalize("NFKC", choice[: MAX_CHOICE + 1])))

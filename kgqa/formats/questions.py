@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -28,6 +29,7 @@ class Question:
         return self.typed or self.text.replace("[", "").replace("]", "")
 
     def as_asked(self, link: bool) -> str:
+        """Return the text to ask: unmarked and in lower case if the linker is to find the topic, else as stored."""
         return self.unmarked.lower() if link else self.text
 
 
@@ -36,7 +38,7 @@ def f1(num_right: int, num_given: int, num_gold: int) -> float:
 
 
 def spread(questions: list[Question], most: int) -> list[Question]:
-    """At most this many, at even steps."""
+    """Return at most `most` of the questions, taken at even steps through the list."""
     return questions[:: -(-len(questions) // most) or 1]
 
 
@@ -53,5 +55,5 @@ def read_split(folder: Path, split: str) -> list[Question]:
                 raise ValueError(f"they pass the limit of {MAX_SPLIT // 10**6} MB")
         rows = map(json.loads, content.splitlines())
         return [Question(row["text"], tuple(row["answers"]), row["hops"]) for row in rows]
-    except (OSError, ValueError, EOFError, KeyError, TypeError) as error:
+    except (OSError, ValueError, EOFError, zlib.error, KeyError, TypeError) as error:
         raise KgqaError(f"The {split} questions of {folder} cannot be read: {error}") from error

@@ -1,4 +1,7 @@
-"""From a path to the plain files in it. Nothing is unpacked past the limits, or under a name that the file chose."""
+"""Unpacking compressed files and zip archives into a temporary folder.
+
+Nothing is unpacked past the size limits, and no path inside an archive is used as a path on disk.
+"""
 
 import os
 import zipfile
@@ -19,6 +22,8 @@ _MAX_MEMBERS = 1_000
 
 
 class Source(NamedTuple):
+    """A file to read, with the name by which the user knows it."""
+
     name: str  # for messages, and its ending tells the format
     path: Path
 
@@ -36,10 +41,11 @@ class Source(NamedTuple):
 
 
 @contextmanager
-def unpacked(file: Source) -> Iterator[list[Source]]:
+def unpacked(file: Source, max_bytes: int | None = None) -> Iterator[list[Source]]:
+    """Yield the plain files that `file` holds. `max_bytes` lowers the limit on their size, a workbook's included."""
     with TemporaryDirectory(prefix="kgqa-") as folder:
         try:
-            sources = list(_unpack(file, Path(folder)))
+            sources = list(_unpack(file, Path(folder), max_bytes))
         except KgqaError:
             raise
         except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
@@ -51,36 +57,46 @@ def unpacked(file: Source) -> Iterator[list[Source]]:
         yield sources
 
 
-def _unpack(file: Source, folder: Path) -> Iterator[Source]:
+def _unpack(file: Source, folder: Path, max_bytes: int | None) -> Iterator[Source]:
     if file.path.is_fifo():  # a pipe can be read only once
         with file.path.open("rb") as pipe, (folder / "piped").open("wb") as plain:
-            _copy(file.name, pipe, plain, plain)
+            _copy(file.name, pipe, plain, plain, max_bytes)
         file = Source(file.name, folder / "piped")
     with file.path.open("rb") as raw:
-        check_size(file.name, size := os.fstat(raw.fileno()).st_size, size)
+        check_size(file.name, size := os.fstat(raw.fileno()).st_size, size, max_bytes)
         if file.name.lower().endswith(_COMPRESSED):
             with xopen(raw, "rb", threads=0) as packed, (folder / "plain").open("wb") as plain:
-                _copy(file.name, packed, plain, raw)
+                _copy(file.name, packed, plain, raw, max_bytes)
             file = Source(file.name, folder / "plain")
     if file.suffix not in (".zip", ".xlsx", ".xlsm"):
         yield file
         return
     with file.path.open("rb") as raw, zipfile.ZipFile(raw) as archive:
         members = [member for member in archive.infolist() if not member.is_dir()]
-        check_size(file.name, sum(member.file_size for member in members), size)  # zipfile reads no more than that
+        stated_size = sum(member.file_size for member in members)  # zipfile reads no more than this
+        check_size(file.name, stated_size, size, max_bytes)
         if file.suffix != ".zip":
             yield file
             return
         if len(members) > _MAX_MEMBERS:
             raise KgqaError(f"{file.name} holds more than {_MAX_MEMBERS:,} files, which is the limit.")
+        total_size = 0
         for number, member in enumerate(members):
             if not any(part.startswith((".", "__MACOSX")) for part in PurePath(member.filename).parts):
                 with archive.open(member) as packed, (folder / str(number)).open("wb") as plain:
-                    _copy(file.name, packed, plain, raw)
-                yield Source(f"{file.name}/{member.filename}", folder / str(number))
+                    _copy(file.name, packed, plain, raw, max_bytes)
+                inner = Source(f"{file.name}/{member.filename}", folder / str(number))
+                if inner.suffix == ".zip":  # the reader refuses it; unpacking it would multiply the limits
+                    yield inner
+                    continue
+                (inner_folder := folder / f"{number}.unpacked").mkdir()
+                for source in _unpack(inner, inner_folder, max_bytes):
+                    total_size += source.path.stat().st_size
+                    check_size(file.name, total_size, size, max_bytes)
+                    yield source
 
 
-def _copy(name: str, packed: IO[bytes], plain: IO[bytes], raw: IO[bytes]) -> None:
+def _copy(name: str, packed: IO[bytes], plain: IO[bytes], raw: IO[bytes], max_bytes: int | None) -> None:
     while chunk := packed.read(_CHUNK):
-        check_size(name, plain.tell() + len(chunk), raw.tell())
+        check_size(name, plain.tell() + len(chunk), raw.tell(), max_bytes)
         plain.write(chunk)
