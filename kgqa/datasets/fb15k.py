@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -43,7 +42,7 @@ def describe(graph: Graph, names: dict[str, str]) -> Graph:
         usual = re.sub(r"(-GB|-US)?( \(m\.\w+\))?$", "", name)
         surname = [usual.split()[-1].lower()] if kind == "person" else []  # in lower case, it may be just a word
         entities.append(Entity(name, kind, tuple(alias for alias in (usual, *surname) if alias != name), degree))
-    return replace(graph, entities=tuple(entities), keys=graph.names)
+    return Graph(entities, graph.relations, graph.triples, keys=graph.names)
 
 
 _UNSAFE = str.maketrans("_[]|", " ()/")  # brackets mark a topic, and a bar separates names

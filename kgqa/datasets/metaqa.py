@@ -1,7 +1,6 @@
 """MetaQA (Zhang et al. 2018) in its official layout: `kb.txt`, and `N-hop/{vanilla,ntm}/qa_SPLIT.txt`."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -40,8 +39,8 @@ class MetaQA:
         plays[tail, tail_role[relation]] = True
         mixes, mix_of = np.unique(plays, axis=0, return_inverse=True)
         kinds = [" or ".join(np.array(roles)[mix]) or Entity.kind for mix in mixes]
-        described = zip(graph.names, mix_of.tolist(), graph.degrees.tolist(), strict=True)
-        return replace(graph, entities=tuple(Entity(name, kinds[mix], (), degree) for name, mix, degree in described))
+        described = graph.entities.with_columns(kind=np.array(kinds, object)[mix_of], prominence=graph.degrees)
+        return graph.with_entities(described)
 
     def questions(self, split: str) -> Iterator[Question]:
         wording, _, part = split.rpartition("-")

@@ -10,6 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from kgqa.graph.steps import are_reversed, relations_of
+
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float32]
 
@@ -87,8 +89,8 @@ class Edges:
 def as_triples(start: Ints, step: Ints | int, end: Ints) -> Ints:
     """[edges, 4]: head, relation, tail and an order of 0, whichever way each edge was walked."""
     steps = np.broadcast_to(step, len(start))
-    head, tail = np.where(steps % 2 == 1, [end, start], [start, end])
-    return np.stack([head, steps // 2, tail, np.zeros_like(head)], 1)
+    head, tail = np.where(are_reversed(steps), [end, start], [start, end])
+    return np.stack([head, relations_of(steps), tail, np.zeros_like(head)], 1)
 
 
 def firsts(values: Ints) -> NDArray[np.bool_]:

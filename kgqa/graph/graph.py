@@ -1,33 +1,36 @@
 """An immutable graph whose numbering depends on its content only, never on row order."""
 
 import hashlib
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import pairwise
 from operator import itemgetter
 from typing import NamedTuple, Self
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from kgqa.graph.arrays import Bools, Doubles, as_ints, flatten_lists, sorted_codes
 from kgqa.graph.edges import STATED, Edges, Ints, firsts, sorted_set
+from kgqa.graph.nodes import Entity, Nodes
+from kgqa.graph.steps import Step, steps_of
+from kgqa.graph.values import THING
+
+__all__ = ["MAX_HOPS", "Chain", "EdgeValues", "Entity", "Graph", "Triple"]
 
 Chain = tuple[int, ...]
-"""The steps that lead from a topic to its answers. Step 2r follows relation r, and step 2r + 1 goes against it."""
+"""The steps that lead from a topic to its answers. See `Step` for how they are numbered."""
+
+FindEdges = Callable[[Ints, Ints], tuple[Ints, Edges]]
+"""A function like `Edges.find`, which gives the edges that leave some nodes along some steps."""
 
 MAX_HOPS = 3
 
-
-@dataclass(frozen=True)
-class Entity:
-    """A node. Where names collide or answers tie, the more prominent entity comes first."""
-
-    name: str
-    kind: str = "thing"
-    aliases: tuple[str, ...] = ()
-    prominence: float = 0.0
+_SAME_FOR_ANY_KINDS = ("names", "ids", "degrees", "symmetric", "edges", "along", "fingerprint")
 
 
 class Triple(NamedTuple):
@@ -40,11 +43,34 @@ class Triple(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
+class EdgeValues:
+    """The values on the edges of one relation, such as a quantity or a role, with a row for each time it was stated.
+
+    Every triple of the relation has at least one row. A customer who bought a product twice has one triple and two
+    rows. The rows are sorted by head and then by tail.
+    """
+
+    head: Ints
+    tail: Ints
+    columns: Mapping[str, Ints]  # by label, the node that is each row's value, or -1
+
+
 class Graph:
-    entities: tuple[Entity, ...]
-    relations: tuple[str, ...]
-    triples: Ints  # [triples, 4]: head, relation, tail, order
-    keys: tuple[str, ...] = ()  # what numbers the entities where their names do not, as Freebase's ids do
+    """Nodes, which are things or typed values, and the triples between them. Both are numbered in order of name."""
+
+    def __init__(
+        self,
+        entities: Iterable[Entity],
+        relations: tuple[str, ...],
+        triples: Ints,
+        keys: tuple[str, ...] = (),
+        edge_values: Mapping[int, EdgeValues] | None = None,
+    ) -> None:
+        self.entities = entities if isinstance(entities, Nodes) else Nodes.of(entities)
+        self.relations = relations
+        self.triples = triples  # [triples, 4]: head, relation, tail, order
+        self.keys = keys  # what numbers the entities where their names do not, as Freebase's ids do
+        self.edge_values = edge_values or {}  # by relation, for those that have any
 
     @classmethod
     def build(cls, triples: Iterable[Triple], entities: Iterable[Entity] = ()) -> Self:
@@ -55,18 +81,38 @@ class Graph:
         relations = {label: i for i, label in enumerate(sorted(set(labels)))}
         columns = (map(ids.get, heads), map(relations.get, labels), map(ids.get, tails), orders)
         numbered = cls.distinct(*(np.fromiter(column, np.int64) for column in columns))
-        return cls(tuple(known.get(name) or Entity(name) for name in ids), tuple(relations), numbered)
+        nodes = Nodes.of(known.get(name) or Entity(name) for name in ids) if known else Nodes.named(list(ids))
+        return cls(nodes, tuple(relations), numbered)
 
     @staticmethod
     def distinct(head: Ints, relation: Ints, tail: Ints, order: Ints) -> Ints:
-        """[triples, 4], sorted. Of equal triples, the one with the least order is kept."""
-        code = (head * (relation.max(initial=0) + 1) + relation) * (tail.max(initial=0) + 1) + tail
-        rows = np.lexsort((order, code))
-        return np.stack([head, relation, tail, order], 1)[rows[firsts(code[rows])]]
+        """Return the distinct triples as a sorted [triples, 4] array. Of equal ones, the least order is kept."""
+        num_relations, num_tails = relation.max(initial=0) + 1, tail.max(initial=0) + 1
+        codes = (head * num_relations + relation) * num_tails + tail
+        if order.any():
+            rows = np.lexsort((order, codes))
+            return np.stack([head, relation, tail, order], 1)[rows[firsts(codes[rows])]]
+        codes = sorted_set(codes)
+        triples = np.zeros((len(codes), 4), np.int64)
+        codes, triples[:, 2] = divmod(codes, num_tails)
+        triples[:, 0], triples[:, 1] = divmod(codes, num_relations)
+        return triples
 
     @cached_property
     def names(self) -> tuple[str, ...]:
-        return tuple(entity.name for entity in self.entities)
+        """Each node's name. No two are the same."""
+        return tuple(self.entities.column("name").to_pylist())
+
+    @cached_property
+    def texts(self) -> tuple[str, ...]:
+        """Each node as its source wrote it: "1999" for the node named "1999 (price)"."""
+        extended = self.entities.column("plain_name").null_count < len(self.entities)
+        return tuple(self.entities.texts.to_pylist()) if extended else self.names
+
+    @cached_property
+    def is_value(self) -> Bools:
+        """For each node, whether it is a number, a date, a boolean or a text, and so no thing."""
+        return self.entities.types != THING
 
     @cached_property
     def ids(self) -> dict[str, int]:
@@ -81,17 +127,33 @@ class Graph:
         return np.bincount(self.triples[:, [0, 2]].ravel(), minlength=len(self.entities))
 
     @cached_property
+    def _main_kinds(self) -> tuple[Ints, pa.Array]:
+        return sorted_codes(self.entities.column("kind"))
+
+    @cached_property
     def kinds(self) -> tuple[str, ...]:
-        return tuple(sorted({entity.kind for entity in self.entities}))
+        """The kinds that are some node's main kind, sorted."""
+        return tuple(self._main_kinds[1].to_pylist())
 
     @cached_property
     def kind_of(self) -> Ints:
-        index = {kind: i for i, kind in enumerate(self.kinds)}
-        return np.array([index[entity.kind] for entity in self.entities])
+        """For each node, the index of its main kind in `kinds`."""
+        return self._main_kinds[0]
 
     @cached_property
-    def prominence(self) -> NDArray[np.float64]:
-        return np.array([entity.prominence for entity in self.entities])
+    def members(self) -> dict[str, Ints]:
+        """For every kind, main or not, the sorted nodes that have it."""
+        size = len(self.entities)
+        owners, others = flatten_lists(self.entities.column("other_kinds"))
+        kinds = pa.array(sorted({*self.kinds, *others.unique().to_pylist()}), pa.string())
+        main, other = (as_ints(pc.index_in(column, kinds)) for column in (self._main_kinds[1], others))
+        codes = sorted_set(np.concatenate([main[self.kind_of] * size + np.arange(size), other * size + owners]))
+        bounds = pairwise(codes.searchsorted(np.arange(len(kinds) + 1) * size).tolist())
+        return {kind: codes[low:high] % size for kind, (low, high) in zip(kinds.to_pylist(), bounds, strict=True)}
+
+    @cached_property
+    def prominence(self) -> Doubles:
+        return np.array(self.entities.column("prominence"))
 
     @property
     def num_steps(self) -> int:
@@ -106,8 +168,8 @@ class Graph:
         return np.bincount(there[there != back] // size**2, minlength=len(self.relations)) == 0
 
     def opposite(self, step: int) -> int:
-        """The step that undoes `step`."""
-        return step if self.symmetric[step // 2] else step ^ 1
+        """Return the step that undoes `step`."""
+        return step if self.symmetric[Step(step).relation] else step ^ 1
 
     def partners(self, step: int) -> Ints:
         """For each entity that takes `step`, how many stated edges it has along it."""
@@ -116,10 +178,10 @@ class Graph:
     def both_ways(self, triples: Ints, confidence: NDArray[np.floating] | float, source: int) -> Edges:
         """Turn [n, 4] triples into edges that can be walked from either end. Of equal triples, the first counts."""
         head, relation, tail, order = triples.T
-        back = 2 * relation + ~self.symmetric[relation]
+        back = steps_of(relation, ~self.symmetric[relation])
         return Edges(
             np.stack([head, tail], 1).ravel(),
-            np.stack([2 * relation, back], 1).ravel(),
+            np.stack([steps_of(relation), back], 1).ravel(),
             np.stack([tail, head], 1).ravel(),
             np.broadcast_to(confidence, len(head)).astype(np.float32).repeat(2),
             np.full(2 * len(head), source),
@@ -140,7 +202,7 @@ class Graph:
 
     @cached_property
     def adjacency(self) -> Callable[[int], csr_array]:
-        """For a step, [entities, entities]."""
+        """A function that gives a step's stated edges as a sparse [entities, entities] matrix."""
 
         @lru_cache(128)
         def matrix(step: int) -> csr_array:
@@ -173,25 +235,24 @@ class Graph:
         """For each step, the kind at which it most often ends."""
         return [int(np.bincount(self.kind_of[edges.end], minlength=1).argmax()) for edges in self.along]
 
-    def with_entities(self, entities: tuple[Entity, ...]) -> "Graph":
-        """With other kinds or aliases for the same names. What follows from the triples alone is kept."""
-        other, kept = replace(self, entities=entities), ("names", "ids", "symmetric", "edges", "along", "fingerprint")
-        vars(other).update({name: own for name, own in vars(self).items() if name in kept})
+    def with_entities(self, entities: Iterable[Entity]) -> "Graph":
+        """Return the graph with other kinds or aliases for the same names. Indexes of the triples are reused."""
+        other = Graph(entities, self.relations, self.triples, self.keys, self.edge_values)
+        vars(other).update({name: cached for name, cached in vars(self).items() if name in _SAME_FOR_ANY_KINDS})
         return other
 
     @cached_property
     def fingerprint(self) -> str:
+        """A hash of the names, relations and triples. Weights fit only a graph with the same fingerprint."""
         digest = hashlib.sha256("\n".join([*(self.keys or self.names), *self.relations]).encode())
         digest.update(self.triples[:, :3].astype("<i8").tobytes())
         return digest.hexdigest()
 
-    def follow(self, topic: int, chain: Chain, find: Callable[[Ints, Ints], tuple[Ints, Edges]] | None = None) -> Ints:
+    def follow(self, topic: int, chain: Chain, find: FindEdges | None = None) -> Ints:
         """The entities at the end of `chain`, over the edges that `find` gives, or else the stated ones."""
         return self.follow_all(np.array([topic]), chain, find)[0]
 
-    def follow_all(
-        self, topics: Ints, chain: Chain, find: Callable[[Ints, Ints], tuple[Ints, Edges]] | None = None, most: int = 0
-    ) -> list[Ints]:
+    def follow_all(self, topics: Ints, chain: Chain, find: FindEdges | None = None, most: int = 0) -> list[Ints]:
         """As `follow`, for each topic. One that would cross more than `most` edges in a hop reaches nothing.
 
         A chain that goes out and straight back ("the same currency as") means others, so it avoids the topic.
@@ -210,10 +271,11 @@ class Graph:
         return [reached[low:high] for low, high in pairwise(owner.searchsorted(np.arange(len(topics) + 1)).tolist())]
 
     def turns_back(self, chain: Chain) -> bool:
+        """Return whether some step of the chain undoes the one before it."""
         return any(self.opposite(a) == b for a, b in pairwise(chain))
 
     def shuffled(self, seed: int) -> "Graph":
-        """The same shape, with the entities in one another's places: a control that holds no knowledge."""
+        """Return the graph with its entities permuted among the triples, as a control that holds no knowledge."""
         places, triples = np.random.default_rng(seed).permutation(len(self.entities)), self.triples.copy()
         triples[:, [0, 2]] = places[triples[:, [0, 2]]]
         return Graph(self.entities, self.relations, triples)
