@@ -8,6 +8,8 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from kgqa.errors import KgqaError
+from kgqa.formats import limits
 from kgqa.formats.mapping import TableMapping
 from kgqa.formats.report import MAX_LISTED, Report
 from kgqa.formats.tabular.cells import TEXT, Mask, as_text, clean
@@ -96,3 +98,20 @@ def distinct_names(names: Iterable[str]) -> tuple[str, ...]:
             distinct = f"{name} {last_number[name]}"
         last_number[distinct] = 1
     return tuple(last_number)
+
+
+def check_shape(source: str, rows: int, columns: int, cells: int = 0) -> None:
+    """Refuse a table that passes a limit, before its cells are loaded."""
+    sizes = (
+        (rows, limits.MAX_TRIPLES, "rows"),
+        (columns, limits.MAX_COLUMNS, "columns"),
+        (max(cells, rows * columns), limits.MAX_CELLS, "cells"),
+    )
+    for size, limit, unit in sizes:
+        if size > limit:
+            raise KgqaError(f"{source} has more than {limit:,} {unit}, which is the limit. Give a part of it.")
+
+
+def check_table_count(source: str, tables: int) -> None:
+    if tables > limits.MAX_TABLES:
+        raise KgqaError(f"{source} has more than {limits.MAX_TABLES:,} tables, which is the limit. Give some of them.")
