@@ -20,7 +20,7 @@ from kgqa.datasets.metaqa import MetaQA
 from kgqa.evaluation.measure import grade, summarise
 from kgqa.formats.questions import Question
 from kgqa.formats.rdf import local_name
-from kgqa.training.user_graph import labels
+from kgqa.text.phrasing import labels
 
 
 def by_hops(workspace: Answerer, questions: list[Question], link: bool = False) -> str:

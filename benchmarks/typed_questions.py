@@ -16,7 +16,7 @@ from kgqa.evaluation.measure import grade, summarise
 from kgqa.evaluation.report import format_summary
 from kgqa.formats.questions import Question
 from kgqa.text.names import name_key
-from kgqa.training.generation.phrases import parse_chain
+from kgqa.text.phrasing.phrase_files import parse_chain
 from kgqa.workspace.locations import find_workspace
 
 # WebQSP's own annotation of each question, as the atlas's chain from a country and from a city.

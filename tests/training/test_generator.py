@@ -2,9 +2,9 @@ import pytest
 
 from kgqa.formats.questions import SPLITS
 from kgqa.paths import ASSETS
+from kgqa.text.phrasing.phrase_files import read_phrases
 from kgqa.text.words import BRACKETED
 from kgqa.training.generation.generator import Generator
-from kgqa.training.generation.phrases import read_phrases
 from kgqa.training.generation.wording import Writer
 
 OTHER_WORDS = ["banana", "tractor"]

@@ -13,7 +13,7 @@ import numpy as np
 from kgqa.formats.questions import Question
 from kgqa.graph.edges import Ints
 from kgqa.graph.graph import MAX_HOPS, Chain, Graph
-from kgqa.training.generation.phrases import Phrase, Phrasebook
+from kgqa.text.phrasing.phrase_files import Phrase, Phrasebook
 from kgqa.training.generation.topic_pools import Pool, Pools
 from kgqa.training.generation.wording import Part, Writer
 

@@ -11,8 +11,8 @@ from torch.nn.functional import normalize
 from kgqa.graph.graph import Graph
 from kgqa.model.precision import mixed_precision
 from kgqa.text.encoder import Encoder
+from kgqa.text.phrasing.phrase_files import GRAMMAR, Phrasebook
 from kgqa.text.words import fold
-from kgqa.training.generation.phrases import GRAMMAR, Phrasebook
 
 _MOST_COMMON = 6000
 _SPARE = 500  # for those that are left out

@@ -5,8 +5,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from kgqa.text.phrasing.phrase_files import GRAMMAR, Phrase, Phrasebook
 from kgqa.text.words import label_words
-from kgqa.training.generation.phrases import GRAMMAR, Phrase, Phrasebook
 
 _CHOICE = re.compile(r"\[([^\[\]]*)\]")
 _NUMBER = re.compile(r"<([^<>/]*)/([^<>]*)>")

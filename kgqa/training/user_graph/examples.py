@@ -8,7 +8,7 @@ import numpy as np
 from kgqa.answer.workspace import Workspace
 from kgqa.formats.questions import Question
 from kgqa.graph.graph import Chain
-from kgqa.training.user_graph.labels import Meaning, inflect
+from kgqa.text.phrasing.labels import Meaning, inflect
 from kgqa.workspace.checkpoint import Example
 
 _RELATIONS = 12  # the commonest are tried

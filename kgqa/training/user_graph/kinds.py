@@ -1,6 +1,5 @@
 """Kinds for the entities that a file gives no type: those that take the same steps are of one kind."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,15 +9,13 @@ import numpy as np
 
 from kgqa.graph.edges import Ints, firsts
 from kgqa.graph.graph import Entity, Graph
+from kgqa.text.phrasing.labels import Meaning
+from kgqa.text.phrasing.samples import are_numbers, meanings_of  # noqa: F401
 from kgqa.text.words import label_words
-from kgqa.training.user_graph.labels import Meaning, meaning_of
 
 MAX_FOUND = 60
 OVERLAP = 0.3  # of a step's takers; a kind that has so many of them takes the rest too
 NUMBER = "number"
-_NUMERIC = re.compile(r"[-+]?[\d.,]+(e[-+]?\d+)?")
-_DATE = re.compile(r"(1\d|20)\d\d([-/]\d\d?([-/]\d\d?([T ][\d:.+Z-]+)?)?)?|\d\d?[./]\d\d?[./]\d{4}")
-_SAMPLE = 24
 
 
 def with_kinds(graph: Graph, meanings: Sequence[Meaning]) -> Graph:
@@ -57,7 +54,7 @@ def taker_noun(graph: Graph, meanings: Sequence[Meaning], step: int) -> str:
 def _name(graph: Graph, meanings: Sequence[Meaning], steps: list[int], members: Ints) -> str:
     noun = partial(taker_noun, graph, meanings)
     nouns = list(filter(None, map(noun, steps)))
-    if len(set(nouns)) != 1 and _is_numeric(graph, members):
+    if len(set(nouns)) != 1 and are_numbers(graph, members):
         return NUMBER
     if noun(steps[0]) or (nouns and Counter(nouns).most_common(1)[0][0] == "person"):
         return noun(steps[0]) or "person"
@@ -67,22 +64,3 @@ def _name(graph: Graph, meanings: Sequence[Meaning], steps: list[int], members: 
     if sense.form == "noun":
         return f"thing with {sense.text}"
     return f"thing {'with' if steps[0] % 2 == 0 else 'after'} {label_words(graph.relations[steps[0] // 2])[-40:]}"
-
-
-def meanings_of(graph: Graph) -> list[Meaning]:
-    """Each relation's label, read in the light of what it leads to."""
-    tails = (sample_names(graph, graph.along[2 * relation].end) for relation in range(len(graph.relations)))
-    dated = (bool(names) and all(map(_DATE.fullmatch, names)) for names in tails)
-    return list(map(meaning_of, graph.relations, dated))
-
-
-def numeric_kinds(graph: Graph) -> set[int]:
-    return {kind for kind in range(len(graph.kinds)) if _is_numeric(graph, np.flatnonzero(graph.kind_of == kind))}
-
-
-def _is_numeric(graph: Graph, members: Ints) -> bool:
-    return all(map(_NUMERIC.fullmatch, sample_names(graph, members)))
-
-
-def sample_names(graph: Graph, members: Ints) -> list[str]:
-    return [graph.names[i] for i in members[:: len(members) // _SAMPLE + 1].tolist()]

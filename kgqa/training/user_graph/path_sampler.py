@@ -12,9 +12,9 @@ from kgqa.graph.edges import Ints, firsts
 from kgqa.graph.graph import Chain, Graph
 from kgqa.progress import track
 from kgqa.text.grouping import Grouped, group_questions
+from kgqa.text.phrasing.phrase_files import Phrasebook
 from kgqa.text.words import Masked
 from kgqa.training.generation.generator import Generator
-from kgqa.training.generation.phrases import Phrasebook
 from kgqa.training.generation.topic_pools import MAX_ANSWERS, Pool, Pools
 from kgqa.training.preparation import Searched, prompts_of
 from kgqa.training.search import KEPT, Targets

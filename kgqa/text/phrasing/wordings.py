@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from kgqa.training.user_graph.labels import PREPOSITIONS, Sense, inflect
+from kgqa.text.phrasing.labels import PREPOSITIONS, Sense, inflect
 
 _BE, _WHICH = "[<is/are>|<was/were>|is|was]", "[what|which] {kind}"
 
