@@ -1,0 +1,52 @@
+"""Closed classes of English words, and the forms of any word. `assets/phrases/word_classes.toml` describes each class."""
+
+import re
+import tomllib
+from functools import lru_cache
+
+from lemminflect import getAllInflections, getAllLemmas
+
+from kgqa.paths import ASSETS
+
+_CLASSES = {
+    name: frozenset(words.split())
+    for name, words in tomllib.loads((ASSETS / "phrases" / "word_classes.toml").read_text(encoding="utf-8")).items()
+}
+PUNCTUATION = frozenset(",.?!:-")
+LIGHT = _CLASSES["light"] | _CLASSES["courtesy"] | PUNCTUATION
+SMALL_TALK = _CLASSES["small_talk"]
+PERSONAL = _CLASSES["personal"]
+NEGATION = _CLASSES["negation"]
+OPERATORS = _CLASSES["operators"] | NEGATION
+COMPARING = _CLASSES["comparing"]
+RESTRICTING = _CLASSES["restricting"]
+WISHING = _CLASSES["wishing"]
+SHARING = _CLASSES["sharing"]
+LOCATING = _CLASSES["locating"]
+AGENTS = _CLASSES["agents"]
+NARROWER = _CLASSES["narrower"]
+
+_DERIVATION = re.compile(r"(?<=\w{4})(ation|ment|ion|ier|er|or|e|y)$")
+
+
+@lru_cache(20_000)
+def is_dictionary_word(word: str) -> bool:
+    """Return whether a word in lower case is a form of an English noun, verb, adjective or adverb."""
+    return bool(getAllLemmas(word))
+
+
+@lru_cache(20_000)
+def forms_of(word: str) -> frozenset[str]:
+    """Return a word with its inflections and those of its close relatives: "supplier" also gives "supplied".
+
+    An adjective has no other forms, because "larger" asks for something that "large" does not.
+    """
+    lemmas = getAllLemmas(word)
+    bases = {lemma for part in ("NOUN", "VERB") for lemma in lemmas.get(part, ())} or {word.removesuffix("s")}
+    if "ADJ" not in lemmas:
+        stems = {_DERIVATION.sub("", base) for base in bases}
+        bases |= {
+            stem + ending for stem in stems for ending in ("", "e", "y", "er", "or", "ier", "ion", "ation", "ment")
+        }
+    inflected = (getAllInflections(base, part).values() for base in bases for part in ("NOUN", "VERB"))
+    return frozenset({word, *bases, *(form for by_tag in inflected for forms in by_tag for form in forms)})
