@@ -1,20 +1,21 @@
 """Stage 1: finding the words that name entities. Where that is open to doubt, every reading is returned."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-import numpy as np
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import OSA
 
 from kgqa.graph.graph import Graph
 from kgqa.text.names import Match, NameIndex, name_key, typos_allowed
+from kgqa.text.word_classes import LIGHT, OPERATORS, is_dictionary_word
 from kgqa.text.words import Masked, Word, fold, mask, plain, split
 
 MAX_TOPICS = 3
 _MAX_READINGS = 4
 _USUAL = 600  # the most frequent question words, which are never taken for a name that was meant
+_NEGATIVE_PREFIXES = ("un", "in", "im", "ir", "ex", "de", "re", "co", "no", "a")  # "unlisted" is no typo for "listed"
 _TYPO_SPAN = 4  # words
 _MAX_UNKNOWN = 12  # unknown words looked at, which bounds the work on noise
 
@@ -26,6 +27,7 @@ class Mention:
     matches: tuple[Match, ...]
     doubtful: bool = False  # it may be just a word: "us", "mobile"
     everyday: bool = False  # it is a word that questions are made of
+    misspelled: bool = False
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,8 @@ class Linking:
     places: tuple[int, ...]
     mentions: tuple[Mention, ...]
     foreign: bool  # most other words are not English
+    typos: tuple[tuple[str, str], ...] = ()  # each corrected word outside the topics, as typed and as corrected
+    repeats: frozenset[str] = frozenset()  # words that name a topic a second time: "the French" beside "France"
 
     @property
     def masked(self) -> list[Masked]:
@@ -43,17 +47,28 @@ class Linking:
 
 
 class Linker:
-    def __init__(self, graph: Graph, question_words: Sequence[str], english: Container[str]) -> None:
-        """`question_words` are those of the training questions, most frequent first; `english` is a dictionary."""
+    def __init__(
+        self, graph: Graph, question_words: Sequence[str], english: Container[str], graph_words: Iterable[str] = ()
+    ) -> None:
+        """`question_words` are those of the training questions, most frequent first, and `english` is a dictionary.
+
+        `graph_words` say the graph's relations and kinds. A typo is corrected only to one of them, or to a small word.
+        """
         self.names = NameIndex(graph)
         self._graph, self._english = graph, english
-        self._question_words, self._everyday = question_words, frozenset(question_words)
+        self._everyday = frozenset(question_words)
+        self._known = {*graph_words, *LIGHT, *OPERATORS}
+        frequency = {word: place for place, word in enumerate(question_words)}
+        # An operator wins a tie, so that "nto" is never read as "to" where "not" is as close.
+        self._corrections = sorted(self._known, key=lambda w: (w not in OPERATORS, frequency.get(w, len(frequency)), w))
         self._usual = frozenset(question_words[:_USUAL])
 
     def link(self, question: str, topics: Sequence[tuple[Match, ...]] = ()) -> list[Linking]:
         """The readings of a tidy question, fullest first. `topics` overrides the entities that it names."""
         words = split(question)
-        mentions = self._mentions(question, words)
+        named = self._mentions(question, words)
+        mentions = named if any(word.forced for word in words) else _without_repeats(named)
+        repeats = frozenset(plain(word.text) for m in named if m not in mentions for word in words[m.start : m.end])
         sure = [mention for mention in mentions if not mention.doubtful]
         if topics:
             options = [self._override(words, mentions, topics)]
@@ -65,7 +80,7 @@ class Linker:
                 [mention] for mention in sorted(mentions, key=lambda m: (m.everyday, m.everyday * (m.start - m.end)))
             ]
             options = options[:_MAX_READINGS]
-        return [self._linking(question, words, chosen) for chosen in options[-_MAX_READINGS:]]
+        return [self._linking(question, words, chosen, repeats) for chosen in options[-_MAX_READINGS:]]
 
     def suggest(self, question: str) -> tuple[str, ...]:
         """Names near the words that are least like a question's own."""
@@ -75,7 +90,11 @@ class Linker:
 
     def _mentions(self, question: str, words: list[Word]) -> list[Mention]:
         if any(word.forced for word in words):
-            forced = [Mention(i, i + 1, self.names.named(word.text)) for i, word in enumerate(words) if word.forced]
+            forced = [
+                Mention(i, i + 1, self.names.named(word.text), misspelled=not self.names.spelled(word.text))
+                for i, word in enumerate(words)
+                if word.forced
+            ]
             return forced if all(mention.matches for mention in forced) else []
         keys = [fold(word.text) for word in words]
         found = self._spelled(question, words, keys)
@@ -89,7 +108,7 @@ class Linker:
         for mention in sorted(found, key=lambda m: (m.start - m.end, m.doubtful, sum(usual[m.start : m.end]), m.start)):
             if all(mention.end <= other.start or other.end <= mention.start for other in chosen):
                 chosen.append(mention)
-        return _without_repeats(self._qualified(words, sorted(chosen, key=lambda mention: mention.start)))
+        return self._qualified(words, sorted(chosen, key=lambda mention: mention.start))
 
     def _spelled(self, question: str, words: list[Word], keys: list[str]) -> list[Mention]:
         found = []
@@ -129,7 +148,7 @@ class Linker:
         rival = OSA.distance(word, corrected) if corrected != word and minus_length == -1 else edits + 1
         if rival < edits:
             return None
-        return Mention(start, start - minus_length, self.names.matches[key], doubtful=rival == edits)
+        return Mention(start, start - minus_length, self.names.matches[key], doubtful=rival == edits, misspelled=True)
 
     def _qualified(self, words: list[Word], mentions: list[Mention]) -> list[Mention]:
         """Join "Hyderabad, Pakistan" into one mention: a name beside something that the entity points to."""
@@ -138,18 +157,13 @@ class Linker:
             last = joined[-1] if joined else None
             beside = last and all(word.text == "," for word in words[last.end : mention.start])
             if last and beside and (fitting := self._within(last, mention) or self._within(mention, last)):
-                joined[-1] = Mention(last.start, mention.end, fitting)
+                joined[-1] = Mention(last.start, mention.end, fitting, misspelled=last.misspelled or mention.misspelled)
             else:
                 joined.append(mention)
         return joined
 
     def _within(self, name: Mention, qualifier: Mention) -> tuple[Match, ...]:
-        if qualifier.everyday or name.everyday:
-            return ()
-        one_way = 2 * np.flatnonzero(~self._graph.symmetric)
-        edges = self._graph.edges.leaving(np.array([match.entity for match in name.matches]), one_way)
-        pointing = edges.start[np.isin(edges.end, [match.entity for match in qualifier.matches])]
-        return tuple(match for match in name.matches if match.entity in pointing)
+        return () if qualifier.everyday or name.everyday else self.names.within(name.matches, qualifier.matches)
 
     def _override(self, words: list[Word], found: list[Mention], topics: Sequence[tuple[Match, ...]]) -> list[Mention]:
         """Give each chosen topic the words that name it; else another name's words; else the likest word."""
@@ -161,7 +175,7 @@ class Linker:
             if mention is None or any(mention.start == other.start for other in chosen):
                 taken = {i for m in (*chosen, *filter(None, own)) for i in range(m.start, m.end)}
                 mention = spare.pop(0) if spare else self._likest(words, taken, matches[0].entity)
-            chosen.append(replace(mention, matches=matches, doubtful=False, everyday=False))
+            chosen.append(replace(mention, matches=matches, doubtful=False, everyday=False, misspelled=False))
         return chosen
 
     def _likest(self, words: list[Word], taken: set[int], entity: int) -> Mention:
@@ -178,31 +192,35 @@ class Linker:
         place = max(odd, key=lambda i: (words[i].forced, fuzz.ratio(fold(words[i].text), name_key(name))))
         return Mention(place, place + 1, ())
 
-    def _linking(self, question: str, words: list[Word], mentions: list[Mention]) -> Linking:
+    def _linking(self, question: str, words: list[Word], mentions: list[Mention], repeats: frozenset[str]) -> Linking:
         mentions = sorted(mentions, key=lambda mention: mention.start)
         starts = {mention.start: mention for mention in mentions}
         inside = {i for mention in mentions for i in range(mention.start, mention.end)}
         texts: list[str] = []
-        places, strange = [], []
+        places, strange, typos = [], [], []
         for i, word in enumerate(words):
             if mention := starts.get(i):
                 places.append(len(texts))
                 texts.append(word.text if word.forced else question[word.start : words[mention.end - 1].end])
             elif i not in inside:
                 texts.append(self._correct(plain(word.text)) if self._unknown(word.text) else word.text)
+                if plain(texts[-1]) != plain(word.text):
+                    typos.append((word.text, texts[-1]))
                 if word.text.isalpha():
                     strange.append(self._unknown(texts[-1]) or not word.text.isascii())
         foreign = sum(strange) > len(strange) / 2
-        return Linking(tuple(texts), tuple(places), tuple(mentions), foreign)
+        return Linking(tuple(texts), tuple(places), tuple(mentions), foreign, tuple(typos), repeats)
 
     def _unknown(self, text: str) -> bool:
         word = plain(text)
-        return word.isalpha() and word not in self._everyday and word not in self._english
+        listed = word in self._known or word in self._everyday or word in self._english
+        return word.isalpha() and not listed and not is_dictionary_word(word)
 
     def _correct(self, word: str) -> str:
         allowed = max(typos_allowed(word), len(word) == 3)
-        found = process.extract(word, self._question_words, scorer=OSA.distance, score_cutoff=allowed, limit=1)
-        return found[0][0] if found else word
+        found = process.extractOne(word, self._corrections, scorer=OSA.distance, score_cutoff=allowed)
+        negated = found and word in (prefix + found[0] for prefix in _NEGATIVE_PREFIXES)
+        return found[0] if found and not negated else word
 
 
 def _without_repeats(mentions: list[Mention]) -> list[Mention]:

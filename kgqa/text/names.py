@@ -1,16 +1,22 @@
 """Looking up entities by name: exactly, within a typo, or merely near."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import OSA
 
 from kgqa.errors import KgqaError
 from kgqa.graph.graph import Graph
+from kgqa.graph.steps import steps_of
 from kgqa.text.words import fold, split
 from kgqa.unicode import tidy
+
+_CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+_NUMBER = re.compile(r"\d+")
 
 
 class Match(NamedTuple):
@@ -33,31 +39,39 @@ class NameIndex:
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
         found: dict[str, dict[int, Match]] = defaultdict(dict)
-        for i, entity in enumerate(graph.entities):
-            found[name_key(entity.name)][i] = Match(i, exact=True, proper=True)
-            for alias in entity.aliases:
+        prominence = graph.prominence.tolist()
+        aliases = graph.entities.column("aliases").to_pylist()
+        for i, (name, text) in enumerate(zip(graph.names, graph.texts, strict=True)):
+            for spelling in {name, text, _CAMEL_CASE.sub(" ", text)}:
+                found[name_key(spelling)][i] = Match(i, exact=True, proper=True)
+            for alias in aliases[i] or ():
                 found[name_key(alias)].setdefault(
                     i, Match(i, exact=False, proper=alias not in (alias.lower(), alias.upper()))
                 )
-            if entity.name.startswith("+"):
-                found[name_key(entity.name[1:])].setdefault(i, Match(i, exact=False, proper=False))
+            if name.startswith("+"):
+                found[name_key(name[1:])].setdefault(i, Match(i, exact=False, proper=False))
         found.pop("", None)
         self.matches = {
-            key: tuple(sorted(matches.values(), key=lambda m: (not m.exact, -graph.entities[m.entity].prominence)))
+            key: tuple(sorted(matches.values(), key=lambda m: (not m.exact, -prominence[m.entity])))
             for key, matches in found.items()
         }
         self.prefixes = {key.rsplit(" ", cut)[0] for key in self.matches for cut in range(key.count(" ") + 1)}
-        self._keys = sorted(self.matches, key=lambda key: -graph.entities[self.matches[key][0].entity].prominence)
+        self._keys = sorted(self.matches, key=lambda key: -prominence[self.matches[key][0].entity])
         self._by_initial = defaultdict(list)
         for key in self._keys:
             if key[0].isalpha() and self.matches[key][0].proper:
                 self._by_initial[key[0]].append(key)
 
     def misspelled(self, key: str) -> tuple[str, int] | None:
-        """The closest name with the same initial and how many edits away it is. The more prominent wins a tie."""
+        """Return the closest name with the same initial, and how many edits away it is. The more prominent wins a tie.
+
+        A name with other numbers or signs is another name, however close: order 1043 is no typo for order 1042.
+        """
         keys = self._by_initial.get(key[:1], [])
         found = process.extractOne(key, keys, scorer=OSA.distance, score_cutoff=typos_allowed(key))
-        return found and (found[0], int(found[1]))
+        if not found or _NUMBER.findall(found[0]) != _NUMBER.findall(key) or found[0][-1] in "+#-" or key[-1] in "+#-":
+            return None
+        return found[0], int(found[1])
 
     def near(self, texts: list[str], limit: int = 5) -> tuple[str, ...]:
         """Names to suggest for words that matched nothing."""
@@ -73,7 +87,19 @@ class NameIndex:
         """That very entity, or else those that have this name or alias in any case and punctuation."""
         if name in self._graph.ids:
             return (Match(self._graph.ids[name], exact=True, proper=True),)
-        return self.matches.get(name_key(name), ())
+        place, _, region = name.rpartition(",")
+        return self.matches.get(name_key(name)) or self.within(
+            self.matches.get(name_key(place), ()), self.matches.get(name_key(region), ())
+        )
+
+    def within(self, matches: Sequence[Match], qualifiers: Sequence[Match]) -> tuple[Match, ...]:
+        """Return the matches that point to one of the qualifiers, as Paris does to France in "Paris, France"."""
+        if not matches or not qualifiers:
+            return ()
+        one_way = steps_of(np.flatnonzero(~self._graph.symmetric))
+        edges = self._graph.edges.leaving(np.array([match.entity for match in matches]), one_way)
+        pointing = edges.start[np.isin(edges.end, [match.entity for match in qualifiers])]
+        return tuple(match for match in matches if match.entity in pointing)
 
     def named(self, name: str) -> tuple[Match, ...]:
         """What a name given on its own means: the entities that it spells, or else nearly spells."""

@@ -1,4 +1,4 @@
-"""Closed classes of English words, and the forms of any word. `assets/phrases/word_classes.toml` describes each class."""
+"""Closed classes of English words, and the forms of any word. The classes are in `word_classes.toml`."""
 
 import re
 import tomllib
@@ -26,7 +26,8 @@ LOCATING = _CLASSES["locating"]
 AGENTS = _CLASSES["agents"]
 NARROWER = _CLASSES["narrower"]
 
-_DERIVATION = re.compile(r"(?<=\w{4})(ation|ment|ion|ier|er|or|e|y)$")
+_ENDINGS = ("ation", "ment", "ion", "ier", "er", "or", "e", "y")
+_DERIVATION = re.compile(rf"(?<=\w{{4}})({'|'.join(_ENDINGS)})$")
 
 
 @lru_cache(20_000)
@@ -45,8 +46,6 @@ def forms_of(word: str) -> frozenset[str]:
     bases = {lemma for part in ("NOUN", "VERB") for lemma in lemmas.get(part, ())} or {word.removesuffix("s")}
     if "ADJ" not in lemmas:
         stems = {_DERIVATION.sub("", base) for base in bases}
-        bases |= {
-            stem + ending for stem in stems for ending in ("", "e", "y", "er", "or", "ier", "ion", "ation", "ment")
-        }
+        bases |= {stem + ending for stem in stems for ending in ("", *_ENDINGS)}
     inflected = (getAllInflections(base, part).values() for base in bases for part in ("NOUN", "VERB"))
     return frozenset({word, *bases, *(form for by_tag in inflected for forms in by_tag for form in forms)})

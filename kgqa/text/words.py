@@ -19,7 +19,9 @@ _WORD = re.compile(
             BRACKETED.pattern,
             r"(?P<tag></?[a-z][^<>]*>)",
             r"[^\W_]+(?=n['’]t\b)|n['’]t\b|(?<=[\w\]])['’](?:s|m|d|re|ve|ll)\b",  # contractions
-            r"(?<![\w.])[+.][^\W_]+",  # +44, .de
+            r"(?<![\w.])(?:[+.][^\W_]+|-\d+)",  # +44, .de, -5
+            r"[^\W_]+(?:\+\+?|#)(?![\w+])|\b[a-z]{1,2}-(?![\w-])",  # C++, C#, AB-
+            r"[<>!]=|[<>≤≥≠]",
             r"[^\W_]+|[,.?!:&-]",
         )
     ),
@@ -55,12 +57,14 @@ def leave_out(question: str, omitted: Container[str]) -> str:
 
 
 def fold(text: str) -> str:
-    """What is left of a name without case, accents, spaces or punctuation; `.de` and `+44` keep their sign."""
+    """What is left of a name without case, accents, spaces or punctuation; `.de`, `-5` and `C++` keep their signs."""
     if text.isascii() and text.isalnum():
         return text.lower()
     letters = "".join(char for char in plain(text) if char.isalnum())
     key = re.sub(r"[^a-z0-9]", "", anyascii(letters).lower())
-    return text[0] + key if key and text[0] in "+." else key
+    if not key:
+        return key
+    return text[0] * (text[0] in "+.-") + key + text[len(text.rstrip("+#-")) :]
 
 
 def plain(word: str) -> str:
