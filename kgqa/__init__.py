@@ -18,7 +18,7 @@ __all__ = ["KgqaError", "export_space", "inspect", "load", "train"]
 def load(workspace: str | PathLike[str] = "atlas", *, parser: str | None = None) -> "Answerer":
     """Open a shipped workspace by name, or a folder. `parser` names a spaCy pipeline to use instead of its own."""
     folder = find_workspace(workspace)
-    from kgqa.answer.opening import open_workspace  # PyTorch and spaCy take seconds to import
+    from kgqa.loading import open_workspace  # PyTorch and spaCy take seconds to import
 
     return open_workspace(folder, parser)
 

@@ -1,55 +1,60 @@
-"""What every workspace offers, whether it finds its answers in the graph or is built for multiple choice."""
+"""What every workspace offers: checking options, predicting answers and explaining them."""
 
 import reprlib
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from kgqa.answer.edited_graph import EditedGraph, resolve_edges, resolve_hops
 from kgqa.answer.explanation import Explanation
-from kgqa.answer.options import MAX_QUESTION, Options, SwitchOptions, normalised_length
+from kgqa.answer.options import MAX_QUESTION, Options, SwitchOptions
+from kgqa.answer.prediction import Prediction, QuestionInput
 from kgqa.answer.switches import Switches
-from kgqa.choice.network import HOPS
+from kgqa.answer.traits import Traits
 from kgqa.errors import KgqaError
-from kgqa.formats.choices import Choices, clean_choices
+from kgqa.formats.choices import clean_choices
 from kgqa.formats.questions import Question
 from kgqa.graph.graph import Graph
-from kgqa.text.words import plain, split
+from kgqa.text.words import plain
 from kgqa.unicode import tidy
 from kgqa.workspace.checkpoint import Manifest
 
-
-class Asked(NamedTuple):
-    question: str
-    choices: Choices = Choices()
-    omitted: tuple[str, ...] = ()
-    way_back: bool = True  # whether candidates get their `topic_rank`, which scores every entity again for each
+if TYPE_CHECKING:
+    from kgqa.answer.probes.why_not import WhyNot
 
 
 class Request(NamedTuple):
-    """A question with its options checked, to be asked again with a change."""
+    """A question with its options checked, which can be asked several times with changes."""
 
     workspace: "Answerer"
-    asked: Asked
+    asked: QuestionInput
     switches: Switches
     topics: tuple[str, ...]
     top: int
 
+    def predict(self, **changes: Any) -> Prediction:
+        """Decide without explaining. The keywords replace fields of `switches`."""
+        switches = replace(self.switches, **changes) if changes else self.switches
+        return next(self.workspace.predict([self.asked], switches, self.topics))
+
     def ask(self, **changes: Any) -> Explanation:
-        """The keywords are fields of Switches."""
-        return next(self.workspace.answer([self.asked], replace(self.switches, **changes), self.topics, self.top))
+        """Decide and explain. The keywords replace fields of `switches`."""
+        return self.workspace.explain(self.predict(**changes), self.top)
 
     def quick(self) -> "Request":
-        """For a probe, which asks many times and shows no way back."""
+        """Return the same request without `topic_rank`, for a probe that asks many times."""
         return self._replace(asked=self.asked._replace(way_back=False))
 
 
 class Answerer(ABC):
+    """The base class of all workspaces. Every way of asking goes through `predict`, and then perhaps `explain`."""
+
     folder: Path
     manifest: Manifest
     graph: Graph
+    traits: Traits
 
     @property
     def name(self) -> str:
@@ -57,7 +62,7 @@ class Answerer(ABC):
 
     @property
     def max_hops(self) -> int:
-        return HOPS if self.manifest.choosing else self.manifest.shape.max_hops
+        return self.traits.max_hops
 
     def ask(self, question: str, **options: Any) -> Explanation:
         """Answer a question and explain the answer. The keywords are the fields of `Options`."""
@@ -70,13 +75,35 @@ class Answerer(ABC):
         _, shared, switches, topics, top = self.request("", **options)
         return self.answer((_batch_item(item, n, shared) for n, item in enumerate(questions, 1)), switches, topics, top)
 
+    def answer(
+        self, asked: Iterable[QuestionInput], switches: Switches, topics: tuple[str, ...], top: int
+    ) -> Iterator[Explanation]:
+        """Predict and explain, for questions whose options are already checked."""
+        return (self.explain(prediction, top) for prediction in self.predict(asked, switches, topics))
+
+    def predict(
+        self, questions: Iterable[str | QuestionInput], switches: Switches, topics: tuple[str, ...] = ()
+    ) -> Iterator[Prediction]:
+        """Rank the candidates of each question, and decide whether to answer. `topics` overrides the linked ones."""
+        return self._predict(as_inputs(questions, switches), switches, topics)
+
+    @abstractmethod
+    def _predict(
+        self, asked: Iterator[QuestionInput], switches: Switches, topics: tuple[str, ...]
+    ) -> Iterator[Prediction]: ...
+
+    def explain(self, prediction: Prediction, top: int = 10) -> Explanation:
+        """Write up one of this workspace's predictions, with the paths of its first `top` candidates."""
+        question = prediction.asked.question[:MAX_QUESTION]
+        return Explanation(question, prediction.status, prediction.message, prediction.switches)
+
     def request(self, question: str, **options: Any) -> Request:
         """Check a question and its options, so that it can be asked several times with changes."""
         if not isinstance(question, str):
             raise KgqaError(f"A question must be text, not {reprlib.repr(question)}.")
         given = Options.parse(options)
         switches = self._resolve(given)
-        asked = Asked(question, clean_choices(given.choices), switches.omitted)
+        asked = QuestionInput(question, clean_choices(given.choices), switches.omitted)
         return Request(self, asked, switches, given.topic, given.top)
 
     def switches(self, variant: str = "full", **options: Any) -> Switches:
@@ -84,61 +111,67 @@ class Answerer(ABC):
         return self._resolve(SwitchOptions.parse({"variant": variant, **options}))
 
     def _resolve(self, given: SwitchOptions) -> Switches:
-        variant = given.variant
+        variant, offered = given.variant, self.traits.switches
         if variant not in self.manifest.variants:
             raise KgqaError(f"{self.name} has no variant '{variant}'. It has: {', '.join(self.manifest.variants)}.")
         settings, parts = self.manifest.variants[variant], self.manifest.shape.parts(variant)
-        choosing = self.manifest.choosing
-        chosen = Switches(
+        switches = Switches(
             variant,
             settings.alpha if given.alpha is None else given.alpha,
-            settings.top_k if given.top_k is None else given.top_k,
+            min(given.top_k or settings.top_k, self.traits.max_top_k),
             given.backward and parts.backward,
             given.graph and parts.graph,
-            (settings.learned if given.learned is None else given.learned) and not choosing,
-            (settings.predicted if given.predicted is None else given.predicted) and not choosing,
+            "learned" in offered and (settings.learned if given.learned is None else given.learned),
+            "predicted" in offered and (settings.predicted if given.predicted is None else given.predicted),
             added=resolve_edges(self.graph, self.named, given.add),
-            text=bool(given.text and choosing),
-            book=bool(given.book and given.text and choosing and choosing.facts),
+            text="text" in offered and given.text,
+            book="book" in offered and given.book and given.text,
             omitted=tuple(dict.fromkeys(plain(tidy(word)) for word in given.omit)),
             forced=resolve_hops(self.graph, given.force, self.max_hops),
         )
-        edges = resolve_edges(self.graph, self.named, given.cut)
-        for edge in edges:  # most are in force, and looking further means predicting edges
-            if not any(
-                self.edited_graph(s).has(*edge) for s in (chosen, replace(chosen, learned=True, predicted=True))
-            ):
+        if not given.cut:
+            return switches
+        cut, in_force = resolve_edges(self.graph, self.named, given.cut), self.edited_graph(switches)
+        for edge in (edge for edge in cut if not in_force.has(*edge)):  # only then is it worth predicting edges
+            if not self.edited_graph(replace(switches, learned=True, predicted=True)).has(*edge):
                 raise KgqaError(f"There is no edge {'|'.join(edge)} to cut. Edges run as HEAD|RELATION|TAIL.")
-        return replace(chosen, cut=edges)
+        return replace(switches, cut=cut)
 
     def describe(self, switches: Switches) -> str:
-        """The variant, and the switches that are not at its defaults."""
-        usual, parts = vars(self.switches(switches.variant)), [switches.variant]
-        for name, value in vars(switches).items():
-            if value != usual[name]:
-                shown = (
-                    len(value)
-                    if isinstance(value, tuple)
-                    else "on"
-                    if value is True
-                    else "off"
-                    if value is False
-                    else value
-                )
-                parts.append(f"{name} {shown}")
-        return ", ".join(parts)
+        """Name the variant, and the switches that are not at its defaults."""
+        defaults = vars(self.switches(switches.variant))
+        changed = (f"{name} {_shown(value)}" for name, value in vars(switches).items() if value != defaults[name])
+        return ", ".join([switches.variant, *changed])
 
     @property
     def splits(self) -> tuple[str, ...]:
-        """Those that are held out."""
+        """The names of the held-out sets of questions."""
         return "dev", "test"
+
+    @property
+    def num_learned(self) -> int:
+        """How many edges were learned from training answers."""
+        return 0
 
     @abstractmethod
     def named(self, name: str) -> list[int]:
-        """The entities that a name given on its own can mean, the likeliest first. It is an error if there is none."""
+        """Find the entities that a name can mean, the likeliest first. It is an error if there is none."""
 
     @abstractmethod
-    def questions(self, split: str) -> list[Question]: ...
+    def gold_names(self, name: str) -> tuple[str, ...]:
+        """List the candidates that a gold answer can mean, an exact match first. No typo is forgiven."""
+
+    @abstractmethod
+    def questions(self, split: str) -> list[Question]:
+        """Read the questions of one split."""
+
+    @abstractmethod
+    def why_not(self, request: Request, name: str) -> "WhyNot":
+        """Find out why this entity or choice is not the answer to the request."""
+
+    @abstractmethod
+    def edited_graph(self, switches: Switches) -> EditedGraph:
+        """Return the edges that a question may walk under these switches."""
 
     @abstractmethod
     def forget(self) -> None:
@@ -147,22 +180,15 @@ class Answerer(ABC):
     @property
     @abstractmethod
     def stamp(self) -> object:
-        """Changes with anything that an answer depends on, but for the question and the switches."""
-
-    @property
-    @abstractmethod
-    def num_learned(self) -> int: ...
-
-    @abstractmethod
-    def answer(
-        self, asked: Iterable[Asked], switches: Switches, topics: tuple[str, ...], top: int
-    ) -> Iterator[Explanation]: ...
-
-    @abstractmethod
-    def edited_graph(self, switches: Switches) -> EditedGraph: ...
+        """A value that changes with anything that an answer depends on, except the question and the switches."""
 
 
-def _batch_item(item: object, number: int, shared: Asked) -> Asked:
+def as_inputs(questions: Iterable[str | QuestionInput], switches: Switches) -> Iterator[QuestionInput]:
+    """Give each plain text the omitted words of the switches."""
+    return (QuestionInput(item, omitted=switches.omitted) if isinstance(item, str) else item for item in questions)
+
+
+def _batch_item(item: object, number: int, shared: QuestionInput) -> QuestionInput:
     match item:
         case str():
             return shared._replace(question=item)
@@ -172,12 +198,11 @@ def _batch_item(item: object, number: int, shared: Asked) -> Asked:
     raise KgqaError(f"Question {number} must be text, or a pair of text and choices, not {reprlib.repr(item)}.")
 
 
-def unreadable(question: str, switches: Switches) -> Explanation | None:
-    """The result for a question that is too long or has no word."""
-    if (length := normalised_length(question)) > MAX_QUESTION:
-        message = f"The question has {length:,} characters, and the limit is {MAX_QUESTION:,}."
-        return Explanation(question[:MAX_QUESTION], "no_entity", message, switches)
-    if not split(tidy(question).replace("[", "")):
-        message = "The question has no words." if tidy(question) else "The question is empty. Type one first."
-        return Explanation(question, "no_entity", message, switches)
-    return None
+def _shown(value: object) -> object:
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    return len(value) if isinstance(value, tuple) else value
+
+
+# TEMPORARY aliases
+Asked = QuestionInput

@@ -29,7 +29,7 @@ def signs(scored: Scored, ranking: Ranking, switches: Switches) -> list[float]:
 
 def answerable(scored: Scored) -> float:
     """It multiplies the model's chance, since a benchmark's dev questions can all be answered."""
-    return min(reading.answerable for reading in scored.readings)
+    return min(output.answerable for output in scored.outputs)
 
 
 def confidence(scored: Scored, ranking: Ranking, switches: Switches, settings: Settings) -> float:

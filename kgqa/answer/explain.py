@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from kgqa.answer.deciding import EntityPrediction
 from kgqa.answer.edited_graph import EditedGraph
 from kgqa.answer.explanation import (
     Alternative,
@@ -12,17 +13,14 @@ from kgqa.answer.explanation import (
     Explanation,
     Fact,
     Hop,
-    Leaders,
     Path,
     Ranks,
     Token,
     Topic,
 )
-from kgqa.answer.ranking import Ranking, embedding_scores
-from kgqa.answer.scoring import Scored
-from kgqa.answer.switches import Switches
+from kgqa.answer.ranking import embedding_scores
 from kgqa.answer.walk import Layer, connect, heaviest_paths
-from kgqa.graph.edges import SOURCES, Ints
+from kgqa.graph.edges import SOURCES, Ints, Source
 from kgqa.graph.graph import Graph
 
 PATHS_LISTED = 8  # for each candidate and topic
@@ -31,52 +29,66 @@ MAX_FACTS = 20
 MAX_ALTERNATIVES = 8
 
 
+def edge_along(
+    graph: Graph,
+    start: int,
+    step: int,
+    end: int,
+    source: Source,
+    confidence: float = 1.0,
+    attention: float | None = None,
+) -> Edge:
+    """Name the edge that a step takes from one entity to another."""
+    relation, backwards = divmod(step, 2)
+    head, tail = (end, start) if backwards else (start, end)
+    names = graph.names
+    return Edge(names[head], graph.relations[relation], names[tail], source, bool(backwards), confidence, attention)
+
+
 def path_edges(graph: Graph, layers: Sequence[Layer], rows: list[int], weighted: bool) -> tuple[Edge, ...]:
-    listed = []
-    for (edges, attention, _), row in zip(layers, rows, strict=False):
-        relation, backwards = divmod(edges.step.item(row), 2)
-        head, tail = (graph.names[edges.start.item(row)], graph.names[edges.end.item(row)])[:: -1 if backwards else 1]
-        source, confidence = SOURCES[edges.source.item(row)], edges.confidence.item(row)
-        weight = attention.item(row) if weighted else None
-        listed.append(Edge(head, graph.relations[relation], tail, source, bool(backwards), confidence, weight))
-    return tuple(listed)
+    """Name the edges of a path, which is given by its row in each layer."""
+    return tuple(
+        edge_along(
+            graph,
+            edges.start.item(row),
+            edges.step.item(row),
+            edges.end.item(row),
+            SOURCES[edges.source.item(row)],
+            edges.confidence.item(row),
+            attention.item(row) if weighted else None,
+        )
+        for (edges, attention, _), row in zip(layers, rows, strict=False)
+    )
 
 
 class Explainer:
-    def __init__(self, graph: Graph, edited_graph: EditedGraph, switches: Switches) -> None:
-        self._graph, self._edited_graph, self._switches = graph, edited_graph, switches
+    """Writes up one prediction. `edited_graph` has the edges that the explanation may show."""
 
-    def explain(
-        self, question: str, scored: Scored, ranking: Ranking, doubt: str, top: int, topic_ranks: Sequence[int | None]
-    ) -> Explanation:
-        """`doubt` says why the answer is withheld, and is empty when it is given."""
-        names, evidence = self._graph.names, scored.evidence
-        embedding = embedding_scores(evidence, self._switches)
-        best = evidence.entities[[evidence.forward_leader, int(embedding.argmax()), int(ranking.order[0])]].tolist()
-        answers = () if doubt else evidence.entities[ranking.order[: ranking.num_answers]].tolist()
+    def __init__(self, edited_graph: EditedGraph, prediction: EntityPrediction) -> None:
+        self._graph, self._edited_graph, self._prediction = edited_graph.graph, edited_graph, prediction
+        self._scored, self._switches = prediction.scored, prediction.switches
+
+    def explain(self, top: int, topic_ranks: Sequence[int] = ()) -> Explanation:
+        """Explain the first `top` candidates. `topic_ranks` has a rank for each of them, or is empty."""
+        prediction, scored = self._prediction, self._scored
         return Explanation(
-            question,
-            "unsure" if doubt else "answered",
-            doubt,
+            prediction.asked.question,
+            prediction.status,
+            prediction.message,
             self._switches,
-            ranking.confidence,
-            tuple(self._topic(scored, place, bool(doubt)) for place in range(len(scored.readings))),
-            tuple(names[answer] for answer in answers),
-            self._candidates(scored, ranking, embedding, top, topic_ranks),
-            Leaders(
-                names[best[0]],
-                names[best[1]] if self._switches.backward else None,
-                names[best[2]] if self._switches.graph else None,
-            ),
-            self._tokens(scored),
+            prediction.confidence,
+            tuple(map(self._topic, range(len(scored.outputs)))),
+            prediction.answers,
+            self._candidates(top, topic_ranks),
+            prediction.leaders,
+            self._tokens(),
             sum(float(walk.scores.sum()) for walk in scored.walks) if self._switches.graph else None,
         )
 
-    def _candidates(
-        self, scored: Scored, ranking: Ranking, embedding: np.ndarray, top: int, topic_ranks: Sequence[int | None]
-    ) -> tuple[Candidate, ...]:
-        evidence, switches, places = scored.evidence, self._switches, ranking.order[:top]
-        shown, topics = evidence.entities[places], scored.subject.topics
+    def _candidates(self, top: int, topic_ranks: Sequence[int]) -> tuple[Candidate, ...]:
+        scored, switches, ranking = self._scored, self._switches, self._prediction.ranking
+        evidence, places = scored.evidence, ranking.order[:top]
+        shown, topics, embedding = evidence.entities[places], scored.linked.topics, embedding_scores(evidence, switches)
         paths: dict[int, list[Path]] = {entity: [] for entity in shown.tolist()}
         total = np.zeros(len(shown))
         for place, topic in enumerate(topics):
@@ -112,36 +124,38 @@ class Explainer:
                         backward_rank if switches.backward else None,
                         position + 1 if switches.graph else None,
                     ),
-                    topic_ranks[position],
+                    topic_ranks[position] if topic_ranks else None,
                     tuple(listed),
                     max(0.0, round(remainder, 6)) if switches.graph else None,
                 )
             )
         return tuple(candidates)
 
-    def _tokens(self, scored: Scored) -> tuple[Token, ...]:
+    def _tokens(self) -> tuple[Token, ...]:
         """The words as read from the first topic."""
-        reading = scored.readings[0]
-        route = reading.route if self._switches.graph else None
-        by_hop = route.words[: len(route.chain)] if route else np.zeros((0, len(reading.words)))
-        weights = by_hop.mean(0) if route else reading.words
-        hops = map(tuple, by_hop.T.tolist())
-        return tuple(map(Token, scored.subject.linking.words, *reading.tree, weights.tolist(), hops))
+        scored = self._scored
+        output = scored.outputs[0]
+        hops = output.hops if self._switches.graph else None
+        by_hop = hops.words[: len(hops.chain)] if hops else np.zeros((0, len(output.words)))
+        weights = by_hop.mean(0) if hops else output.words
+        by_word = map(tuple, by_hop.T.tolist())
+        return tuple(map(Token, scored.linked.linking.words, *output.tree, weights.tolist(), by_word))
 
-    def _topic(self, scored: Scored, place: int, with_facts: bool) -> Topic:
-        graph, linking, topic = self._graph, scored.subject.linking, scored.subject.topics[place]
+    def _topic(self, place: int) -> Topic:
+        scored = self._scored
+        graph, linking, topic = self._graph, scored.linked.linking, scored.linked.topics[place]
         others = [graph.entities[match.entity] for match in linking.mentions[place].matches if match.entity != topic]
         chain = []
-        if self._switches.graph and (route := scored.readings[place].route):
-            fits = route.fit.max(1).tolist()
-            chain = [Hop(graph.relations[s // 2], s % 2 == 1, fit) for s, fit in zip(route.chain, fits, strict=False)]
+        if self._switches.graph and (hops := scored.outputs[place].hops):
+            fits = hops.fit.max(1).tolist()
+            chain = [Hop(graph.relations[s // 2], s % 2 == 1, fit) for s, fit in zip(hops.chain, fits, strict=False)]
         return Topic(
             graph.names[topic],
             graph.entities[topic].kind,
             linking.places[place],
             tuple(Alternative(other.name, other.kind) for other in others[:MAX_ALTERNATIVES]),
             tuple(chain),
-            self._facts(topic) if with_facts else (),
+            self._facts(topic) if self._prediction.status == "unsure" else (),
         )
 
     def _facts(self, topic: int) -> tuple[Fact, ...]:

@@ -73,11 +73,23 @@ class Parts:
 
 
 @dataclass(frozen=True)
+class SourceShare:
+    """How much one of the Parts had to say in a decision."""
+
+    kind: str
+    title: str
+    hint: str
+    lead: float  # in log-odds; below 0 where it spoke for the runner-up
+    share: float  # of the sum of the leads' sizes
+
+
+@dataclass(frozen=True)
 class Decision:
     """The answer's lead over the runner-up, by source."""
 
     rival: str
     lead: Parts
+    sources: tuple[SourceShare, ...] = ()  # those that are switched on
 
 
 @dataclass(frozen=True)
@@ -96,6 +108,13 @@ class Candidate:
     parts: Parts | None = None
     concepts: tuple[str, ...] = ()  # the entities that a choice names
     in_graph: bool = True
+
+    @property
+    def main_paths(self) -> tuple[Path, ...]:
+        """The paths that stand for all: the heaviest from each topic, or the one heaviest where scores are sums."""
+        if self.parts:
+            return self.paths[:1]
+        return tuple({path.topic: path for path in reversed(self.paths)}.values())
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,6 @@
 
 from kgqa.answer.explanation import Explanation, Fact
 from kgqa.answer.probes.why_not import WhyNot
-from kgqa.answer.sources import sources
 from kgqa.unicode import tidy
 
 ANSWERS_SHOWN = 20
@@ -14,10 +13,8 @@ def plain_text(explanation: Explanation) -> str:
     if explanation.status == "answered":
         more = len(explanation.answers) - ANSWERS_SHOWN
         lines.append("Answer:  " + "; ".join(explanation.answers[:ANSWERS_SHOWN]) + f"; and {more:,} more" * (more > 0))
-        paths = explanation.candidates[0].paths
-        best = paths[:1] if choosing else {path.topic: path for path in reversed(paths)}.values()
         title = ("Path:    " if choosing else "Because: ") if explanation.switches.graph else "Unused:  "
-        lines += [title + str(path) for path in best]
+        lines += [title + str(path) for path in explanation.candidates[0].main_paths]
     else:
         lines.append(("Unsure:  " if explanation.status == "unsure" else "") + explanation.message)
     if explanation.suggestions:
@@ -59,7 +56,7 @@ def _fact(fact: Fact) -> str:
 def _decision(explanation: Explanation) -> list[str]:
     lines = ["Linked:  " + ("; ".join(topic.name for topic in explanation.topics) or "nothing")]
     if explanation.decision:
-        leads = ", ".join(f"{s.title.lower()} {s.lead:+.2f} ({s.share:.0%})" for s in sources(explanation))
+        leads = ", ".join(f"{s.title.lower()} {s.lead:+.2f} ({s.share:.0%})" for s in explanation.decision.sources)
         lines.append(f"Lead:    over {tidy(explanation.decision.rival)}, in log-odds: {leads}")
     return lines + [f"Fact:    {fact}" for fact in explanation.book]
 

@@ -1,6 +1,6 @@
 """Stages 4 and 5 for a batch of questions: every entity's forward score, and a walk from each topic."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import accumulate, pairwise
@@ -10,58 +10,67 @@ import torch
 from torch import Tensor
 
 from kgqa.answer.edited_graph import EditedGraph, forced_steps
+from kgqa.answer.network_outputs import MaskedQuestion, NetworkOutput
 from kgqa.answer.ranking import Evidence, gather
-from kgqa.answer.reading import Reading
 from kgqa.answer.switches import Switches
 from kgqa.answer.topics import Subject
+from kgqa.answer.trained_model import TrainedModel
 from kgqa.answer.walk import Walk, walk
 from kgqa.graph.edges import Floats, Ints
 from kgqa.graph.graph import Graph
 from kgqa.model.complex import forward_probe
-from kgqa.model.network import Network
 
+BATCH = 128  # questions that are scored at once
 _BLOCK = 16_384  # entities whose scores stay in the processor's cache
 
 
 @dataclass(frozen=True)
 class Scored:
-    subject: Subject
-    readings: Sequence[Reading]  # one for each topic, as are the walks
-    walks: Sequence[Walk]
-    forward: Floats  # of every entity
+    """A question with all its scores, before its candidates are ranked."""
+
+    linked: Subject
+    outputs: Sequence[NetworkOutput]  # one for each topic
+    walks: Sequence[Walk]  # one for each topic, or none without the graph stage
+    forward: Floats  # the forward score of every entity
     evidence: Evidence
-    gather: Callable[[Ints], Evidence]  # for another shortlist
+    gather: Callable[[Ints], Evidence]  # gives the evidence for another shortlist
 
     def among(self, entities: Ints) -> "Scored":
-        """With these as the only candidates."""
+        """Return the same scores with these entities as the only candidates."""
         return replace(self, evidence=self.gather(entities).only_shortlisted())
+
+    subject = property(lambda self: self.linked)  # TEMPORARY
+    readings = property(lambda self: self.outputs)  # TEMPORARY
 
 
 @dataclass(frozen=True)
 class Scorer:
     switches: Switches
-    network: Network
-    entities: Tensor
-    columns: Tensor  # the same table transposed, which one question reads twice as fast
+    model: TrainedModel
     edited_graph: EditedGraph
-    absent_step: float
+    absent_step: float  # as in Settings
 
-    def score(self, subjects: Sequence[Subject], readings: Sequence[Reading]) -> Iterator[Scored]:
-        """`readings` has one for each topic of each subject. With several, the embedding scores are their mean."""
-        switches, table = self.switches, self.entities.numpy()
-        topics = np.array([topic for subject in subjects for topic in subject.topics])
-        bounds = [0, *accumulate(len(subject.topics) for subject in subjects)]
-        forward, shortlists, backward = self._embed(topics, readings, bounds)
+    def score(self, questions: Sequence[Subject], outputs: Mapping[MaskedQuestion, NetworkOutput]) -> Iterator[Scored]:
+        """Score the questions in order. With several topics, the embedding scores are the mean of the topics'."""
+        for start in range(0, len(questions), BATCH):
+            batch = questions[start : start + BATCH]
+            yield from self._score_batch(batch, [outputs[masked] for linked in batch for masked in linked.prompts])
+
+    def _score_batch(self, questions: Sequence[Subject], outputs: Sequence[NetworkOutput]) -> Iterator[Scored]:
+        switches, table = self.switches, self.model.tables["entities"].numpy()
+        topics = np.array([topic for linked in questions for topic in linked.topics])
+        bounds = [0, *accumulate(len(linked.topics) for linked in questions)]
+        forward, shortlists, backward = self._embedding_scores(topics, outputs, bounds)
         if switches.graph and self.absent_step < 1:
-            readings = list(map(self._from_topic, topics.tolist(), readings))
+            outputs = list(map(self._prefer_present_steps, topics.tolist(), outputs))
         if switches.graph and switches.forced:
-            readings = [with_forced(reading, self.edited_graph.graph, switches) for reading in readings]
-        routes = [reading.route for reading in readings if reading.route and switches.graph]
-        walks = walk(self.edited_graph, topics, routes) if routes else []
+            outputs = [with_forced(output, self.edited_graph.graph, switches) for output in outputs]
+        predictions = [output.hops for output in outputs if output.hops and switches.graph]
+        walks = walk(self.edited_graph, topics, predictions) if predictions else []
         for row, (low, high) in enumerate(pairwise(bounds)):
-            read = readings[low:high]
-            certainty = min(reading.certainty if switches.graph else reading.answerable for reading in read)
-            units = [max(route.weight, 1e-9) for route in routes[low:high]]
+            by_topic = outputs[low:high]
+            certainty = min(output.certainty if switches.graph else output.answerable for output in by_topic)
+            units = [max(hops.weight, 1e-9) for hops in predictions[low:high]]
             among = partial(
                 gather,
                 forward[row],
@@ -70,45 +79,47 @@ class Scorer:
                 self.edited_graph.graph.prominence,
                 certainty,
             )
-            yield Scored(subjects[row], read, walks[low:high], forward[row], among(shortlists[row]), among)
+            yield Scored(questions[row], by_topic, walks[low:high], forward[row], among(shortlists[row]), among)
 
     @torch.inference_mode()
-    def _embed(
-        self, topics: Ints, readings: Sequence[Reading], bounds: list[int]
+    def _embedding_scores(
+        self, topics: Ints, outputs: Sequence[NetworkOutput], bounds: list[int]
     ) -> tuple[Floats, list[Ints], Floats | None]:
-        """Every entity's forward score, the top K, and the vectors that give the backward scores."""
-        sizes = np.diff(bounds)
-        owner, vectors = np.arange(len(sizes)).repeat(sizes), self.entities[topics]
+        """Compute every entity's forward score, the top K, and the vectors that give the backward scores."""
+        switches, sizes = self.switches, np.diff(bounds)
+        network, vectors = self.model.network(switches.variant), self.model.tables["entities"][topics]
+        question = np.arange(len(sizes)).repeat(sizes)
 
         def probes(queries: list[Tensor], backward: bool) -> Floats:
-            each = self.network.probe(vectors, torch.stack(queries), backward).numpy()
+            each = network.probe(vectors, torch.stack(queries), backward).numpy()
             return (np.add.reduceat(each, bounds[:-1]) / sizes[:, None]).astype(np.float32)
 
-        forward = torch.from_numpy(probes([reading.forward for reading in readings], False)) @ self.columns
-        scores, own = forward.numpy(), forward.numpy()[owner, topics]
-        scores[owner, topics] = -np.inf  # only a path can make a topic its own answer
-        best, places = (part.numpy() for part in forward.topk(min(self.switches.top_k, forward.shape[1]), sorted=False))
-        scores[owner, topics] = own
-        queries = [reading.backward for reading in readings if reading.backward is not None and self.switches.backward]
+        forward = torch.from_numpy(probes([output.forward for output in outputs], False)) @ self.model.entity_columns
+        scores, of_topics = forward.numpy(), forward.numpy()[question, topics]
+        scores[question, topics] = -np.inf  # only a path can make a topic its own answer
+        best, places = (part.numpy() for part in forward.topk(min(switches.top_k, forward.shape[1]), sorted=False))
+        scores[question, topics] = of_topics
+        queries = [output.backward for output in outputs if output.backward is not None and switches.backward]
         return scores, list(map(np.extract, np.isfinite(best), places)), probes(queries, True) if queries else None
 
-    def _from_topic(self, topic: int, reading: Reading) -> Reading:
+    def _prefer_present_steps(self, topic: int, output: NetworkOutput) -> NetworkOutput:
         steps = self.edited_graph.leaving(np.array([topic])).step
-        return replace(reading, route=reading.route and reading.route.preferring(steps, self.absent_step))
+        return replace(output, hops=output.hops and output.hops.preferring(steps, self.absent_step))
 
 
-def with_forced(reading: Reading, graph: Graph, switches: Switches) -> Reading:
-    if not reading.route or not switches.forced:
-        return reading
-    return replace(reading, route=reading.route.forcing(forced_steps(graph, switches)))
+def with_forced(output: NetworkOutput, graph: Graph, switches: Switches) -> NetworkOutput:
+    """Apply the hops that the user forced."""
+    if not output.hops or not switches.forced:
+        return output
+    return replace(output, hops=output.hops.forcing(forced_steps(graph, switches)))
 
 
 @torch.inference_mode()
 def topic_ranks(entities: Tensor, columns: Tensor, candidates: Ints, query: Tensor, topic: int) -> list[int]:
-    """Going back from each candidate a, the topic's rank among all other entities x by Re⟨a, q⁻, x̄⟩ (BSEM Eq. 6)."""
+    """Going back from each candidate a, rank the topic among all other entities x by Re⟨a, q⁻, x̄⟩ (BSEM Eq. 6)."""
     probes, higher = forward_probe(entities[candidates], query), np.empty((len(candidates), len(entities)), bool)
-    own = (probes @ entities[topic]).numpy()[:, None]
+    of_topic = (probes @ entities[topic]).numpy()[:, None]
     for block in (slice(start, start + _BLOCK) for start in range(0, len(entities), _BLOCK)):
-        np.greater((probes @ columns[:, block]).numpy(), own, out=higher[:, block])
+        np.greater((probes @ columns[:, block]).numpy(), of_topic, out=higher[:, block])
     higher[np.arange(len(candidates)), candidates] = higher[:, topic] = False
     return [1 + int(np.count_nonzero(row)) for row in higher]

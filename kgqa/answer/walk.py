@@ -10,7 +10,7 @@ import torch
 from numpy.typing import NDArray
 
 from kgqa.answer.edited_graph import EditedGraph
-from kgqa.answer.reading import Route
+from kgqa.answer.hop_prediction import HopPrediction
 from kgqa.graph.edges import Edges, Floats, Ints, spans
 from kgqa.model.attention import HopConv
 
@@ -34,24 +34,27 @@ class Walk:
     order: NDArray[np.float64]  # the `order` of its last edges, averaged by weight
 
 
-class Trail(NamedTuple):
+class WeightedPath(NamedTuple):
     """A path: its weight, and its edge's row in each layer."""
 
     weight: float
     rows: list[int]
 
 
-def walk(edited_graph: EditedGraph, topics: Ints, routes: Sequence[Route]) -> list[Walk]:
+def walk(edited_graph: EditedGraph, topics: Ints, predictions: Sequence[HopPrediction]) -> list[Walk]:
     """Many walks at once. The frontier is a sorted list of codes, each for one walk's owner at one entity."""
     size, owners = len(edited_graph.graph.entities), np.arange(len(topics) + 1)
-    stops, gates = np.stack([route.stop for route in routes]), np.array([route.gate for route in routes], np.float32)
+    stops, gates = (
+        np.stack([hops.stop for hops in predictions]),
+        np.array([hops.gate for hops in predictions], np.float32),
+    )
     onward = stops[:, ::-1].cumsum(1)[:, ::-1] > 0
     frontier, weight = owners[:-1] * size + topics, np.ones(len(topics), np.float32)
     best = weight  # of the heaviest path to each
-    layers: list[list[Layer]] = [[] for _ in routes]
+    layers: list[list[Layer]] = [[] for _ in predictions]
     ends, stopped, ordered, peaks = [], [], [], []
     for hop in range(int(onward.any(0).sum())):
-        fit = np.stack([route.fit[hop] for route in routes]) * onward[:, [hop]]
+        fit = np.stack([hops.fit[hop] for hops in predictions]) * onward[:, [hop]]
         taker, step = fit.nonzero()
         low, high = (taker.searchsorted(frontier // size, side) for side in ("left", "right"))
         origin = np.arange(len(frontier)).repeat(high - low)
@@ -111,7 +114,7 @@ def connect(edited_graph: EditedGraph, topic: int, targets: Ints) -> list[Layer]
 
 def heaviest_paths(
     topic: int, layers: Sequence[Layer], targets: Ints, limit: int, prominence: NDArray[np.float64]
-) -> dict[int, list[Trail]]:
+) -> dict[int, list[WeightedPath]]:
     """Each target's `limit` heaviest paths, exactly: a heaviest path continues one of its last node's heaviest.
 
     Of equal paths, the one that comes from the more prominent entity is first.
@@ -121,7 +124,7 @@ def heaviest_paths(
         useful.append(_among(layer.edges.end, wanted).nonzero()[0])
         wanted = np.sort(np.concatenate([targets, layer.edges.start[useful[-1]]]))
 
-    trails: dict[int, list[Trail]] = {target: [] for target in targets.tolist()}
+    trails: dict[int, list[WeightedPath]] = {target: [] for target in targets.tolist()}
     at, weight, rows = np.array([topic]), np.ones(1), np.zeros((1, 0), np.int64)
     for layer, usable in zip(layers, reversed(useful), strict=True):
         starts = layer.edges.start[usable]
@@ -134,7 +137,7 @@ def heaviest_paths(
         if layer.stop:
             for node, carried, path in zip(at.tolist(), weight.tolist(), rows.tolist(), strict=True):
                 if node in trails:
-                    trails[node].append(Trail(carried * layer.stop, path))
+                    trails[node].append(WeightedPath(carried * layer.stop, path))
     return {target: sorted(found, key=lambda trail: -trail.weight)[:limit] for target, found in trails.items()}
 
 

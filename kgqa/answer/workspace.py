@@ -1,208 +1,157 @@
-"""A workspace: a graph with its trained variants, ready to be asked."""
+"""A workspace that finds its answers in the graph. It joins the stages, each of which has a module of its own."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import cache, lru_cache
-from itertools import chain, islice
+from functools import partial
+from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
-import torch
-
-from kgqa.answer.answerer import Answerer, Asked, unreadable
-from kgqa.answer.calibration import confidence
-from kgqa.answer.declining import doubt, mislinked
+from kgqa.answer.answerer import Request, as_inputs
+from kgqa.answer.deciding import NO_TOPIC, EntityPrediction, decide
 from kgqa.answer.edited_graph import EditedGraph
 from kgqa.answer.explain import Explainer
 from kgqa.answer.explanation import Explanation
-from kgqa.answer.given_choices import as_choices, offered_entities
-from kgqa.answer.options import MAX_QUESTION, normalised_length
-from kgqa.answer.prompts import describe_graph
-from kgqa.answer.ranking import rank
-from kgqa.answer.reading import Reading, Readings
+from kgqa.answer.given_choices import GivenChoicesPrediction, explain_choices, restrict_to_choices
+from kgqa.answer.graph_workspace import GraphWorkspace
+from kgqa.answer.network_outputs import NetworkRunner
+from kgqa.answer.prediction import Prediction, QuestionInput
+from kgqa.answer.question_linker import QuestionLinker
 from kgqa.answer.scoring import Scored, Scorer, topic_ranks, with_forced
 from kgqa.answer.switches import Switches
-from kgqa.answer.topics import Subject, TopicChooser, is_open
-from kgqa.errors import KgqaError
-from kgqa.formats.choices import Choices
+from kgqa.answer.trained_model import TrainedModel
 from kgqa.formats.questions import Question
-from kgqa.graph.edges import Edges
-from kgqa.model.inputs import Schema
-from kgqa.model.network import Network
-from kgqa.model.prediction import predict_edges
+from kgqa.graph.graph import Chain
 from kgqa.model.variants import VARIANTS
-from kgqa.text.encoder import load_encoder
-from kgqa.text.linker import MAX_TOPICS, Linker, Linking
 from kgqa.text.parser import workspace_parser
 from kgqa.unicode import tidy
-from kgqa.workspace.checkpoint import TABLES, load_weights, read_manifest, read_weights
+from kgqa.workspace.checkpoint import TABLES, Settings, read_manifest, read_weights
 from kgqa.workspace.workspace_data import WorkspaceData
 
-CHUNK = 512  # questions read at once,
-BATCH = 128  # and scored at once
+if TYPE_CHECKING:
+    from kgqa.answer.probes.why_not import WhyNot
+
+CHUNK = 512  # questions that are linked and encoded at once
 
 
-class Workspace(Answerer):
+class Workspace(GraphWorkspace):
+    """A graph with its trained variants. A question goes through `score`, `decide` and, if wanted, `explain`."""
+
     def __init__(self, folder: Path, parser: str | None = None, cached: int = 1024) -> None:
         """`cached` is how many recent questions keep their parse and encoding."""
-        self.folder, self._parser = folder, parser
-        self.manifest = manifest = read_manifest(folder)
-        self.tables = read_weights(folder, manifest, TABLES)
-        self._columns = self.tables["entities"].T.contiguous()
-        self.data = WorkspaceData(folder, manifest, self.tables)
-        self.graph = graph = self.data.graph
-        self._encoder = encoder = load_encoder(manifest.encoder, manifest.encoder_revision)
-        self.network, self.edges = cache(self._load_network), cache(self._join_edges)
-        self.linker = Linker(graph, self.data.question_words, encoder.vocabulary)
-        described = self.data.derive(
-            "schema", lambda: [t.numpy() for t in describe_graph(graph, encoder, manifest.shape)]
-        )
-        schema = Schema(*map(torch.from_numpy, described))
-        self.readings = Readings(workspace_parser(manifest.parser, parser), encoder, schema, self.network, cached)
-        self._chooser = TopicChooser(graph)
-        self._link = lru_cache(cached)(self._link_afresh)
+        manifest = read_manifest(folder)
+        tables = read_weights(folder, manifest, TABLES)
+        self.data, self._parser_name = WorkspaceData(folder, manifest, tables), parser
+        super().__init__(folder, manifest, self.data.graph, self.data.question_words)
+        self.model = model = TrainedModel(folder, manifest, tables, self.data)
+        dependency_parser = workspace_parser(manifest.parser, parser)
+        self._runner = NetworkRunner(dependency_parser, model.encoder, model.graph_features, model.network, cached)
+        self._question_linker = QuestionLinker(self.graph, self.linker, self._runner, cached)
 
-    @property
-    def stamp(self) -> object:
-        benchmark = self.data.benchmark
-        return self.manifest, self._parser, benchmark.stamp if benchmark else self.graph.entities
+    def _predict(
+        self, asked: Iterator[QuestionInput], switches: Switches, topics: tuple[str, ...]
+    ) -> Iterator[Prediction]:
+        for question, scored in self.score(asked, switches, topics):
+            if not scored:
+                yield Prediction(question, switches, "no_entity", self._question_linker.why_unlinked(question.question))
+                continue
+            prediction = self.decide(question, scored, switches)
+            if question.choices.names and isinstance(prediction, EntityPrediction):
+                decide_among = partial(self.decide, question, switches=switches)
+                prediction = restrict_to_choices(prediction, self.graph, self.linker.names, decide_among)
+            yield prediction
 
-    @property
-    def num_learned(self) -> int:
-        return len(self.data.learned)
+    def score(
+        self,
+        questions: Iterable[str | QuestionInput],
+        switches: Switches,
+        topics: tuple[str, ...] = (),
+        edited_graph: EditedGraph | None = None,
+    ) -> Iterator[tuple[QuestionInput, Scored | None]]:
+        """Run stages 1 to 5, over `edited_graph` if that is given. A question that has no topic gets None."""
+        absent_step = self.manifest.variants[switches.variant].absent_step
+        scorer = Scorer(switches, self.model, edited_graph or self.edited_graph(switches), absent_step)
+        remaining = as_inputs(questions, switches)
+        while chunk := list(islice(remaining, CHUNK)):
+            linked = self._question_linker.link(chunk, topics)
+            with_topics = [question for question in linked if question]
+            outputs = self._runner.run((masked for each in with_topics for masked in each.prompts), switches.variant)
+            scored = scorer.score(with_topics, outputs)
+            yield from zip(chunk, (next(scored) if question else None for question in linked), strict=True)
+
+    def decide(
+        self, asked: QuestionInput, scored: Scored, switches: Switches, settings: Settings | None = None
+    ) -> Prediction:
+        """Run stage 6. Training passes the `settings` that it is trying, in place of the variant's own."""
+        return decide(self.graph, asked, scored, switches, settings or self.manifest.variants[switches.variant])
+
+    def explain(self, prediction: Prediction, top: int = 10, *old: Any) -> Explanation:
+        if old:  # TEMPORARY: explain(question, scored, switches, top)
+            return self.explain(self.decide(QuestionInput(prediction, way_back=False), top, old[0]), old[1])
+        if isinstance(prediction, GivenChoicesPrediction):
+            return explain_choices(prediction, self.explain)
+        if isinstance(prediction, EntityPrediction):
+            explainer = Explainer(self.edited_graph(prediction.switches.shown), prediction)
+            return explainer.explain(top, self._topic_ranks(prediction, top))
+        explanation = super().explain(prediction, top)
+        if prediction.message == NO_TOPIC:
+            return replace(explanation, suggestions=self.linker.suggest(tidy(explanation.question)))
+        return explanation
+
+    def _topic_ranks(self, prediction: EntityPrediction, top: int) -> list[int]:
+        """Rank the topic on the way back from each candidate. The list is empty where that is not defined or wanted."""
+        scored, switches = prediction.scored, prediction.switches
+        backward, wanted = scored.outputs[0].backward, prediction.asked.way_back and switches.backward
+        if not wanted or backward is None or not VARIANTS[switches.variant].complex_scorer:
+            return []
+        shown, model = scored.evidence.entities[prediction.ranking.order[:top]], self.model
+        return topic_ranks(model.tables["entities"], model.entity_columns, shown, backward, scored.linked.topics[0])
+
+    def asked_chains(self, scored: Scored, switches: Switches) -> tuple[Chain, ...]:
+        """Give the chain that the question asks of each topic, whichever edges that topic has.
+
+        For a variant that has no hop head it is the chain of `full`. There is none if `full` has no hop head either.
+        """
+        masked, parts = scored.linked.prompts, self.manifest.shape.parts(switches.variant)
+        outputs = self._runner.run(masked, switches.variant if parts.graph else "full")
+        forced = (with_forced(outputs[question], self.graph, switches) for question in masked)
+        return tuple(output.hops.chain for output in forced if output.hops)
+
+    def why_not(self, request: Request, name: str) -> "WhyNot":
+        from kgqa.answer.probes import why_not  # it imports this module
+
+        return why_not.why_not_in_graph(self, request, name)
+
+    def edited_graph(self, switches: Switches) -> EditedGraph:
+        edges = self.model.edges(switches.learned, switches.predicted)
+        return EditedGraph(self.graph, edges, switches.cut, switches.added)
 
     @property
     def splits(self) -> tuple[str, ...]:
         return self.data.splits
 
-    def named(self, name: str) -> list[int]:
-        return [match.entity for match in self.linker.names.required(name)]
-
     def questions(self, split: str) -> list[Question]:
         return self.data.questions(split)
 
-    def score(
-        self,
-        questions: Iterable[str | Asked],
-        switches: Switches,
-        topics: tuple[str, ...] = (),
-        edited_graph: EditedGraph | None = None,
-    ) -> Iterator[tuple[Asked, Scored | None]]:
-        """Stages 1 to 5 for each question, over `edited_graph` if that is given; None for one that has no topic."""
-        network, settings = self.network(switches.variant), self.manifest.variants[switches.variant]
-        scorer = Scorer(
-            switches,
-            network,
-            self.tables["entities"],
-            self._columns,
-            edited_graph or self.edited_graph(switches),
-            settings.absent_step,
-        )
-        remaining = (Asked(own, omitted=switches.omitted) if isinstance(own, str) else own for own in questions)
-        while chunk := list(islice(remaining, CHUNK)):
-            found = zip(chunk, self.subjects([own.question for own in chunk], topics), strict=True)
-            subjects = [subject.without(own.omitted) if subject and own.omitted else subject for own, subject in found]
-            linked = [subject for subject in subjects if subject]
-            readings = self.readings.get((p for subject in linked for p in subject.prompts), switches.variant)
-            batches = (linked[start : start + BATCH] for start in range(0, len(linked), BATCH))
-            scored = chain.from_iterable(
-                scorer.score(batch, [readings[p] for subject in batch for p in subject.prompts]) for batch in batches
-            )
-            yield from zip(chunk, (next(scored) if subject else None for subject in subjects), strict=True)
-
-    def subjects(self, questions: Sequence[str], topics: tuple[str, ...] = ()) -> list[Subject | None]:
-        """Stage 1. `full` settles an ambiguous name for every variant, so that a toggle never changes the topic."""
-        options = [self._link(text, topics) if normalised_length(text) <= MAX_QUESTION else [] for text in questions]
-        prompts = (prompt for linkings in options if is_open(linkings) for prompt in self._chooser.prompts(linkings))
-        readings = self.readings.get(prompts, "full")
-        return [self._chooser.choose(linkings, readings) if linkings else None for linkings in options]
-
-    def as_read(self, scored: Scored, switches: Switches) -> list[Reading]:
-        """What the question asks of each topic, whichever edges that has. `full` reads for a variant that cannot."""
-        prompts, parts = scored.subject.prompts, self.manifest.shape.parts(switches.variant)
-        readings = self.readings.get(prompts, switches.variant if parts.graph else "full")
-        return [with_forced(readings[prompt], self.graph, switches) for prompt in prompts]
+    @property
+    def num_learned(self) -> int:
+        return len(self.data.learned)
 
     def forget(self) -> None:
-        self._link.cache_clear()
-        self.readings.clear()
+        self._question_linker.clear()
+        self._runner.clear()
 
-    def _link_afresh(self, question: str, topics: tuple[str, ...]) -> list[Linking]:
-        if len(topics) > MAX_TOPICS:
-            raise KgqaError(f"A question can have at most {MAX_TOPICS} topics.")
-        text = tidy(question)
-        linkings = self.linker.link(text, [self.linker.names.required(name) for name in topics]) if text else []
-        return [linking for linking in linkings if len(linking.mentions) <= MAX_TOPICS]
+    @property
+    def stamp(self) -> object:
+        benchmark = self.data.benchmark
+        return self.manifest, self._parser_name, benchmark.stamp if benchmark else self.graph.entities
 
-    def answer(
-        self, asked: Iterable[Asked], switches: Switches, topics: tuple[str, ...], top: int
-    ) -> Iterator[Explanation]:
-        for (question, choices, _, way_back), scored in self.score(asked, switches, topics):
-            if not scored or mislinked(scored, self.manifest.variants[switches.variant]):
-                yield self._no_entity(question, switches)
-            elif choices.names:
-                yield self._choose(question, choices, scored, switches, way_back)
-            else:
-                yield self.explain(question, scored, switches, top, way_back)
+    # TEMPORARY aliases
+    tables = property(lambda self: self.model.tables)
+    edges = property(lambda self: self.model.edges)
+    network = property(lambda self: self.model.network)
 
-    def _choose(
-        self, question: str, choices: Choices, scored: Scored, switches: Switches, way_back: bool
-    ) -> Explanation:
-        offered = offered_entities(self.linker.names, choices)
-        entities = np.unique(np.fromiter(chain.from_iterable(offered), np.int64))
-        if len(entities):
-            explanation = self.explain(question, scored.among(entities), switches, len(entities), way_back)
-            if explanation.status == "unsure" and self.explain(question, scored, switches, 1).status == "answered":
-                explanation = replace(explanation, message="The graph has an answer, but it is none of the choices.")
-        else:
-            free, message = self.explain(question, scored, switches, 1), "None of the choices is in this graph."
-            explanation = Explanation(question, "unsure", message, switches, topics=free.topics, tokens=free.tokens)
-        least = (
-            0.0 if switches.graph else min([float(scored.forward.min()), *(c.score for c in explanation.candidates)])
-        )
-        return as_choices(explanation, choices, [[self.graph.names[i] for i in own] for own in offered], least)
-
-    def explain(
-        self, question: str, scored: Scored, switches: Switches, top: int, way_back: bool = False
-    ) -> Explanation:
-        settings = self.manifest.variants[switches.variant]
-        ranking = rank(scored.evidence, switches, settings)
-        reason = doubt(self.graph, scored, ranking, settings)
-        top = min(top, len(ranking.order) if switches.graph else int(scored.evidence.shortlisted.sum()))
-        query = scored.readings[0].backward
-        ranks: Sequence[int | None] = [None] * top
-        if way_back and switches.backward and query is not None and VARIANTS[switches.variant].complex_scorer:
-            shown = scored.evidence.entities[ranking.order[:top]]
-            ranks = topic_ranks(self.tables["entities"], self._columns, shown, query, scored.subject.topics[0])
-        explainer = Explainer(self.graph, self.edited_graph(switches.shown), switches)
-        ranking = ranking._replace(confidence=confidence(scored, ranking, switches, settings))
-        return explainer.explain(question, scored, ranking, reason, top, ranks)
-
-    def _no_entity(self, question: str, switches: Switches) -> Explanation:
-        if refusal := unreadable(question, switches):
-            return refusal
-        text = tidy(question)
-        if any(len(linking.mentions) > MAX_TOPICS for linking in self.linker.link(text)):
-            message = (
-                f"The question names more than {MAX_TOPICS} entities. Put [brackets] around those that it is about."
-            )
-            return Explanation(question, "no_entity", message, switches)
-        message = "Nothing in the question names an entity of this graph."
-        return Explanation(question, "no_entity", message, switches, suggestions=self.linker.suggest(text))
-
-    def edited_graph(self, switches: Switches) -> EditedGraph:
-        return EditedGraph(self.graph, self.edges(switches.learned, switches.predicted), switches.cut, switches.added)
-
-    def _join_edges(self, learned: bool, predicted: bool) -> Edges:
-        if learned:
-            return Edges.join([self.graph.edges, self.data.learned, self.edges(False, predicted)])
-        if predicted:
-            vectors = (self.tables["entities"], self.tables["relations"])
-            guessed = self.data.derive("predicted", lambda: predict_edges(self.graph, *vectors).columns)
-            return Edges.join([self.graph.edges, Edges(*guessed)])
-        return self.graph.edges
-
-    def _load_network(self, variant: str) -> Network:
-        widths = (self._encoder.width, self.tables["entities"].shape[1])
-        network = Network(self.manifest.shape.parts(variant), self.manifest.shape, *widths)
-        return load_weights(network, self.folder, self.manifest, variant)
+    def as_read(self, scored: Scored, switches: Switches) -> Any:
+        masked, parts = scored.linked.prompts, self.manifest.shape.parts(switches.variant)
+        outputs = self._runner.run(masked, switches.variant if parts.graph else "full")
+        return [with_forced(outputs[question], self.graph, switches) for question in masked]

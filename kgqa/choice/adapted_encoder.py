@@ -18,7 +18,7 @@ APART = 3  # in this many layers the question does not see the choices, so its w
 _BATCH = 768  # word pieces read at once
 
 
-class Read(NamedTuple):
+class EncoderOutput(NamedTuple):
     scores: Tensor  # [batch, choices, 2]: the text score without the book's facts, and with them; HIDDEN if absent
     words: Tensor  # [batch, words, width]: the mean of each question word's pieces, at one layer
 
@@ -88,7 +88,7 @@ class AdaptedEncoder:
     def _adapted(self) -> dict[nn.Linear, tuple[Tensor, Tensor]]:
         return dict(zip(self._upper(), zip(self.adapter.down, self.adapter.up, strict=True), strict=True))
 
-    def read(self, packs: Sequence[Tensor], word_layer: int = APART) -> Read:
+    def read(self, packs: Sequence[Tensor], word_layer: int = APART) -> EncoderOutput:
         """Where no pack has a choice, the pass ends at `word_layer`."""
         ids, positions, segments, owners = stack(packs).to(self.device).unbind(2)
         count = int(segments.max()) // 2  # of choices
@@ -106,14 +106,14 @@ class AdaptedEncoder:
         members = _members(segments - FIRST_CHOICE, 2 * count)
         scores = (members @ self.adapter.head(layers[-1].float()))[..., 0].masked_fill(members.sum(2) == 0, HIDDEN)
         words = _members(owners, int(owners.max()) + 1) @ layers[min(word_layer, len(layers) - 1)].detach().float()
-        return Read(scores.view(len(ids), count, 2), words)
+        return EncoderOutput(scores.view(len(ids), count, 2), words)
 
-    def read_each(self, packs: Sequence[Tensor], word_layer: int) -> Iterator[tuple[int, Read]]:
+    def read_each(self, packs: Sequence[Tensor], word_layer: int) -> Iterator[tuple[int, EncoderOutput]]:
         """Each pack's place and its own row, which may be padded. They come in batches of similar length."""
         for places in by_size(packs, _BATCH):
             with torch.no_grad():
                 scores, words = self.read([packs[place] for place in places], word_layer)
-            yield from zip(places, map(Read, scores.cpu(), words.cpu()), strict=True)
+            yield from zip(places, map(EncoderOutput, scores.cpu(), words.cpu()), strict=True)
 
     def spell(self, names: Sequence[str]) -> Tensor:
         """[names, width]: the mean input embedding of each name's word pieces. It needs no pass of the encoder."""

@@ -11,10 +11,10 @@ from torch import Tensor
 from kgqa.choice.adapted_encoder import AdaptedEncoder
 from kgqa.choice.candidate_filter import propose
 from kgqa.choice.concept_linker import Concept
-from kgqa.choice.network import Chooser, Stem
+from kgqa.choice.network import ChoiceNetwork, Stem
 from kgqa.choice.open_book import Book
 from kgqa.choice.packing import Item
-from kgqa.choice.question_stem import Linked, StemReader
+from kgqa.choice.question_stem import LinkedStem, StemEncoder
 
 
 class Key(NamedTuple):
@@ -24,7 +24,7 @@ class Key(NamedTuple):
 
 
 class EncodedQuestion(NamedTuple):
-    linked: Linked
+    linked: LinkedStem
     stem: Stem
     choices: tuple[str, ...]  # those given, or else those that the filter proposes, best first
     concepts: Sequence[Sequence[Concept]]  # of each choice
@@ -38,14 +38,14 @@ class EncodedQuestions:
 
     def __init__(
         self,
-        reader: StemReader,
+        stem_encoder: StemEncoder,
         encoder: AdaptedEncoder,
         book: Book | None,
         word_layer: int,
-        proposer: Callable[[], Chooser],
+        proposer: Callable[[], ChoiceNetwork],
         size: int,
     ) -> None:
-        self._reader, self._encoder, self._book = reader, encoder, book
+        self._stem_encoder, self._encoder, self._book = stem_encoder, encoder, book
         self._word_layer, self._proposer = word_layer, proposer
         self._recent: LRUCache[Key, EncodedQuestion] = LRUCache(size)
         self._recent_lock = threading.Lock()  # a toggle never waits for another visitor's pass
@@ -67,8 +67,8 @@ class EncodedQuestions:
             self._recent.clear()
 
     def _read(self, keys: Sequence[Key]) -> list[EncodedQuestion]:
-        reader, encoder = self._reader, self._encoder
-        linked = reader.link([key.question for key in keys], keys[0].topics)
+        stem_encoder, encoder = self._stem_encoder, self._encoder
+        linked = stem_encoder.link([key.question for key in keys], keys[0].topics)
         items = [Item(own.text, key.choices or self._propose(own)) for own, key in zip(linked, keys, strict=True)]
         if self._book:
             items = self._book.consult(items)
@@ -77,22 +77,22 @@ class EncodedQuestions:
         return [
             EncodedQuestion(
                 own,
-                reader.stem(own, reads[place].words),
+                stem_encoder.stem(own, reads[place].words),
                 item.choices,
-                list(map(reader.linker.link_choice, item.choices)),
-                reader.vectors(item.choices),
+                list(map(stem_encoder.linker.link_choice, item.choices)),
+                stem_encoder.vectors(item.choices),
                 reads[place].scores[: len(item.choices)].clone(),
                 item.facts,
             )
             for place, (item, own) in enumerate(zip(items, linked, strict=True))
         ]
 
-    def _propose(self, linked: Linked) -> tuple[str, ...]:
+    def _propose(self, linked: LinkedStem) -> tuple[str, ...]:
         """`full` chooses the candidates for every variant, so that a toggle never changes them."""
-        reader = self._reader
+        stem_encoder = self._stem_encoder
         if not linked.concepts:
             return ()
         read = self._encoder.read([self._encoder.packer.pack(Item(linked.text, ()), linked.words)], self._word_layer)
-        verdict = self._proposer()(Stem.stack([reader.stem(linked, read.words[0])]), reader.relations)
+        output = self._proposer()(Stem.stack([stem_encoder.stem(linked, read.words[0])]), stem_encoder.relations)
         facts = self._book.consult([Item(linked.text, ("",))])[0].facts if self._book else ()
-        return propose(reader, linked, verdict, facts)
+        return propose(stem_encoder, linked, output, facts)

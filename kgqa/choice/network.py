@@ -11,7 +11,7 @@ from torch.nn.utils.rnn import pad_sequence
 from kgqa.model.attention import HopConv
 from kgqa.model.losses import HIDDEN
 from kgqa.model.network import PooledHead, probe
-from kgqa.model.reader import Reader
+from kgqa.model.question_encoder import QuestionEncoder
 from kgqa.model.shape import Shape
 from kgqa.model.variants import Variant
 
@@ -39,7 +39,7 @@ class Stem(NamedTuple):
         return Stem(*(pad_sequence(list(own), True, 0 if own[0].is_floating_point() else -1) for own in fields))
 
 
-class Bridge(NamedTuple):
+class ConceptSubgraph(NamedTuple):
     """The edges that lie on a path of one or two hops from a topic to a choice's concept, over nodes of their own."""
 
     degrees: Tensor  # [nodes], logs
@@ -50,7 +50,7 @@ class Bridge(NamedTuple):
     shares: Tensor  # [links], of that choice's content words
 
 
-class Flow(NamedTuple):
+class PathWeights(NamedTuple):
     """A path carries the attention of its edges × stop × link. Edges and links are those of all bridges in turn."""
 
     start: Tensor  # [batch, topics]
@@ -65,13 +65,13 @@ class Flow(NamedTuple):
         return (self.start[:, None] * self.sums.log1p()).sum(2)
 
 
-class Verdict(NamedTuple):
+class ChoiceOutput(NamedTuple):
     words: Tensor  # [batch, words], the forward head's attention
     focus: Tensor  # [batch, topics], each one's weight in the embedding scores
     forward: Tensor  # [batch, 2d], whose dot product with a choice's vector is its score
     backward: Tensor | None
     fit: Tensor | None  # [batch, HOPS, steps], from 0 to 1 for the best step
-    flow: Flow | None
+    flow: PathWeights | None
 
 
 class NameVectors(nn.Module):
@@ -107,8 +107,8 @@ class PathHead(nn.Module):
         return fit / fit.amax(2, keepdim=True).clamp(min=1e-9), _SCALE * stop
 
     def forward(
-        self, fit: Tensor, stop: Tensor, about: Tensor, present: Tensor, bridges: Sequence[Bridge], count: int
-    ) -> Flow:
+        self, fit: Tensor, stop: Tensor, about: Tensor, present: Tensor, bridges: Sequence[ConceptSubgraph], count: int
+    ) -> PathWeights:
         """about [batch, topics, topic width]; `count` is the most choices."""
         reach = pad_sequence([bridge.reach for bridge in bridges], True)
         start = _share_out(self.start(torch.cat([about, 4 * reach[..., None]], 2)), present)
@@ -128,16 +128,18 @@ class PathHead(nn.Module):
         link = shares ** softplus(self.sharpness)
         arriving = link[:, None] * stopped[links[:, 0] + offsets[link_owner]]
         sums = arriving.new_zeros(len(bridges), count, present.shape[1])
-        return Flow(start, attention, stop, link, sums.index_put((link_owner, links[:, 1]), arriving, accumulate=True))
+        return PathWeights(
+            start, attention, stop, link, sums.index_put((link_owner, links[:, 1]), arriving, accumulate=True)
+        )
 
 
-class Chooser(nn.Module):
+class ChoiceNetwork(nn.Module):
     def __init__(
         self, variant: Variant, shape: Shape, encoder_width: int, entity_width: int, dropout: float = 0.0
     ) -> None:
         super().__init__()
         self.variant = variant
-        self.reader = Reader(encoder_width, shape, variant, dropout)
+        self.reader = QuestionEncoder(encoder_width, shape, variant, dropout)
         self.concept = nn.Linear(entity_width, shape.width)
         width = self.reader.width
         topic_width = width + shape.width + TRAITS
@@ -151,10 +153,10 @@ class Chooser(nn.Module):
         self,
         stems: Stem,
         relations: Tensor,
-        bridges: Sequence[Bridge] = (),
+        bridges: Sequence[ConceptSubgraph] = (),
         count: int = 0,
         forced: Iterable[tuple[int, int]] = (),
-    ) -> Verdict:
+    ) -> ChoiceOutput:
         """relations [relations, encoder width]. Without `bridges`, no weight moves. `forced` has hops and steps."""
         concepts, present = self.concept(stems.topics), stems.topic_at >= 0
         features = self.reader.mix(self.reader.words(stems.vectors), stems.heads, stems.arcs, concepts, stems.topic_at)
@@ -170,7 +172,7 @@ class Chooser(nn.Module):
             for hop, step in forced:
                 fit[:, hop] = torch.arange(fit.shape[2]) == step
             flow = self.path_head(fit, stop, about, present, bridges, count) if bridges else None
-        return Verdict(attention, focus, probe(self.linear, topic, query), backward, fit, flow)
+        return ChoiceOutput(attention, focus, probe(self.linear, topic, query), backward, fit, flow)
 
 
 def _weigher(width: int) -> nn.Module:
@@ -180,3 +182,7 @@ def _weigher(width: int) -> nn.Module:
 def _share_out(logits: Tensor, present: Tensor) -> Tensor:
     """[batch, topics, 1] → [batch, topics]: weights that add up to 1 over the topics present."""
     return logits[..., 0].masked_fill(~present, HIDDEN).softmax(1) * present
+
+
+# TEMPORARY aliases
+Chooser, Bridge = ChoiceNetwork, ConceptSubgraph

@@ -17,7 +17,7 @@ from kgqa.text.parser import Parser, Tree
 from kgqa.text.words import Word, label_words, plain, split
 
 
-class Linked(NamedTuple):
+class LinkedStem(NamedTuple):
     text: str  # as the encoder reads it
     words: Sequence[Word]
     concepts: Sequence[Concept]
@@ -28,13 +28,13 @@ class Linked(NamedTuple):
         return np.array([concept.entity for concept in self.concepts], np.int64)
 
 
-class StemReader:
+class StemEncoder:
     def __init__(self, graph: Graph, parser: Parser, encoder: AdaptedEncoder, names: NameVectors) -> None:
         self.graph, self._parser, self._encoder, self._names = graph, parser, encoder, names
         self.linker = ConceptLinker(graph.ids)
         self.relations = encoder.spell([label_words(label) for label in graph.relations])
 
-    def link(self, questions: Sequence[str], given: Sequence[int] = ()) -> list[Linked]:
+    def link(self, questions: Sequence[str], given: Sequence[int] = ()) -> list[LinkedStem]:
         """Tidy questions that have words. Concepts that are `given`, or else in [brackets], are the only topics."""
         texts = [" ".join(question.replace("[", "").replace("]", "").split()) for question in questions]
         words = list(map(split, texts))
@@ -46,7 +46,7 @@ class StemReader:
             if forced := given or bracketed:
                 found, root = {c.entity: c for c in concepts}, next(i for i, h in enumerate(tree.heads) if i == h)
                 concepts = [found.get(entity, Concept(entity, root, root + 1, 1.0)) for entity in dict.fromkeys(forced)]
-            linked.append(Linked(text, own, concepts, tree))
+            linked.append(LinkedStem(text, own, concepts, tree))
         return linked
 
     @torch.no_grad()
@@ -54,7 +54,7 @@ class StemReader:
         """[names, 2d]."""
         return self._names(self._encoder.spell([name.lower() for name in names]))
 
-    def stem(self, linked: Linked, vectors: Tensor) -> Stem:
+    def stem(self, linked: LinkedStem, vectors: Tensor) -> Stem:
         """`vectors` are the encoder's, of the words; they may be padded, or lack the end of an overlong question."""
         concepts, degrees = linked.concepts, np.log1p(self.graph.degrees[linked.topics]).tolist()
         return Stem(
@@ -65,3 +65,7 @@ class StemReader:
             torch.tensor([concept.end - 1 for concept in concepts], dtype=torch.long),
             torch.tensor([[degree / 4, c.share] for degree, c in zip(degrees, concepts, strict=True)]).view(-1, 2),
         )
+
+
+# TEMPORARY aliases
+StemReader = StemEncoder

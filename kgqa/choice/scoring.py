@@ -10,20 +10,20 @@ from kgqa.answer.edited_graph import EditedGraph, forced_steps
 from kgqa.answer.ranking import Reals, rescore
 from kgqa.answer.switches import Switches
 from kgqa.choice.encoded_question import EncodedQuestion
-from kgqa.choice.network import Chooser, Stem, Verdict
-from kgqa.choice.subgraph import Links, as_bridge, find_hops
+from kgqa.choice.network import ChoiceNetwork, ChoiceOutput, Stem
+from kgqa.choice.subgraph import Links, find_hops, subgraph_tensors
 from kgqa.graph.edges import Edges
 from kgqa.workspace.checkpoint import Settings
 
 
 @dataclass(frozen=True)
-class Weighed:
+class ScoredChoices:
     """Arrays have a place for each choice. A part is 0 where its switch is off."""
 
     encoded_question: EncodedQuestion
     links: Links
     hops: tuple[Edges, Edges]
-    verdict: Verdict
+    output: ChoiceOutput
     text: Reals | None
     forward: Reals
     backward: Reals | None
@@ -33,20 +33,20 @@ class Weighed:
 
 
 @torch.inference_mode()
-def weigh(
+def score_choices(
     encoded_question: EncodedQuestion,
-    network: Chooser,
+    network: ChoiceNetwork,
     relations: Tensor,
     edited_graph: EditedGraph,
     switches: Switches,
     settings: Settings,
-) -> Weighed:
+) -> ScoredChoices:
     """score = a · text + b · Eq. 11 + c · graph, which is a log-probability up to a constant."""
     topics, count = encoded_question.linked.topics, len(encoded_question.choices)
     links = Links.of(encoded_question.concepts, topics)
     hops = find_hops(edited_graph, topics, links.entities)
-    bridges = [as_bridge(edited_graph.graph, topics, links, hops, count)] if switches.graph else []
-    verdict = network(
+    bridges = [subgraph_tensors(edited_graph.graph, topics, links, hops, count)] if switches.graph else []
+    output = network(
         Stem.stack([encoded_question.stem]),
         relations,
         bridges,
@@ -57,9 +57,9 @@ def weigh(
     def against(probe: Tensor) -> Reals:
         return (encoded_question.vectors @ probe[0]).double().numpy()
 
-    forward = against(verdict.forward)
-    backward = against(verdict.backward) if switches.backward and verdict.backward is not None else None
-    graph = verdict.flow.scores[0].double().numpy() if verdict.flow else None
+    forward = against(output.forward)
+    backward = against(output.backward) if switches.backward and output.backward is not None else None
+    graph = output.flow.scores[0].double().numpy() if output.flow else None
     centred = (
         encoded_question.text - encoded_question.text.mean(0)
     ).double().numpy() * switches.text  # only differences mean anything
@@ -72,6 +72,6 @@ def weigh(
     ]
     after_forward = settings.text_weight * text + settings.rescored_weight * forward
     shown = text if switches.text else None
-    return Weighed(
-        encoded_question, links, hops, verdict, shown, forward, backward, graph, np.stack(parts, 1), after_forward
+    return ScoredChoices(
+        encoded_question, links, hops, output, shown, forward, backward, graph, np.stack(parts, 1), after_forward
     )

@@ -9,7 +9,7 @@ import torch
 
 from kgqa.answer.edited_graph import EditedGraph
 from kgqa.choice.concept_linker import Concept
-from kgqa.choice.network import Bridge
+from kgqa.choice.network import ConceptSubgraph
 from kgqa.graph.edges import Edges, Ints
 from kgqa.graph.graph import Graph
 
@@ -42,12 +42,14 @@ def find_hops(edited_graph: EditedGraph, topics: Ints, ends: Ints) -> tuple[Edge
     return first[np.isin(first.end, np.concatenate([ends, second.start]))], second
 
 
-def as_bridge(graph: Graph, topics: Ints, links: Links, hops: tuple[Edges, Edges], count: int) -> Bridge:
+def subgraph_tensors(
+    graph: Graph, topics: Ints, links: Links, hops: tuple[Edges, Edges], count: int
+) -> ConceptSubgraph:
     """Degrees and reach come from the stated edges, so that cutting an edge removes its paths and changes no other."""
     edges = Edges.concatenate(list(hops))
     nodes = np.unique(np.concatenate([topics, links.entities, edges.end]))
     hop = np.arange(len(hops)).repeat([len(own) for own in hops])
-    return Bridge(
+    return ConceptSubgraph(
         torch.from_numpy(np.log1p(graph.degrees[nodes])).float(),
         torch.from_numpy(nodes.searchsorted(topics)),
         torch.from_numpy(_reach(graph, topics, links, count)).float(),
@@ -68,3 +70,7 @@ def _reach(graph: Graph, topics: Ints, links: Links, count: int) -> np.ndarray:
     where = (origin[arrives][edge], edges.step[arrives][edge], links.choices[link])
     np.maximum.at(reached, where, np.array(links.shares)[link])
     return reached.mean(2).max(1)
+
+
+# TEMPORARY aliases
+as_bridge = subgraph_tensors

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import normalize
 
-from kgqa.model.inputs import Prompts, Schema
+from kgqa.model.inputs import GraphFeatures, QuestionBatch
 from kgqa.model.losses import HIDDEN
 from kgqa.model.shape import Shape
 
@@ -27,7 +27,7 @@ class Hops(NamedTuple):
     gate: Tensor  # [batch], the logit of coming back to the topic
     first: Tensor  # [batch, steps], 1 where the topic's kind can take the step
     follows: Tensor  # [groups, steps]
-    arrivals: Tensor  # [steps], as in Schema
+    arrivals: Tensor  # [steps], as in GraphFeatures
 
     def _onward(self, weights: Tensor) -> Tensor:
         return weights.new_zeros(len(weights), len(self.follows)).index_add(1, self.arrivals, weights) @ self.follows
@@ -87,7 +87,9 @@ class HopHead(nn.Module):
         self.ending = nn.Linear(_WIDTH * hops + width, hops + 1)
         self.lexical = nn.Parameter(torch.ones(2)) if shape.lexical else None  # with a relation, and against it
 
-    def forward(self, features: Tensor, words: Tensor, labels: Tensor, prompts: Prompts, schema: Schema) -> Hops:
+    def forward(
+        self, features: Tensor, words: Tensor, labels: Tensor, prompts: QuestionBatch, schema: GraphFeatures
+    ) -> Hops:
         """features [batch, words, width], words [batch, words, word width], labels [relations, word width]."""
         keys, values = self.keys(features).tanh(), self.values(words)
         read, used = values.mean(1), keys.new_zeros(keys.shape[:2])

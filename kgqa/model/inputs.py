@@ -13,7 +13,7 @@ ARC_LABELS = (
 ARC_IDS = {label: i for i, label in enumerate(ARC_LABELS)}  # any other label counts as the first, "dep"
 
 
-class Prompts(NamedTuple):
+class QuestionBatch(NamedTuple):
     """Masked texts of one length, each with the kind of its topic. Equal lengths spare all padding."""
 
     vectors: Tensor  # [batch, words, encoder width]
@@ -23,7 +23,7 @@ class Prompts(NamedTuple):
     kind: Tensor  # [batch]
 
 
-class Schema(NamedTuple):
+class GraphFeatures(NamedTuple):
     """A graph as a network sees it. No weight belongs to one relation or kind: they are known by their text."""
 
     relations: Tensor  # [relations, encoder width]
@@ -31,3 +31,7 @@ class Schema(NamedTuple):
     leaves: Tensor  # [kinds, steps], 1 where that kind can take that step
     follows: Tensor  # [groups, steps], 1 where the step can come after one of that group
     arrivals: Tensor  # [steps], its group: the steps that end at the same kinds
+
+
+# TEMPORARY aliases
+Prompts, Schema = QuestionBatch, GraphFeatures

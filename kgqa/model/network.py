@@ -6,8 +6,8 @@ from torch import Tensor, nn
 
 from kgqa.model.complex import backward_probe, forward_probe
 from kgqa.model.hops import HopHead, Hops
-from kgqa.model.inputs import Prompts, Schema
-from kgqa.model.reader import Reader
+from kgqa.model.inputs import GraphFeatures, QuestionBatch
+from kgqa.model.question_encoder import QuestionEncoder
 from kgqa.model.shape import Shape
 from kgqa.model.variants import Variant
 
@@ -40,17 +40,17 @@ class Network(nn.Module):
     ) -> None:
         super().__init__()
         self.variant = variant
-        self.reader = Reader(encoder_width, shape, variant, dropout)
+        self.reader = QuestionEncoder(encoder_width, shape, variant, dropout)
         width = self.reader.width
         self.judge = PooledHead(width, 48, 1)
         self.forward_head = PooledHead(width, shape.head_width, entity_width)
         self.backward_head = PooledHead(width, shape.head_width, entity_width) if variant.backward else None
         separate = variant.backward and shape.separate
-        self.backward_reader = Reader(encoder_width, shape, variant, dropout) if separate else None
+        self.backward_reader = QuestionEncoder(encoder_width, shape, variant, dropout) if separate else None
         self.hop_head = HopHead(width, shape) if variant.graph else None
         self.linear = None if variant.complex_scorer else nn.Linear(entity_width, entity_width, bias=False)
 
-    def forward(self, prompts: Prompts, schema: Schema) -> Output:
+    def forward(self, prompts: QuestionBatch, schema: GraphFeatures) -> Output:
         features, words = self.reader(prompts, schema.kinds)
         query, attention = self.forward_head(features)
         hops = None

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from kgqa.answer.edited_graph import EditedGraph
-from kgqa.answer.reading import Route
+from kgqa.answer.hop_prediction import HopPrediction
 from kgqa.answer.walk import heaviest_paths, walk
 from kgqa.graph.graph import Graph, Triple
 
@@ -20,7 +20,9 @@ rows = st.lists(st.builds(Triple, names, st.sampled_from("rs"), names, st.just(0
 def random_route(graph, seed):
     rng = np.random.default_rng(seed)
     fit = rng.dirichlet(np.ones(graph.num_steps), 3).astype(np.float32)
-    return Route.of(np.zeros((3, 1)), fit, rng.dirichlet(np.ones(3)).astype(np.float32), rng.choice([0, 0.4, 1]))
+    return HopPrediction.of(
+        np.zeros((3, 1)), fit, rng.dirichlet(np.ones(3)).astype(np.float32), rng.choice([0, 0.4, 1])
+    )
 
 
 def edited_graph(graph, cut=()):
@@ -84,7 +86,7 @@ def test_walks_in_a_batch_do_not_touch_each_other(triples, drawn):
 
 
 def test_a_step_that_the_topic_lacks_gives_way_to_one_that_it_has():
-    route = Route.of(np.zeros((1, 1)), np.array([[0.995, 0.005]], np.float32), np.ones(1, np.float32), 0.0)
+    route = HopPrediction.of(np.zeros((1, 1)), np.array([[0.995, 0.005]], np.float32), np.ones(1, np.float32), 0.0)
     assert route.preferring(np.array([0]), 0.001).presence == 1
     other = route.preferring(np.array([1]), 0.001)
     assert (route.chain, other.chain, other.presence) == ((0,), (1,), approx(0.05))

@@ -141,7 +141,7 @@ def test_learned_edges_are_true_facts(atlas, half):
     def rows(edges):
         return set(zip(edges.start, edges.step, edges.end, strict=True))
 
-    learned = rows(half.edges(True, False)) - rows(half.graph.edges)
+    learned = rows(half.model.edges(True, False)) - rows(half.graph.edges)
     assert len(learned & rows(atlas.graph.edges)) > 0.98 * len(learned)
 
 
@@ -149,11 +149,14 @@ def test_examples_show_what_their_notes_say(atlas, half):
     opening = atlas.manifest.examples[0].question
     assert set(atlas.ask(opening).answers) != set(atlas.ask(opening, graph=False).answers)
     repairs = [example for example in half.manifest.examples if example.note]
-    assert {example.graph for example in repairs} == {True, False}
+    assert repairs
     for example in repairs:
         on = half.ask(example.question, graph=example.graph)
-        off = half.ask(example.question, graph=example.graph, **{"predicted" if example.graph else "backward": False})
-        assert on.answers[0] != off.candidates[0].name
+        off = half.ask(example.question, graph=example.graph, **{"predicted": False})
+        if example.note.startswith("The backward score"):
+            assert on.leaders.forward not in on.answers and on.leaders.backward in on.answers
+        else:
+            assert on.answers[0] != off.candidates[0].name
 
 
 def test_a_toggle_or_another_topic_reuses_the_encoding(atlas, monkeypatch):

@@ -12,7 +12,7 @@ from kgqa.answer.scoring import topic_ranks
 from kgqa.model.attention import HopConv
 from kgqa.model.complex import backward_probe, forward_probe, n3
 from kgqa.model.losses import contrast, divergence, worse
-from kgqa.model.reader import DependencyMixer, WordGCN
+from kgqa.model.question_encoder import DependencyMixer, WordGCN
 
 H, Q, A = tensor([1.0, 2.0]), tensor([3.0, -1.0]), tensor([2.0, 1.0])  # 1 + 2i, 3 − i, 2 + i
 

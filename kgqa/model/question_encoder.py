@@ -5,7 +5,7 @@ from torch import Tensor, nn
 from torch_geometric.nn import GCNConv
 
 from kgqa.model.attention import Uncompiled
-from kgqa.model.inputs import ARC_LABELS, Prompts
+from kgqa.model.inputs import ARC_LABELS, QuestionBatch
 from kgqa.model.shape import Shape
 from kgqa.model.variants import Variant
 
@@ -52,7 +52,7 @@ class WordGCN(nn.Module):
         return self.convolution(nodes, edge_index).relu().view(batch, size, -1)[:, :length]
 
 
-class Reader(nn.Module):
+class QuestionEncoder(nn.Module):
     def __init__(self, encoder_width: int, shape: Shape, variant: Variant, dropout: float) -> None:
         super().__init__()
         width = shape.width
@@ -67,7 +67,7 @@ class Reader(nn.Module):
         """Encoder vectors, of words or of labels, in the reader's own space."""
         return self.project(nn.functional.layer_norm(vectors, vectors.shape[-1:]))
 
-    def forward(self, prompts: Prompts, kinds: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(self, prompts: QuestionBatch, kinds: Tensor) -> tuple[Tensor, Tensor]:
         """→ features [batch, words, self.width], and the words' own vectors [batch, words, shape.width].
 
         The topic stays masked: only its kind is added to its word.

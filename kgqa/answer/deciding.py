@@ -1,0 +1,71 @@
+"""From scores to a decision. This is the one place where ranking, declining and confidence are put together."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from kgqa.answer.calibration import confidence
+from kgqa.answer.declining import doubt, mislinked
+from kgqa.answer.explanation import Leaders
+from kgqa.answer.prediction import Prediction, QuestionInput
+from kgqa.answer.ranking import Ranking, embedding_scores, rank, rescore
+from kgqa.answer.scoring import Scored
+from kgqa.answer.switches import Switches
+from kgqa.graph.graph import Graph
+from kgqa.workspace.checkpoint import Settings
+
+NO_TOPIC = "Nothing in the question names an entity of this graph."
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class EntityPrediction(Prediction):
+    """A decision among the graph's entities. `candidates` follows `ranking.order`."""
+
+    scored: Scored
+    ranking: Ranking
+
+    def as_candidates(self, names: Iterable[str]) -> set[str]:
+        return set(names)  # two entities may differ only in case
+
+    @property
+    def first_scores(self) -> tuple[float | None, float | None]:
+        evidence, best = self.scored.evidence, self.ranking.order[0]
+        return evidence.forward.item(best), None if evidence.backward is None else evidence.backward.item(best)
+
+    def leaders_by_alpha(self, alphas: Sequence[float]) -> list[str]:
+        evidence = self.scored.evidence
+        if evidence.backward is None:
+            return []
+        places = np.flatnonzero(evidence.shortlisted)
+        leaders = places[
+            rescore(evidence.forward[places], evidence.backward[places], np.array(alphas)[:, None]).argmax(1)
+        ]
+        return [self.candidates[position] for position in self.ranking.order.argsort()[leaders].tolist()]
+
+
+def decide(graph: Graph, asked: QuestionInput, scored: Scored, switches: Switches, settings: Settings) -> Prediction:
+    """Rank the candidates, decide whether to answer, and calibrate the confidence."""
+    if mislinked(scored, settings):
+        return Prediction(asked, switches, "no_entity", NO_TOPIC)
+    evidence, names = scored.evidence, graph.names
+    ranking = rank(evidence, switches, settings)
+    reason = doubt(graph, scored, ranking, settings)
+    candidates = [names[entity] for entity in evidence.entities[ranking.order].tolist()]
+    rescored_leader = embedding_scores(evidence, switches).argmax()
+    return EntityPrediction(
+        asked,
+        switches,
+        "unsure" if reason else "answered",
+        reason,
+        confidence(scored, ranking, switches, settings),
+        candidates,
+        () if reason else tuple(candidates[: ranking.num_answers]),
+        Leaders(
+            names[evidence.entities[evidence.forward_leader]],
+            names[evidence.entities[rescored_leader]] if switches.backward else None,
+            candidates[0] if switches.graph else None,
+        ),
+        scored=scored,
+        ranking=ranking,
+    )

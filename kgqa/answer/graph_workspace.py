@@ -1,0 +1,80 @@
+"""A workspace that needs no embeddings: a graph and its linker."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from kgqa.answer.answerer import Answerer, Request
+from kgqa.answer.edited_graph import EditedGraph
+from kgqa.answer.options import SwitchOptions
+from kgqa.answer.prediction import Prediction, QuestionInput
+from kgqa.answer.switches import Switches
+from kgqa.answer.traits import graph_traits
+from kgqa.errors import KgqaError
+from kgqa.formats.questions import Question
+from kgqa.graph.graph import Graph
+from kgqa.text.encoder import load_encoder
+from kgqa.text.linker import Linker
+from kgqa.text.names import name_key
+from kgqa.workspace.checkpoint import Manifest
+
+if TYPE_CHECKING:
+    from kgqa.answer.probes.why_not import WhyNot
+
+
+class GraphWorkspace(Answerer):
+    """It looks up names and runs queries. Answering questions takes a trained model, which `Workspace` adds."""
+
+    def __init__(self, folder: Path, manifest: Manifest, graph: Graph, question_words: Sequence[str] = ()) -> None:
+        """`question_words` are the words of the training questions, the most frequent first."""
+        self.folder, self.manifest, self.graph, self.traits = folder, manifest, graph, graph_traits(manifest)
+        self._question_words = question_words
+
+    @cached_property
+    def linker(self) -> Linker:
+        english = load_encoder(self.manifest.encoder, self.manifest.encoder_revision).vocabulary
+        return Linker(self.graph, self._question_words, english)
+
+    def named(self, name: str) -> list[int]:
+        return [match.entity for match in self.linker.names.required(name)]
+
+    def gold_names(self, name: str) -> tuple[str, ...]:
+        namesakes = (self.graph.names[match.entity] for match in self.linker.names.matches.get(name_key(name), ()))
+        return tuple(dict.fromkeys([*[name] * (name in self.graph.ids), *namesakes]))
+
+    def edited_graph(self, switches: Switches) -> EditedGraph:
+        return EditedGraph(self.graph, self.graph.edges, switches.cut, switches.added)
+
+    @property
+    def splits(self) -> tuple[str, ...]:
+        return ()
+
+    def questions(self, split: str) -> list[Question]:
+        raise self._untrained()
+
+    def why_not(self, request: Request, name: str) -> "WhyNot":
+        raise self._untrained()
+
+    def forget(self) -> None:
+        """It keeps nothing of recent questions."""
+
+    @property
+    def stamp(self) -> object:
+        return self.manifest
+
+    def _resolve(self, given: SwitchOptions) -> Switches:
+        if not self.manifest.variants:
+            raise self._untrained()
+        return super()._resolve(given)
+
+    def _predict(
+        self, asked: Iterator[QuestionInput], switches: Switches, topics: tuple[str, ...]
+    ) -> Iterator[Prediction]:
+        raise self._untrained()
+
+    def _untrained(self) -> KgqaError:
+        return KgqaError(
+            f"The workspace {self.name} has a graph but no trained model, so it cannot read questions. "
+            "Train one with `kgqa train --graph FILE`."
+        )

@@ -1,0 +1,25 @@
+"""Opening a workspace as the kind that its manifest says it is."""
+
+from os import PathLike
+from pathlib import Path
+
+from kgqa.answer.answerer import Answerer
+from kgqa.answer.traits import Traits, graph_traits
+from kgqa.answer.workspace import Workspace
+from kgqa.choice.workspace import ChoiceWorkspace, choice_traits
+from kgqa.progress import report
+from kgqa.workspace.checkpoint import Manifest, read_manifest
+
+
+def open_workspace(folder: str | PathLike[str], parser: str | None = None) -> Answerer:
+    """Open the workspace in a folder. `parser` names a spaCy pipeline to use instead of its own."""
+    folder = Path(folder)
+    try:
+        return (ChoiceWorkspace if read_manifest(folder).choosing else Workspace)(folder, parser)
+    finally:
+        report("")
+
+
+def traits_of(manifest: Manifest) -> Traits:
+    """Return the traits that a workspace will have, without opening it."""
+    return choice_traits(manifest.choosing) if manifest.choosing else graph_traits(manifest)
