@@ -1,7 +1,7 @@
 // The row of choices under the question: none, or two to eight text boxes.
 
 function createChoices(row, addButton) {
-  const MOST = 8;
+  const MAX_CHOICES = 8;
   const boxes = () => [...row.querySelectorAll("input")];
 
   function add(text = "") {
@@ -13,8 +13,8 @@ function createChoices(row, addButton) {
 
   function refresh() {
     row.hidden = !boxes().length;
-    addButton.disabled = boxes().length >= MOST;
-    boxes().forEach((box, place) => box.setAttribute("aria-label", `Choice ${place + 1}`));
+    addButton.disabled = boxes().length >= MAX_CHOICES;
+    boxes().forEach((box, index) => box.setAttribute("aria-label", `Choice ${index + 1}`));
   }
 
   function set(texts) {
@@ -32,8 +32,10 @@ function createChoices(row, addButton) {
 
   row.addEventListener("click", ({ target }) => {
     if ("clear" in target.dataset) set([]);
-    if ("remove" in target.dataset) target.parentElement.remove();
+    else if ("remove" in target.dataset) target.parentElement.remove();
+    else return;
     refresh();
+    addButton.focus();
   });
 
   return { set, get: () => boxes().map((box) => box.value) };

@@ -1,24 +1,42 @@
-// Draws the pyvis network with vis-network, and keeps each node in its place for as long as the question stands.
+// Draws the pyvis network with vis-network, and keeps each node in its row for as long as the question stands.
 
 function createSubgraph(container, { onEdge, onNode }) {
-  const ROW = 35;
+  const ROW_HEIGHT = 35;
+  const NODE_PADDING = 9;
+  const BEND = 17; // pixels between the middles of two edges that join the same nodes
+  const MIN_SCALE = 0.72; // below this the names cannot be read, so the card scrolls sideways instead
+  const DOUBLE_CLICK_MS = 400;
   const DASHES = { stated: false, learned: [9, 5], predicted: [2, 6], added: [12, 4, 2, 4] };
   const nodes = new vis.DataSet();
   const edges = new vis.DataSet();
   const network = new vis.Network(container, { nodes, edges }, {
     physics: false,
     interaction: { dragNodes: false, dragView: false, zoomView: false, hover: Boolean(onEdge), selectConnectedEdges: false, tooltipDelay: 120 },
-    nodes: { margin: { top: 6, bottom: 6, left: 9, right: 9 }, shapeProperties: { borderRadius: 7 }, chosen: false },
-    edges: {
-      smooth: { type: "cubicBezier", forceDirection: "horizontal", roundness: 0.62 },
-      arrowStrikethrough: false,
-      arrows: { to: { scaleFactor: 0.4 }, from: { scaleFactor: 0.4 } },
-    },
+    nodes: { margin: { top: 6, bottom: 6, left: NODE_PADDING, right: NODE_PADDING }, shapeProperties: { borderRadius: 7 }, chosen: false },
+    edges: { arrowStrikethrough: false, arrows: { to: { scaleFactor: 0.4 }, from: { scaleFactor: 0.4 } } },
   });
-  let scene = null;
-  let rowOf = new Map();
-  let columns = [];
+  const ruler = document.createElement("canvas").getContext("2d");
   let drawn = { nodes: [], edges: [], rows: 0 };
+  let subject = null; // the question that is drawn
+  let rowOf = new Map();
+  let firstDistances = []; // between the columns, when the question was first drawn
+  let columns = [0]; // each hop's x
+  let labels = null; // placed when the edges are next drawn, since only then are their curves known
+  let theme = null;
+  let lastClick = -Infinity;
+
+  function readTheme() {
+    const style = getComputedStyle(container);
+    theme = { face: style.fontFamily, colour: (name) => style.getPropertyValue(`--${name}`).trim() };
+  }
+
+  function textWidth(text, size) {
+    ruler.font = `${size}px ${theme.face}`;
+    return ruler.measureText(text).width;
+  }
+
+  const widest = (items, hop, size) => Math.max(0, ...items.filter((item) => item.hop === hop).map(({ label }) => textWidth(label, size)));
+  const columnWidth = (hop) => widest(drawn.nodes, hop, 13) + 2 * NODE_PADDING;
 
   // Nodes on screen keep their rows. One that comes back gets its old row if that is free, or else the nearest.
   function assignRows() {
@@ -36,42 +54,27 @@ function createSubgraph(container, { onEdge, onNode }) {
     }
   }
 
-  // Each hop's x. A gap is wide enough for its relation's label between nodes of the usual length.
-  function placeColumns(data) {
-    const span = ({ label }) => label.length + 0.4 * (label.match(/\p{Lu}(?=\p{Lu})/gu) ?? []).length; // CAPITALS are wider
-    const letters = (items, hop) => items.filter((item) => item.hop === hop).map(span);
-    const usual = (lengths) => lengths.sort((a, b) => a - b)[Math.floor(lengths.length / 2)] ?? 0;
-    const least = data.nodes.some((node) => node.hop > 2) ? 150 : data.nodes.some((node) => node.hop > 1) ? 195 : 280;
-    const places = [0];
-    for (const hop of [0, 1, 2]) {
-      const [from, to, label] = [letters(data.nodes, hop), letters(data.nodes, hop + 1), letters(data.edges, hop)].map(usual);
-      places.push(places[hop] + Math.max(least, 3.4 * (from + to) + 6 * label + 52));
+  // The longest label fits between the longest names. A column moves only if longer ones arrive.
+  function placeColumns() {
+    const hops = Math.max(0, ...drawn.nodes.map((node) => node.hop));
+    const least = [0, 280, 195][hops] ?? 150;
+    columns = [0];
+    for (let hop = 0; hop < hops; hop++) {
+      const needed = Math.ceil(Math.max(least, (columnWidth(hop) + columnWidth(hop + 1)) / 2 + widest(drawn.edges, hop, 12) + 44));
+      firstDistances[hop] ??= needed;
+      columns.push(columns[hop] + Math.max(needed, firstDistances[hop]));
     }
-    return places;
   }
 
-  const middle = (edge) => (rowOf.get(edge.from) + rowOf.get(edge.to)) / 2;
-
-  // Among concepts a hop mixes many relations, so every lit edge shows its label, unless a wider one has that spot.
-  function mixedLabels() {
-    const widestLast = drawn.edges.filter((edge) => !edge.dim).toSorted((a, b) => a.width - b.width);
-    return new Set(new Map(widestLast.map((edge) => [`${edge.hop}:${middle(edge)}`, edge])).values());
-  }
-
-  // One lit edge for each hop and relation shows its label: the one whose middle is clearest of other edges and long names.
-  function labelledEdges() {
-    const slope = (edge) => Math.abs(rowOf.get(edge.from) - rowOf.get(edge.to));
-    const crowding = (edge) => slope(edge) + (nodes.get(edge.from).label.length + nodes.get(edge.to).label.length) / 2;
-    const clearance = (edge) => Math.min(1, ...drawn.edges
-      .filter((other) => other.hop === edge.hop && other.label !== edge.label)
-      .map((other) => Math.abs(middle(other) - middle(edge))));
-    const groups = Map.groupBy(drawn.edges.filter((edge) => !edge.dim), (edge) => `${edge.hop}:${edge.label}`);
-    return new Set([...groups.values()].map((group) => group.sort((a, b) => clearance(b) - clearance(a) || crowding(a) - crowding(b))[0]));
+  // vis-network turns the control point of a bent edge by `roundness` right angles, at about half of the edge's length.
+  function curve({ bend, hop }) {
+    if (!bend) return { type: "cubicBezier", forceDirection: "horizontal", roundness: 0.62 };
+    return { type: bend < 0 ? "curvedCW" : "curvedCCW", roundness: (2.3 * BEND * Math.abs(bend)) / (columns[hop + 1] - columns[hop]) };
   }
 
   function paint() {
-    const style = getComputedStyle(container);
-    const colour = (name) => style.getPropertyValue(`--${name}`).trim();
+    readTheme();
+    const { colour, face } = theme;
     const fills = { topic: "ink", answer: "answer-fill", candidate: "card", step: "sunken" };
     const borders = { topic: "ink", answer: "answer-line", candidate: "muted", step: "line" };
     edges.clear();
@@ -79,53 +82,80 @@ function createSubgraph(container, { onEdge, onNode }) {
     nodes.update(drawn.nodes.map((node) => ({
       ...node,
       x: columns[node.hop],
-      y: rowOf.get(node.id) * ROW,
+      y: rowOf.get(node.id) * ROW_HEIGHT,
       color: { background: colour(node.dim ? "card" : fills[node.role]), border: colour(node.dim ? "line" : borders[node.role]) },
-      font: { size: 13, face: style.fontFamily, color: colour(node.role === "topic" ? "card" : node.dim ? "muted" : "ink") },
+      font: { size: 13, face, color: colour(node.role === "topic" ? "card" : node.dim ? "muted" : "ink") },
     })));
-    const labelled = drawn.mixed ? mixedLabels() : labelledEdges();
-    const layer = (edge) => !edge.dim + labelled.has(edge); // later edges are drawn on top
-    edges.add(drawn.edges.toSorted((a, b) => layer(a) - layer(b)).map((edge) => ({
+    edges.add(drawn.edges.toSorted((a, b) => b.dim - a.dim).map((edge) => ({ // later edges are drawn on top
       ...edge,
-      label: labelled.has(edge) ? edge.label : "",
-      title: onEdge ? `${edge.title}\nClick to cut it.` : edge.title,
+      label: "",
+      smooth: curve(edge),
       dashes: DASHES[edge.origin],
-      color: { color: colour(edge.origin), hover: colour("warn"), highlight: colour(edge.origin), opacity: edge.dim ? 0.16 : 0.85 },
-      font: { size: 12, face: style.fontFamily, color: colour("ink"), background: colour("card"), strokeWidth: 0, align: "horizontal" },
+      color: { color: colour(edge.origin), hover: colour("warn"), highlight: colour("warn"), opacity: edge.dim ? 0.16 : 0.85 },
     })));
-    frame();
+    labels = null;
+    fit();
   }
 
-  function frame() {
-    if (!nodes.length || !container.clientWidth) return;
-    const boxes = nodes.getIds().map((id) => network.getBoundingBox(id)).filter(Boolean);
-    const left = Math.min(...boxes.map((box) => box.left));
-    const right = Math.max(...boxes.map((box) => box.right));
-    const scale = Math.min(1.1, container.clientWidth / (right - left + 8), container.clientHeight / (drawn.rows * ROW));
-    network.moveTo({ position: { x: (left + right) / 2, y: ((drawn.rows - 1) * ROW) / 2 }, scale });
+  function nodeBox({ id, hop, label }) {
+    const [halfWidth, y] = [textWidth(label, 13) / 2 + NODE_PADDING, rowOf.get(id) * ROW_HEIGHT];
+    return { left: columns[hop] - halfWidth, right: columns[hop] + halfWidth, top: y - 13, bottom: y + 13 };
   }
 
-  network.on("resize", frame);
+  function placeLabels() {
+    const STEPS = 24;
+    const pointsOf = ({ id }) => Array.from({ length: STEPS + 1 }, (_, step) => network.body.edges[id].edgeType.getPoint(step / STEPS));
+    const curves = drawn.edges.map((edge) => ({ ...edge, points: pointsOf(edge) }));
+    return placeEdgeLabels(curves, drawn.nodes.map(nodeBox), (text) => textWidth(text, 12), drawn.label_all);
+  }
+
+  function drawLabels(context) {
+    if (!theme || edges.length !== drawn.edges.length) return;
+    container.labels = labels ??= placeLabels();
+    Object.assign(context, { font: `12px ${theme.face}`, textAlign: "center", textBaseline: "middle" });
+    for (const { left, right, top, bottom, text } of labels) {
+      context.fillStyle = theme.colour("card");
+      context.fillRect(left, top, right - left, bottom - top);
+      context.fillStyle = theme.colour("ink");
+      context.fillText(text, (left + right) / 2, (top + bottom) / 2);
+    }
+  }
+
+  function fit() {
+    if (!drawn.nodes.length || !container.clientWidth) return;
+    const [left, right] = [-columnWidth(0) / 2 - 4, columns.at(-1) + columnWidth(columns.length - 1) / 2 + 4];
+    container.style.minWidth = `${Math.floor(MIN_SCALE * (right - left))}px`;
+    const scale = Math.min(1.1, container.clientWidth / (right - left), container.clientHeight / (drawn.rows * ROW_HEIGHT));
+    network.moveTo({ position: { x: (left + right) / 2, y: ((drawn.rows - 1) * ROW_HEIGHT) / 2 }, scale });
+  }
+
+  network.on("afterDrawing", drawLabels);
+  network.on("resize", fit);
   network.on("hoverEdge", () => (container.style.cursor = onEdge ? "pointer" : ""));
   network.on("blurEdge", () => (container.style.cursor = ""));
-  network.on("click", (click) => {
-    network.unselectAll();
-    if (click.nodes.length) onNode(nodes.get(click.nodes[0]).candidate);
-    else if (click.edges.length) onEdge?.(edges.get(click.edges[0]).triple);
+  network.on("click", ({ event, nodes: [node], edges: [edge] }) => {
+    const [byTouch, repeated] = [event.pointerType !== "mouse", event.timeStamp - lastClick < DOUBLE_CLICK_MS];
+    lastClick = event.timeStamp;
+    if (!byTouch || node || !onEdge) network.unselectAll();
+    if (repeated) return;
+    if (node) onNode(nodes.get(node).candidate);
+    else if (edge) onEdge?.(edges.get(edge).triple, byTouch);
   });
   container.network = network;
 
   return {
     paint,
-    draw(data, key) {
-      if (key !== scene) {
-        scene = key;
-        rowOf = new Map();
-        columns = placeColumns(data);
+    draw(data, question) {
+      if (question !== subject) {
+        [subject, rowOf, firstDistances] = [question, new Map(), []];
+        edges.clear();
         nodes.clear();
       }
       drawn = data;
+      container.style.minWidth = "";
+      readTheme();
       assignRows();
+      placeColumns();
       paint();
     },
   };

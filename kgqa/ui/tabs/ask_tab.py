@@ -1,178 +1,176 @@
-"""The Ask tab: from its state to everything that it shows."""
+"""The Ask tab's calls, which turn the state that the page sends into the panels that it shows."""
 
 from collections.abc import Callable
 from dataclasses import asdict
 from functools import partial
 from typing import Any
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 
-from kgqa.answer.answerer import MAX_QUESTION, Answerer
+from kgqa.answer.answerer import Answerer
 from kgqa.answer.explanation import Explanation
+from kgqa.answer.options import Options, SwitchOptions
 from kgqa.answer.probes.cuts import smallest_cut
 from kgqa.answer.probes.why_not import why_not
 from kgqa.answer.probes.words import word_effects
-from kgqa.choice.candidate_filter import MAX_PROPOSED
-from kgqa.errors import KgqaError
-from kgqa.evaluation.analysis.notes import Notes
 from kgqa.evaluation.results import read_results
 from kgqa.formats.choices import MAX_CHOICE, choice_key
 from kgqa.model.variants import VARIANTS
-from kgqa.ui.requests import Ask, Switching, guarded
+from kgqa.ui.server.calls import Call
 from kgqa.ui.views.export import export
+from kgqa.ui.views.modes import mode_of
 from kgqa.ui.views.panels import panel_context
 from kgqa.ui.views.rendering import render
 from kgqa.ui.workspace_registry import WorkspaceRegistry
 from kgqa.workspace.checkpoint import GRAPH_FOLDER
 
 CANDIDATES = 8
-MOST_K = 200  # on the slider
-_PREDICTED_AHEAD = 1_000_000  # triples; a larger graph predicts its edges only when asked to
 _PANELS = ("answer", "scores", "ranks", "tree", "edits", "caption", "probe", "beside")
 
 
-class State(Ask):
+class State(Options):
+    """Everything that the page knows about the question on show. `state.js` has the same fields."""
+
+    question: str
+    workspace: str | None = None
     top: int = Field(CANDIDATES, ge=CANDIDATES, le=CANDIDATES)
     selected: str | None = None  # the candidate whose paths are highlighted
     fresh: bool = False  # the workspace was just chosen, so its examples and variants are wanted too
     gold: list[str] = Field([], max_length=1_000)
-    baseline: Switching = Switching()  # the settings that these are compared with
+    baseline: SwitchOptions = SwitchOptions()  # the settings that these are compared with
     why_not: str | None = Field(None, max_length=MAX_CHOICE)
     find_cut: bool = False
-    form: str = "json"  # of an export
+    form: str = "json"  # the file format of an export
+
+    def ask(self, workspace: Answerer) -> Explanation:
+        return workspace.ask(self.question, **self.keywords)
 
 
-class NoteEdit(BaseModel):
-    workspace: str
-    question: str = Field(max_length=MAX_QUESTION)
-    tags: str
-    text: str
+def calls(registry: WorkspaceRegistry, local: bool) -> list[Call]:
+    tab = AskTab(registry, local)
+    return [
+        Call("view", tab.view, lambda state: "slow" if state.get("find_cut") else "quick"),
+        Call("effects", tab.effects, "slow"),
+        Call("export_file", tab.export, "slow"),
+        Call("progress", tab.progress),
+        Call("workspaces", tab.workspaces),
+        Call("fetch_data", tab.fetch, local_only=True),
+    ]
 
 
-class Page:
+class AskTab:
+    """Each public method takes a request's unchecked JSON body. A `static` tab renders no control that edits."""
+
     def __init__(self, registry: WorkspaceRegistry, local: bool, static: bool = False) -> None:
-        """Only a local visitor has notes, which are a file of the server's. A `static` page takes no edits."""
         self._render = partial(render, static=static)
-        self._registry, self._local, self.notes = registry, local, Notes() if local else None
+        self._registry, self._local = registry, local
 
     def workspaces(self, _: Any) -> dict[str, Any]:
+        """Render the header's buttons, and name the workspace that the page opens on."""
         return {"html": render("workspaces", manifests=self._registry.manifests), "first": self._registry.resolve(None)}
 
-    def warm_up(self, name: str) -> None:
-        """Load what the first toggles would otherwise wait for."""
-        workspace = self._registry.open(name)
-        for variant in workspace.manifest.variants:
-            predicted = len(workspace.graph.triples) < _PREDICTED_AHEAD
-            self.view({"question": "", "workspace": name, "fresh": True, "variant": variant, "predicted": predicted})
+    def view(self, body: Any) -> dict[str, Any]:
+        """Answer the question, and return every panel with the values that the controls should show."""
+        return self._with_workspace(body, self._view)
 
-    def view(self, given: Any) -> dict[str, Any]:
-        return self._with_workspace(given, self._view)
+    def effects(self, body: Any) -> dict[str, Any]:
+        """Render the tree with each word's effect. That takes a pass a word, so the page asks for it afterwards."""
 
-    def effects(self, given: Any) -> dict[str, Any]:
-        """The tree again, with its words measured. That takes several passes, so the page asks for it afterwards."""
+        def measure(workspace: Answerer, state: State) -> dict[str, Any]:
+            effects = word_effects(workspace, state.question, **state.keywords)
+            return {"tree": self._render("tree", **panel_context(workspace, state.ask(workspace), effects=effects))}
 
-        def measured(workspace: Answerer, state: State) -> dict[str, Any]:
-            effects = word_effects(workspace, state.question, **state.options)
-            return {"tree": self._render("tree", **panel_context(workspace, state.answer(workspace), effects=effects))}
+        return self._with_workspace(body, measure)
 
-        return self._with_workspace(given, measured)
+    def export(self, body: Any) -> dict[str, Any]:
+        """Return the name and the content of a file for the browser to save."""
 
-    def export(self, given: Any) -> dict[str, Any]:
-        def file(workspace: Answerer, state: State) -> dict[str, Any]:
-            content = export(workspace, state.question, state.form, state.gold, **state.options)
+        def write(workspace: Answerer, state: State) -> dict[str, Any]:
+            content = export(workspace, state.question, state.form, state.gold, **state.keywords)
             return {"file": f"explanation.{state.form}", "content": content}
 
-        return self._with_workspace(given, file)
+        return self._with_workspace(body, write)
 
-    def note(self, given: Any) -> dict[str, Any]:
-        def save() -> None:
-            if not self.notes:
-                raise KgqaError("Notes are kept only when the page is served with --local.")
-            own = NoteEdit.model_validate(given)
-            self.notes.put(self._registry.resolve(own.workspace), own.question, own.tags, own.text)
+    def fetch(self, workspace_name: Any) -> None:
+        """Download the data that a workspace lacks."""
+        self._registry.fetch(self._registry.resolve(str(workspace_name)))
 
-        return guarded(save, self._local)
-
-    def fetch(self, workspace: Any) -> dict[str, Any]:
-        if not self._local:
-            return {"error": "Data is fetched from the page only when it is served with --local."}
-        return guarded(lambda: self._registry.fetch(self._registry.resolve(str(workspace))), self._local)
-
-    def progress(self, workspace: Any) -> dict[str, Any]:
-        step, share = self._registry.progress.get(str(workspace), ("", None))
+    def progress(self, workspace_name: Any) -> dict[str, Any]:
+        """Say how far the opening of a workspace has come."""
+        step, share = self._registry.progress.get(str(workspace_name), ("", None))
         return {"step": step, "share": share}
 
-    def _with_workspace(self, given: Any, action: Callable[[Answerer, State], dict[str, Any]]) -> dict[str, Any]:
-        def act() -> dict[str, Any]:
-            state = State.model_validate(given)
-            name = self._registry.resolve(state.workspace)
-            if lacking := self._registry.lacking(name):
-                return {
-                    "missing": render(
-                        "missing", manifest=self._registry.manifests[name], lacking=lacking, local=self._local
-                    )
-                }
-            return action(self._registry.open(name), state)
-
-        return guarded(act, self._local)
-
-    def _view(self, workspace: Answerer, state: State) -> dict[str, Any]:
-        manifest, choosing = workspace.manifest, workspace.manifest.choosing
-        if state.fresh and manifest.examples and not state.question:
-            state.question, state.choices = manifest.examples[0].question, list(manifest.examples[0].choices)
-        explanation, pinned = state.answer(workspace), workspace.switches(**state.baseline.options)
-        baseline = None
-        if explanation.switches != pinned:
-            baseline = workspace.request(state.question, **state.options | state.baseline.options).quick().ask()
-        context = panel_context(workspace, explanation, baseline, state.selected, state.gold)
-        probed = bool(state.why_not and explanation.candidates)
-        context["why"] = why_not(workspace, state.question, state.why_not or "", **state.options) if probed else None
-        context["cut"] = smallest_cut(workspace, state.question, **state.options) if state.find_cut else None
-        html = {panel: self._render(panel, **context) for panel in _PANELS}
-        return {
-            "html": html | (self.furniture(workspace) if state.fresh else {}),
-            "question": state.question,
-            "choices": state.choices or [],
-            "network": context["drawn"].network,
-            "topics": [topic.name for topic in explanation.topics],
-            "switches": asdict(explanation.switches),
-            "unavailable": _unavailable(workspace, explanation, any(map(choice_key, state.choices or ()))),
-            "absent": ["learned", "predicted", *["book"] * (not choosing.facts)] if choosing else ["text", "book"],
-            "most_k": MAX_PROPOSED if choosing else MOST_K,
-            "changed": explanation.switches != workspace.switches(),
-            "pinned": workspace.describe(pinned),
-            "can_pin": baseline is not None,
-            "measure": bool(explanation.tokens) and not choosing,
-            "note": self._note(workspace, state.question),
-        }
-
-    def furniture(self, workspace: Answerer) -> dict[str, str]:
-        """The panels that change only with the workspace."""
+    def workspace_panels(self, workspace: Answerer) -> dict[str, str]:
+        """Render the panels that change only with the workspace."""
         manifest = workspace.manifest
-        others = [
-            own
-            for own in self._registry.manifests.values()
-            if own.name != manifest.name and own.graph == manifest.graph != GRAPH_FOLDER
+        on_same_graph = [
+            other
+            for other in self._registry.manifests.values()
+            if other.name != manifest.name and other.graph == manifest.graph != GRAPH_FOLDER
         ]
         variants, results = [VARIANTS[name] for name in manifest.variants], read_results(workspace.folder)
         return {
-            "examples": render("examples", examples=manifest.examples, others=others[:1]),
-            "variants": render("variants", variants=variants, results=results, choosing=manifest.choosing),
+            "examples": render("examples", examples=manifest.examples, others=on_same_graph[:1]),
+            "variants": render("variants", variants=variants, results=results, mode=mode_of(workspace)),
             "hops": render("hops", max_hops=workspace.max_hops, relations=workspace.graph.relations),
         }
 
-    def _note(self, workspace: Answerer, question: str) -> dict[str, Any]:
-        """Notes that cannot be read do not keep a question from being answered."""
+    furniture = workspace_panels
 
-        def read() -> dict[str, Any] | None:
-            note = self.notes.get(workspace.name, question) if self.notes else None
-            return {"tags": ", ".join(note.tags), "text": note.text} if note else None
+    def _with_workspace(self, body: Any, action: Callable[[Answerer, State], dict[str, Any]]) -> dict[str, Any]:
+        """Check the state and run the action on its workspace, or say which data that workspace lacks."""
+        state = State.model_validate(body)
+        name = self._registry.resolve(state.workspace)
+        if lacking := self._registry.lacking(name):
+            manifest = self._registry.manifests[name]
+            return {"missing": render("missing", manifest=manifest, lacking=lacking, local=self._local)}
+        return action(self._registry.open(name), state)
 
-        return guarded(read, self._local)
+    def _view(self, workspace: Answerer, state: State) -> dict[str, Any]:
+        examples, mode = workspace.manifest.examples, mode_of(workspace)
+        if state.fresh and examples and not state.question:
+            state = state.model_copy(update={"question": examples[0].question, "choices": examples[0].choices})
+        explanation, pinned = state.ask(workspace), workspace.switches(**state.baseline.switch_keywords)
+        baseline = None
+        if explanation.switches != pinned:
+            keywords = state.keywords | state.baseline.switch_keywords
+            baseline = workspace.request(state.question, **keywords).quick().ask()
+        context = panel_context(workspace, explanation, baseline, state.selected, state.gold)
+        context |= _probe(workspace, state, explanation)
+        html = {panel: self._render(panel, **context) for panel in _PANELS}
+        usual = workspace.switches()
+        return {
+            "html": html | (self.workspace_panels(workspace) if state.fresh else {}),
+            "question": state.question,
+            "choices": list(state.choices),
+            "network": context["drawn"].network,
+            "topics": [topic.name for topic in explanation.topics],
+            "switches": asdict(explanation.switches),
+            "unavailable": _unavailable_switches(workspace, explanation, any(map(choice_key, state.choices))),
+            "hidden": [*mode.hidden_switches, *([] if usual.book else ["book"])],
+            "max_top_k": mode.max_top_k,
+            "changed": explanation.switches != usual,
+            "pinned": None if pinned == usual else workspace.describe(pinned),
+            "can_pin": baseline is not None,
+            "measure": bool(explanation.tokens) and mode.measures_words,
+        }
 
 
-def _unavailable(workspace: Answerer, explanation: Explanation, has_choices: bool) -> dict[str, str]:
-    """The switches that would do nothing now, each with the reason."""
+Page = AskTab
+
+
+def _probe(workspace: Answerer, state: State, explanation: Explanation) -> dict[str, Any]:
+    """Run the probes that the state asks for."""
+    findings: dict[str, Any] = {"why": None, "cut": None}
+    if state.why_not and explanation.candidates:
+        findings["why"] = why_not(workspace, state.question, state.why_not, **state.keywords)
+    if state.find_cut:
+        findings["cut"] = smallest_cut(workspace, state.question, **state.keywords)
+    return findings
+
+
+def _unavailable_switches(workspace: Answerer, explanation: Explanation, has_choices: bool) -> dict[str, str]:
+    """Return the switches that would do nothing now, each with the reason."""
     switches = explanation.switches
     variant, reasons = workspace.manifest.shape.parts(switches.variant), {}
     if not switches.backward:

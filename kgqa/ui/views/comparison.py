@@ -1,4 +1,4 @@
-"""What moved against the full model with its default switches."""
+"""How an explanation differs from the baseline's explanation of the same question."""
 
 from dataclasses import dataclass
 
@@ -9,9 +9,9 @@ from kgqa.answer.explanation import Explanation
 class Comparison:
     gained: tuple[str, ...]
     lost: tuple[str, ...]
-    former_best: str | None  # when another candidate now comes first
-    former_status: str | None  # when the status differs
-    moved: int  # listed candidates whose rank differs
+    former_best: str | None  # the baseline's first candidate, if another comes first now
+    former_status: str | None  # the baseline's status, if it differs
+    moved: int  # how many of the listed candidates changed rank
 
     @property
     def differs(self) -> bool:

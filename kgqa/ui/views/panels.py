@@ -9,6 +9,7 @@ from kgqa.answer.sources import sources
 from kgqa.formats.choices import choice_key
 from kgqa.ui.views.charts import rank_chart, score_rows
 from kgqa.ui.views.comparison import compare
+from kgqa.ui.views.modes import mode_of
 from kgqa.ui.views.subgraph import subgraph
 from kgqa.ui.views.tree import tree
 
@@ -21,28 +22,40 @@ def panel_context(
     gold: Sequence[str] = (),
     effects: Mapping[str, float] | None = None,
 ) -> dict[str, Any]:
-    """`selected` is the candidate whose paths are highlighted, and `effects` are the words'."""
-    candidates, variant = {own.name: own for own in explanation.candidates}, explanation.switches.variant
+    """Build the context of the panels' templates, in which `e` is the explanation.
+
+    `baseline` answers the same question with other settings. `selected` is the candidate whose paths are highlighted,
+    and `effects` says what the first candidate loses without each word.
+    """
+    candidates = {candidate.name: candidate for candidate in explanation.candidates}
     selected = selected if selected in candidates else None
-    shown = [*candidates, *explanation.answers, *(own.name for own in (baseline.candidates if baseline else ()))]
-    exact, keys = set(gold), set(map(choice_key, gold))
-    by_text = any(own.concepts or not own.in_graph for own in explanation.candidates)  # two entities can differ by case
+    mode, variant = mode_of(workspace), explanation.switches.variant
     return {
         "e": explanation,
+        "mode": mode,
         "variant": workspace.manifest.shape.parts(variant),
         "settings": workspace.manifest.variants[variant],
-        "choosing": workspace.manifest.choosing,
         "sources": sources(explanation),
         "selected": selected,
         "focus": candidates[selected] if selected else next(iter(candidates.values()), None),
         "gold": gold,
-        "golden": {name for name in shown if name in exact or (by_text and choice_key(name) in keys)},
+        "golden": _gold_names(explanation, baseline, gold),
         "described": workspace.describe(explanation.switches),
         "baseline": baseline,
         "baseline_title": workspace.describe(baseline.switches) if baseline else "",
         "comparison": baseline and compare(explanation, baseline),
-        "rows": score_rows(explanation, baseline),
+        "rows": score_rows(explanation, baseline, mode.score_columns),
         "chart": rank_chart(explanation),
         "tree": tree(explanation, effects),
-        "drawn": subgraph(explanation, selected),
+        "drawn": subgraph(explanation, selected, mode),
     }
+
+
+def _gold_names(explanation: Explanation, baseline: Explanation | None, gold: Sequence[str]) -> set[str]:
+    """Return the shown names that are gold. Typed choices match in any case, but two entities can differ by case."""
+    candidates = (*explanation.candidates, *(baseline.candidates if baseline else ()))
+    shown = {*explanation.answers, *(candidate.name for candidate in candidates)}
+    if any(candidate.concepts or not candidate.in_graph for candidate in explanation.candidates):
+        keys = set(map(choice_key, gold))
+        return {name for name in shown if choice_key(name) in keys}
+    return shown.intersection(gold)

@@ -1,5 +1,6 @@
 """The templates, which escape all text, and the page's styles and scripts."""
 
+import re
 from typing import Any, Literal
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -12,6 +13,7 @@ from kgqa.unicode import tidy
 PAGE = ASSETS / "page"
 _TRANSPORTS = ("calls", "gallery")  # each defines createCalls, and a page has one of them
 SCRIPTS = (*sorted({path.stem for path in PAGE.glob("*.js")} - {*_TRANSPORTS, "page"}), "page")
+_NOT_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")  # no escape makes these legal in an SVG file
 
 _templates = Environment(
     loader=FileSystemLoader(PAGE / "templates"),
@@ -23,7 +25,7 @@ _templates = Environment(
 )
 _templates.filters |= {
     "short": short_label,
-    "tidy": tidy,  # XML has no place for control characters
+    "xml_text": lambda text: _NOT_XML.sub("", tidy(text)),
     "note_key": note_key,
     "percent": lambda share: f"{100 * share:.1f}",
     "count": "{:,}".format,
@@ -32,7 +34,7 @@ _templates.filters |= {
 
 
 def render(template: str, **context: Any) -> str:
-    """`static` in the context says that the result is a file, which has no controls."""
+    """Render a template. With `static=True` it leaves out the controls that need a server."""
     return _templates.get_template(f"{template}.html").render({"static": False, "gallery": False} | context)
 
 

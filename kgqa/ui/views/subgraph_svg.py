@@ -4,14 +4,17 @@ from collections import defaultdict
 from typing import Any
 
 from kgqa.answer.explanation import Explanation
+from kgqa.ui.views.modes import OPEN_QUESTIONS, Mode
 from kgqa.ui.views.rendering import render
 from kgqa.ui.views.subgraph import subgraph
 
-_ROW, _CHARACTER, _MARGIN, _TOP = 40, 7.2, 14, 44
+_ROW, _CHARACTER, _MARGIN, _TOP = 40, 7.2, 14, 44  # pixels
+_BEND = 18  # pixels between the middles of two edges that join the same nodes
 
 
-def subgraph_svg(explanation: Explanation) -> str:
-    network = subgraph(explanation, None).network
+def subgraph_svg(explanation: Explanation, mode: Mode = OPEN_QUESTIONS) -> str:
+    """Draw the subgraph with a column for each hop, and gaps that are wide enough for the relations' labels."""
+    network = subgraph(explanation, None, mode).network
     columns, labels = defaultdict(list), defaultdict(list)
     for node in network["nodes"]:
         columns[node["hop"]].append(node)
@@ -28,9 +31,17 @@ def subgraph_svg(explanation: Explanation) -> str:
     for edge in sorted(network["edges"], key=lambda edge: -edge["width"]):
         start, end = boxes[edge["from"]], boxes[edge["to"]]
         x1, y1, x2, y2 = start["x"] + start["width"], start["y"], end["x"], end["y"]
-        spot = ((x1 + x2) / 2, (y1 + y2) / 2)
+        spot = ((x1 + x2) / 2, (y1 + y2) / 2 + _BEND * edge["bend"])
         place = edge["hop"] if len(set(labels[edge["hop"]])) == 1 else spot  # one label serves a hop of one relation
-        curves.append(edge | {"ends": (x1, y1, x2, y2), "spot": spot, "labelled": place not in taken})
+        curves.append(
+            edge
+            | {
+                "ends": (x1, y1, x2, y2),
+                "spot": spot,
+                "pull": _BEND * edge["bend"] * 4 / 3,
+                "labelled": place not in taken,
+            }
+        )
         taken.add(place)
     size = (max(x, _CHARACTER * min(len(explanation.question), 110) + 2 * _MARGIN), _TOP + _ROW * rows + _MARGIN)
     return render("drawing", e=explanation, boxes=boxes.values(), curves=curves, size=size)

@@ -17,10 +17,11 @@ class Word:
     text: str
     x: float
     width: float
-    effect: float | None  # of leaving it out, where that was measured
+    effect: float | None  # what the first candidate loses without the word, if that was measured
     weight: float
     is_topic: bool
     is_root: bool
+    is_unused: bool
 
 
 @dataclass(frozen=True)
@@ -42,22 +43,25 @@ class Tree:
 
 
 def tree(explanation: Explanation, effects: Mapping[str, float] | None) -> Tree:
+    """Lay out the words in a row, with short arcs below long ones, and a row of attention for each hop."""
     tokens, topics = explanation.tokens, {topic.token for topic in explanation.topics}
     chain = explanation.topics[0].chain if explanation.topics else ()
     words, x = [], float(MARGIN if chain else 0)
-    for place, token in enumerate(tokens):
+    for index, token in enumerate(tokens):
         width = max(_CHARACTER * len(token.text) + 14, _MIN_WORD)
         effect = effects.get(plain(token.text)) if effects else None
-        words.append(Word(token.text, x, width, effect, token.weight, place in topics, token.head == place))
+        words.append(
+            Word(token.text, x, width, effect, token.weight, index in topics, token.head == index, token.unused)
+        )
         x += width + 3
 
-    arcs, heights = [], [0] * len(tokens)  # of the highest arc so far over the gap after each word
-    for place, token in sorted(enumerate(tokens), key=lambda pair: abs(pair[1].head - pair[0])):
-        if token.head != place:
-            low, high = sorted((place, token.head))
+    arcs, heights = [], [0] * len(tokens)  # the level of the highest arc so far over the gap after each word
+    for index, token in sorted(enumerate(tokens), key=lambda pair: abs(pair[1].head - pair[0])):
+        if token.head != index:
+            low, high = sorted((index, token.head))
             level = max(heights[low:high]) + 1
             heights[low:high] = [level] * (high - low)
-            head, child = (words[i].x + words[i].width / 2 for i in (token.head, place))
+            head, child = (words[i].x + words[i].width / 2 for i in (token.head, index))
             arcs.append(Arc(head + (5 if child > head else -5), child, level, token.dep))
     rows = [(hop, [token.hops[number] for token in tokens]) for number, hop in enumerate(chain)]
     return Tree(words, arcs, rows, x, LEVEL * max(heights, default=0) + 16, effects is not None)
