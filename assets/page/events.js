@@ -10,7 +10,7 @@ function createEvents(root) {
     for (const [name, handle] of clicks) {
       const control = target.closest(`[data-${name}]`);
       if (!root.contains(control)) continue;
-      if (clickCount < 2 || !control.closest("[data-panel]")) handle(control.dataset, control);
+      if (clickCount < 2 || control.closest("header")) handle(control.dataset, control);
       return;
     }
   });

@@ -4,7 +4,7 @@ function createSubgraph(container, { onEdge, onNode }) {
   const ROW_HEIGHT = 35;
   const NODE_PADDING = 9;
   const BEND = 17; // pixels between the middles of two edges that join the same nodes
-  const MIN_SCALE = 0.72; // below this the names cannot be read, so the card scrolls sideways instead
+  const MIN_SCALE = 0.64; // below this the names cannot be read, so the card scrolls sideways instead
   const DOUBLE_CLICK_MS = 400;
   const DASHES = { stated: false, learned: [9, 5], predicted: [2, 6], added: [12, 4, 2, 4] };
   const nodes = new vis.DataSet();
@@ -57,10 +57,10 @@ function createSubgraph(container, { onEdge, onNode }) {
   // The longest label fits between the longest names. A column moves only if longer ones arrive.
   function placeColumns() {
     const hops = Math.max(0, ...drawn.nodes.map((node) => node.hop));
-    const least = [0, 280, 195][hops] ?? 150;
+    const least = Math.min(280, (0.75 * container.parentElement.clientWidth) / hops);
     columns = [0];
     for (let hop = 0; hop < hops; hop++) {
-      const needed = Math.ceil(Math.max(least, (columnWidth(hop) + columnWidth(hop + 1)) / 2 + widest(drawn.edges, hop, 12) + 44));
+      const needed = Math.ceil(Math.max(least, (columnWidth(hop) + columnWidth(hop + 1)) / 2 + widest(drawn.edges, hop, 12) + 40));
       firstDistances[hop] ??= needed;
       columns.push(columns[hop] + Math.max(needed, firstDistances[hop]));
     }
