@@ -22,6 +22,10 @@ _SWITCHES = (
 )
 
 
+class CommandParser(argparse.ArgumentParser):
+    """The parser of one command."""
+
+
 def model_options() -> argparse.ArgumentParser:
     """A parent parser with the options that choose a workspace and its ablations."""
     model = argparse.ArgumentParser(add_help=False)

@@ -110,7 +110,7 @@ def test_brackets_or_a_topic_choose_the_concepts(quiz):
 
 
 def test_equal_choices_are_merged_and_empty_ones_dropped(quiz):
-    explanation = quiz.ask(QUESTION, choices=["desk", "", "Handlers ", "barn", " \u200b"])
+    explanation = quiz.ask(QUESTION, choices=["desk", "", "Desk ", "barn", " \u200b"])
     assert set(by_name(explanation)) == {"desk", "barn"}
     assert explanation.notes == ("“desk” was given 2 times, and counts once.",)
 
