@@ -2,7 +2,7 @@
 // A call never throws: it gives { error } instead. One that lacks the password waits until the form has it.
 
 function createCalls(form) {
-  let [password, entered] = ["", null];
+  let [password, entered, accepted] = ["", null, false];
 
   function askPassword(error) {
     form.querySelector(".error").textContent = password ? error : "";
@@ -21,7 +21,9 @@ function createCalls(form) {
       const used = password;
       const response = await fetch(address, { method, body, headers: { "X-Password": encodeURIComponent(used) } });
       const reply = await response.json();
-      if (response.status !== 401) return reply;
+      const lockedOut = response.status === 429 && !accepted && used;
+      accepted ||= response.ok;
+      if (response.status !== 401 && !lockedOut) return reply;
       if (used === password) await askPassword(reply.error);
       return send(address, method, body);
     } catch {

@@ -16,6 +16,6 @@ def add_commands(commands: Commands) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from kgqa.ui.server import app
+    from kgqa.ui.server.listening import serve
 
-    app.serve(options.workspace, options.port, options.local, options.open, options.parser)
+    serve(options.workspace, options.port, options.local, options.open, options.parser)

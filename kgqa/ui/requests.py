@@ -2,14 +2,16 @@
 
 import logging
 from collections.abc import Callable
-from typing import Any, Literal
+from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from kgqa.answer.answerer import Answerer
 from kgqa.answer.explanation import Explanation
+from kgqa.answer.options import describe_problems
 from kgqa.answer.switches import MAX_EDITS
 from kgqa.errors import KgqaError
+from kgqa.ui.server.refusals import RefusalError
 
 log = logging.getLogger(__name__)
 
@@ -55,22 +57,16 @@ class Ask(Switching):
         return workspace.ask(self.question, **self.options)
 
 
-class Batch(Ask):
-    question: Literal[""] = ""
-    questions: list[str]
-
-
 def guarded(action: Callable[[], dict[str, Any] | None], local: bool) -> dict[str, Any]:
+    """Run `action`, and turn a failure into a reply with an `error`. Only a `local` visitor sees a bug's details."""
     try:
         return action() or {}
-    except (ValidationError, KgqaError) as error:
-        return {"error": _complaint(error)}
+    except KgqaError as error:
+        return {"error": str(error)}
+    except ValidationError as error:
+        return {"error": describe_problems(error.errors())}
+    except RefusalError:
+        raise
     except Exception as error:
         log.exception("A request failed")
         return {"error": f"Something went wrong: {error!r}" if local else "Something went wrong.", "status": 500}
-
-
-def _complaint(error: ValidationError | KgqaError) -> str:
-    if isinstance(error, KgqaError):
-        return str(error)
-    return " ".join(f"{(*problem['loc'], 'body')[0]}: {problem['msg']}." for problem in error.errors()[:3])

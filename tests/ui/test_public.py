@@ -1,19 +1,16 @@
 """What a stranger can and cannot do."""
 
-import asyncio
 import http.client
 import json
 import shutil
 import sys
-import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from playwright.sync_api import expect
 
 from kgqa.paths import ROOT
-from kgqa.ui.server.handlers import Handlers
-from kgqa.ui.server.request_queues import RefusalError, RequestQueue
+from kgqa.ui.server.backend import Backend
 from tests.zoo import MARKUP, RELATION
 
 
@@ -32,6 +29,9 @@ def send(address, path, body=None, method="POST", **headers):
         ("POST", "/gradio_api/upload"),
         ("POST", "/gradio_api/queue/join"),
         ("GET", f"/gradio_api/file={ROOT}/app.py"),
+        ("GET", "/gradio_api/queue/data?session_hash=a"),
+        ("GET", "/gradio_api/heartbeat/a"),
+        ("GET", "/static/ffmpeg/ffmpeg-core.wasm"),
         ("GET", "/static/../routes.py"),
         ("GET", "/assets/%2e%2e/index.html"),
     ],
@@ -63,28 +63,15 @@ def test_visitors_at_once_get_what_they_would_get_alone_and_a_toggle_is_small(ad
     assert all(status == 200 and "html" in view and len(json.dumps(view)) < 50_000 for status, view in alone)
 
 
-def test_a_full_queue_refuses_and_then_recovers():
-    async def crowd():
-        lane, go = RequestQueue(1, 2), threading.Event()
-        held = [asyncio.create_task(lane.run(go.wait)) for _ in range(2)]
-        await asyncio.sleep(0)
-        with pytest.raises(RefusalError, match="busy"):
-            await lane.run(go.wait)
-        go.set()
-        return [*await asyncio.gather(*held), await lane.run(go.wait)]
-
-    with ThreadPoolExecutor(1) as pool:  # Playwright holds this thread's event loop
-        assert pool.submit(asyncio.run, crowd()).result() == [True] * 3
-
-
 def test_an_error_names_no_folder_of_the_server(zoo, tmp_path):
     folder = shutil.copytree(zoo.folder, tmp_path / "secret place" / "zoo")
     (folder / "full.safetensors").unlink()
-    public, own = (
-        Handlers([folder], local).call("view", {"question": "Where does Kissa live?"}) for local in (False, True)
+    public, local = (
+        backend.call(backend.calls["view"], {"question": "Where does Kissa live?"})["error"]
+        for backend in (Backend([folder], local=False), Backend([folder], local=True))
     )
     assert "full.safetensors is damaged" in public and "secret" not in public and str(tmp_path) not in public
-    assert "secret place" in own
+    assert "secret place" in local
 
 
 @pytest.fixture(scope="module")

@@ -15,9 +15,9 @@ from kgqa.answer.switches import Switches
 from kgqa.errors import KgqaError
 from kgqa.progress import track
 from kgqa.ui.hosting.public_data import Exhibit
-from kgqa.ui.server.routes import VIS_FILE
+from kgqa.ui.server.app import VIS_FILE
 from kgqa.ui.tabs.ask_tab import CANDIDATES, Page
-from kgqa.ui.views.rendering import PAGE, SCRIPTS, render, script, styles
+from kgqa.ui.views.rendering import PAGE, page_script, render, styles
 from kgqa.ui.workspace_registry import WorkspaceRegistry
 from kgqa.workspace.checkpoint import Example
 
@@ -44,7 +44,7 @@ def write_gallery(out: Path, shown: list[Exhibit], questions: Sequence[tuple[str
             (out / file).write_text(f'kgqaViews["{file}"]("{base64.b64encode(packed).decode()}");\n', encoding="ascii")
         index[name] = {"files": files, "furniture": page.furniture(workspace)}
     about = {"workspaces": page.workspaces(None), "index": list(index.items())}
-    code = f"const element = document.body;\nconst GALLERY = {json.dumps(about)};\n{script('gallery', *SCRIPTS)}"
+    code = f"const element = document.body;\nconst GALLERY = {json.dumps(about)};\n{page_script('gallery')}"
     (out / "page.js").write_text(code, encoding="utf-8")
     (out / "index.html").write_text(render("gallery", styles=styles(), local=False, most_bytes=0), encoding="utf-8")
     for path in (VIS_FILE, PAGE / "icon.svg"):

@@ -1,1 +1,1 @@
-"""The web server: routes, access control and request queues."""
+"""The web server. A request passes `connections`, `access_control`, a route, and one of the `request_queues`."""

@@ -1,74 +1,72 @@
-"""The Gradio app. The page is one component that keeps its own state and asks the routes of `http.py` what to draw.
+"""The web application. The page is one Gradio component, which keeps its own state and calls the server for views.
 
-It is served before PyTorch is imported, so nothing here may import a model.
+The page is served before PyTorch is imported, so nothing here may import a model.
 """
 
+import asyncio
 import os
-import sys
-from collections.abc import Sequence
 from concurrent.futures import Future
-from typing import TYPE_CHECKING
+from importlib.util import find_spec
+from pathlib import Path
 
 import gradio as gr
+from fastapi import FastAPI
+from gradio.route_utils import CustomCORSMiddleware
 from starlette.middleware import Middleware
+from starlette.responses import FileResponse
+from starlette.routing import BaseRoute, Route
+from starlette.types import ASGIApp, Receive, Scope, Send
 
-from kgqa.errors import KgqaError
-from kgqa.ui.server.access_control import AccessControl, is_loopback
-from kgqa.ui.server.routes import MAX_UPLOAD, VIS_NETWORK, routes
-from kgqa.ui.views.rendering import PAGE, SCRIPTS, render, script, styles
-from kgqa.workspace.locations import find_workspace, shipped_workspaces, trained_workspaces
+from kgqa.ui.server.access_control import AccessControl
+from kgqa.ui.views.rendering import PAGE, page_script, render, styles
 
-if TYPE_CHECKING:
-    pass
-
-_FONTS = ["Inter", "ui-sans-serif", "system-ui", "sans-serif"]  # named, never fetched
+VIS_FILE = Path(str(getattr(find_spec("pyvis"), "origin", ""))).parent / "lib" / "vis-9.1.2" / "vis-network.min.js"
+MAX_UPLOAD = {True: 20_000_000, False: 5_000_000}
+_VIS_ADDRESS = "kgqa/vis-network.min.js"
+_FONTS = ["Inter", "ui-sans-serif", "system-ui", "sans-serif"]  # They are named, and never fetched.
 
 
-def build(local: bool) -> gr.Blocks:
+class _WhenReady:
+    """An ASGI application that holds each request until the one that will answer it has been built."""
+
+    def __init__(self, app: Future[ASGIApp]) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if not self._app.done():
+            await asyncio.shield(asyncio.wrap_future(self._app))
+        await self._app.result()(scope, receive, send)
+
+
+def create_app(api: Future[ASGIApp], local: bool) -> FastAPI:
+    """Build the page, and pass the routes that need a model to `api`, which may be set later."""
+    routes: list[BaseRoute] = [
+        Route(f"/{_VIS_ADDRESS}", lambda _: FileResponse(VIS_FILE, headers={"Cache-Control": "max-age=86400"})),
+        *(Route(path, _WhenReady(api)) for path in ("/api/{name}", "/kgqa/{name:path}", "/docs", "/openapi.json")),
+    ]
+    middleware = [
+        Middleware(CustomCORSMiddleware),  # Other sites may call a public host, and never one on loopback.
+        Middleware(AccessControl, local=local, password=os.environ.get("KGQA_PASSWORD", "")),
+    ]
+    root_path = os.environ.get("GRADIO_ROOT_PATH", "")
+    app = FastAPI(routes=routes, middleware=middleware, root_path=root_path, openapi_url=None)
     with gr.Blocks(title="kgqa", analytics_enabled=False, fill_width=True) as blocks:
         gr.HTML(
             render("shell", local=local, most_bytes=MAX_UPLOAD[local]),
-            head=f'<script src="{VIS_NETWORK}"></script>',
-            js_on_load=script("calls", *SCRIPTS),
+            head=f'<script src="{_VIS_ADDRESS}"></script>',
+            js_on_load=page_script("calls"),
             apply_default_css=False,
         )
-    return blocks
-
-
-def serve(
-    names: Sequence[str] | None, port: int | None, local: bool, open_browser: bool = False, parser: str | None = None
-) -> None:
-    host = os.environ.get("GRADIO_SERVER_NAME", "127.0.0.1")
-    if local and not is_loopback(host):
-        raise KgqaError(f"--local works on loopback only, and GRADIO_SERVER_NAME is {host}. Drop one of the two.")
-    folders = list(map(find_workspace, names or shipped_workspaces()))
-    blocks, handlers = build(local), Future["Handlers"]()
-    try:
-        blocks.launch(
-            server_name=host,
-            server_port=port,
-            inbrowser=open_browser,
-            prevent_thread_lock=True,
-            share=False,
-            app_kwargs={
-                "routes": routes(handlers, local),
-                "middleware": [Middleware(AccessControl, local=local, password=os.environ.get("KGQA_PASSWORD", ""))],
-            },
-            theme=gr.themes.Base(font=_FONTS, font_mono=["ui-monospace", "monospace"]),
-            css=styles(),
-            favicon_path=PAGE / "icon.svg",
-            footer_links=[],
-            enable_monitoring=False,
-            ssr_mode=False,
-        )
-    except OSError as error:
-        raise KgqaError(f"The page cannot listen on {host}; try another --port. {error}") from error
-    sys.stdout.flush()
-    usual = sys.getswitchinterval()
-    sys.setswitchinterval(0.0002)  # the thread that serves the page's files waits less for the one that imports
-    from kgqa.ui.server.handlers import Handlers
-
-    opened = Handlers(folders, local, parser, trained_workspaces() if local and not names else [])
-    sys.setswitchinterval(usual)
-    opened.warm_up(lambda: handlers.set_result(opened), everything=bool(names))
-    blocks.block_thread()
+    gr.mount_gradio_app(
+        app,
+        blocks,
+        "/",
+        theme=gr.themes.Base(font=_FONTS, font_mono=["ui-monospace", "monospace"]),
+        css=styles(),
+        favicon_path=str(PAGE / "icon.svg"),
+        footer_links=[],
+        run_history=False,
+        enable_monitoring=False,
+        ssr_mode=False,
+    )
+    return app

@@ -15,7 +15,8 @@ MAX_BODY_BYTES = 100_000
 QueueName = Literal["quick", "slow", "waiting"]
 """`quick` takes about one pass of the model, and `slow` many passes. `waiting` hardly computes, but may block."""
 
-current_visitor: ContextVar[str] = ContextVar("current_visitor", default="local")
+LOCAL_VISITOR = "local"  # the only visitor of a page that is served with --local
+current_visitor: ContextVar[str] = ContextVar("current_visitor", default=LOCAL_VISITOR)
 """The network address of the visitor whose request is being answered. Unlike a request's body, it cannot be forged."""
 
 

@@ -1,0 +1,145 @@
+"""What lies behind the routes: the served workspaces, the tabs' calls, and the queues in which their work runs."""
+
+import re
+import sys
+import tempfile
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, Literal
+
+from kgqa.answer.answerer import Answerer
+from kgqa.datasets.catalogue import NEEDS, data_folder
+from kgqa.errors import KgqaError
+from kgqa.formats.limits import MAX_BYTES
+from kgqa.model.precision import ALL_THREADS, use_threads
+from kgqa.paths import ROOT
+from kgqa.ui.requests import guarded
+from kgqa.ui.server.app import MAX_UPLOAD
+from kgqa.ui.server.calls import Call, FileUpload, QueueName
+from kgqa.ui.server.refusals import RefusalError
+from kgqa.ui.server.request_queues import request_queues
+from kgqa.ui.tabs import ask_tab, errors_tab, upload_tab
+from kgqa.ui.workspace_registry import WorkspaceRegistry
+
+MAX_REPLY_BYTES = 20_000_000  # for a stranger
+_PREDICTED_AHEAD = 1_000_000  # triples; a larger graph predicts its edges only when asked to
+_BUSY = 2  # With more quick requests in hand than this, the server skips what the page asks for unprompted.
+
+
+def _calls_of(tab: Any, registry: WorkspaceRegistry, local: bool) -> list[Call | FileUpload]:
+    if hasattr(tab, "calls"):
+        return list(tab.calls(registry, local))
+    if tab is ask_tab:
+        page = tab.Page(registry, local)
+        return [
+            Call("view", page.view, lambda state: "slow" if state.get("find_cut") else "quick"),
+            Call("effects", page.effects, "slow"),
+            Call("export_file", page.export, "slow"),
+            Call("progress", page.progress),
+            Call("workspaces", page.workspaces),
+            Call("save_note", page.note, local_only=True),
+            Call("fetch_data", page.fetch, local_only=True),
+        ]
+    if tab is errors_tab:
+        errors = tab.ErrorsTab(registry, local, tab.Notes() if local else None)
+        most = MAX_UPLOAD[local] * 4 // 3 + 1_000
+        return [Call("bench", errors.view, "slow"), Call("upload_questions", errors.upload, "slow", max_bytes=most)]
+    upload = tab.UploadTab(registry)
+    return [
+        Call("preview", upload.preview, local_only=True),
+        Call("train", upload.train, local_only=True),
+        Call("training", upload.watch, local_only=True),
+        FileUpload(upload.receiving, MAX_BYTES),
+    ]
+
+
+class Backend:
+    def __init__(
+        self, folders: Sequence[Path], local: bool, parser: str | None = None, trained: Sequence[Path] = ()
+    ) -> None:
+        """`trained` are workspaces that the page made earlier. A damaged one is reported, and the others are served."""
+        self.local, self.registry, self._queues = local, WorkspaceRegistry(folders, parser), request_queues()
+        for folder in trained:
+            try:
+                self.registry.add(folder)
+            except KgqaError as error:
+                print(f"kgqa: {error}", file=sys.stderr)
+        declared = [call for tab in (ask_tab, errors_tab, upload_tab) for call in _calls_of(tab, self.registry, local)]
+        self.calls = {call.name: call for call in declared if isinstance(call, Call) and (local or not call.local_only)}
+        self.file_upload = next((call for call in declared if isinstance(call, FileUpload) and local), None)
+        self._private_folders = _folders_pattern(folders)
+
+    def warm_up(self, ready: Callable[[], None], everything: bool) -> None:
+        """Load what the first toggles would wait for, and call `ready` as soon as the first workspace can answer.
+
+        Without `everything`, only the shipped workspaces that need no download are opened. A large encoder always
+        waits for its first visitor.
+        """
+        use_threads(1)
+        registry = self.registry
+        wanted = {
+            name: manifest
+            for name, manifest in registry.manifests.items()
+            if (everything or (manifest.graph not in NEEDS and registry.is_shipped(name)))
+            and not (self.has_large_encoder(name) or registry.lacking(name))
+        }
+        for name in list(wanted)[:1]:
+            registry.open(name)
+        ready()
+        for name, manifest in wanted.items():
+            if name not in registry.manifests:  # The page has renamed or deleted it meanwhile.
+                continue
+            predicted = len(registry.open(name).graph.triples) < _PREDICTED_AHEAD
+            for variant in manifest.variants:
+                state = {"question": "", "workspace": name, "fresh": True, "variant": variant, "predicted": predicted}
+                self.call(self.calls["view"], state)
+
+    def has_large_encoder(self, name: str) -> bool:
+        return name in self.registry.manifests and self.registry.manifests[name].choosing is not None
+
+    def is_busy(self) -> bool:
+        return self._queues["quick"].length > _BUSY or self._queues["slow"].length > 0
+
+    async def run(self, queue: QueueName | Literal["upload"], workspace: object, work: Callable[[], str]) -> str:
+        """Run `work`, which writes a reply, in the queue that suits it and the workspace that its request names."""
+        name = str(workspace or self.registry.resolve(None))
+        large, chosen = self.has_large_encoder(name), str(queue)
+        if queue == "quick" and name in self.registry.manifests:
+            chosen = "waiting" if not self.registry.is_open(name) else "large encoder" if large else queue
+
+        def with_threads() -> str:
+            use_threads(ALL_THREADS if large else 1)  # Two small requests finish sooner on a core each.
+            self.check_reply_size(len(reply := work()))
+            return reply
+
+        return await self._queues[chosen].run(with_threads)
+
+    def check_reply_size(self, size: int) -> None:
+        if size > MAX_REPLY_BYTES and not self.local:
+            raise RefusalError(413, f"The reply would pass {MAX_REPLY_BYTES:,} bytes, the limit. Ask for less at once.")
+
+    def call(self, declared: Call, given: Any) -> dict[str, Any]:
+        """Run one of the page's calls. A failure becomes a reply with an `error` that its visitor may see."""
+        return self.guarded(lambda: declared.run(given))
+
+    def guarded(self, action: Callable[[], dict[str, Any] | None]) -> dict[str, Any]:
+        """A stranger learns a file's name at most, and not where the server keeps it."""
+        reply = guarded(action, self.local)
+        if reply.get("error") and not self.local:
+            return reply | {"error": self._private_folders.sub("…", reply["error"])}
+        return reply
+
+    def open(self, name: str | None) -> Answerer:
+        """Open a served workspace, or the first if `name` is None. One that lacks its data is refused."""
+        if self.registry.lacking(name := self.registry.resolve(name)):
+            command = f"kgqa data fetch {self.registry.manifests[name].graph}"
+            raise RefusalError(503, f"The data of {name} is missing. Run `{command}`.", 2)
+        return self.registry.open(name)
+
+
+def _folders_pattern(workspaces: Sequence[Path]) -> re.Pattern[str]:
+    """Match any path under the server's folders, up to its last part."""
+    folders = {*workspaces, ROOT, data_folder(), Path.home(), Path(sys.prefix), Path(tempfile.gettempdir())}
+    paths = {str(path) for folder in folders for path in (folder.absolute(), folder.resolve()) if path.name}
+    longest_first = "|".join(map(re.escape, sorted(paths, reverse=True)))
+    return re.compile(rf"(?:{longest_first})(?:[/\\][^\s/\\]+)*?(?=[/\\][^\s/\\]*(?:\s|$)|\W)")
