@@ -6,10 +6,10 @@ from os import PathLike
 from pathlib import Path
 
 from kgqa.answer.answerer import Answerer
-from kgqa.answer.opening import open_workspace
 from kgqa.datasets.catalogue import DataSet, absent
 from kgqa.datasets.fetch import fetch
 from kgqa.errors import KgqaError
+from kgqa.loading import open_workspace
 from kgqa.paths import CHECKPOINTS
 from kgqa.progress import listening
 from kgqa.workspace.checkpoint import Manifest, read_manifest

@@ -36,7 +36,7 @@ def is_loopback(host: str) -> bool:
 
 
 class AccessControl:
-    """An ASGI middleware. It also sets `current_visitor`, and gives any `RefusalError` its reply."""
+    """An ASGI middleware. It also sets `current_visitor`."""
 
     def __init__(self, app: ASGIApp, local: bool, password: str) -> None:
         self._app, self._local, self._password = app, local, password.encode()

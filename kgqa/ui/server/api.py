@@ -53,8 +53,6 @@ def create_api(backend: Backend) -> FastAPI:
 
     @api.exception_handler(HTTPException)
     async def refuse(_: Request, refusal: HTTPException) -> Response:
-        if isinstance(refusal, RefusalError):
-            raise refusal  # `AccessControl` replies to it.
         return refusal_response(refusal)
 
     @api.exception_handler(RequestValidationError)

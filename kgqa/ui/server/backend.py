@@ -11,6 +11,7 @@ from kgqa.answer.answerer import Answerer
 from kgqa.datasets.catalogue import NEEDS, data_folder
 from kgqa.errors import KgqaError
 from kgqa.formats.limits import MAX_BYTES
+from kgqa.loading import traits_of
 from kgqa.model.precision import ALL_THREADS, use_threads
 from kgqa.paths import ROOT
 from kgqa.ui.requests import guarded
@@ -95,7 +96,7 @@ class Backend:
                 self.call(self.calls["view"], state)
 
     def has_large_encoder(self, name: str) -> bool:
-        return name in self.registry.manifests and self.registry.manifests[name].choosing is not None
+        return name in self.registry.manifests and traits_of(self.registry.manifests[name]).large_encoder
 
     def is_busy(self) -> bool:
         return self._queues["quick"].length > _BUSY or self._queues["slow"].length > 0

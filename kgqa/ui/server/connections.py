@@ -72,6 +72,7 @@ class BoundedProtocol(H11Protocol):
         super().pause_writing()
         self._unsent_bytes = self.transport.get_write_buffer_size()
         self._reply_bytes = self._unsent_bytes + 2 * SEND_BUFFER_BYTES  # The part that was sent is not freed yet.
+        self._deadline = time.monotonic() + STALL_SECONDS
         self._make_room(MAX_HELD_BYTES, BoundedProtocol._held_bytes)
 
     def resume_writing(self) -> None:
