@@ -20,6 +20,11 @@ def too_many(what: str, limit: int, cure: str = "Give a part of the graph.") -> 
     return KgqaError(f"The graph has more than {limit:,} {what}, which is the limit. {cure}")
 
 
+def too_deep(where: str) -> KgqaError:
+    """Return the error for a file whose nesting could overflow a parser's stack."""
+    return KgqaError(f"{where}: it is nested more than {MAX_NESTING} deep, which is the limit. Export it again, flat.")
+
+
 def check_size(name: str, size: int, packed: int, max_bytes: int | None = None) -> None:
     """Refuse a file that has given `size` bytes from `packed` bytes on disk, if that is too much or too dense."""
     limit = MAX_BYTES if max_bytes is None else max_bytes

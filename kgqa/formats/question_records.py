@@ -12,11 +12,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
-from charset_normalizer import from_bytes
-
 from kgqa.errors import KgqaError
-from kgqa.formats.delimited import Row, split_rows
-from kgqa.formats.tables import sheets
+from kgqa.formats.report import Report
+from kgqa.formats.tabular.decoding import decode
+from kgqa.formats.tabular.delimited import split_rows
+from kgqa.formats.tabular.rows import Row
+from kgqa.formats.tabular.workbooks import read_sheets
 from kgqa.formats.unpacking import Source, unpacked
 
 MAX_BYTES = 200_000_000
@@ -70,7 +71,7 @@ def read_records(
                 raise KgqaError(f"{path} holds {len(sources)} files. Give the one with the questions.")
             if sources[0].suffix in (".xlsx", ".xlsm"):
                 return _workbook_records(sources[0], need_answers)
-            text = _decode(path, sources[0].path.read_bytes())
+            text = decode(sources[0].path.read_bytes(), path)
     if re.match(r"\s*(\[\s*)?\{|\s*\[\s*(\"|\]\s*$)", text):
         return list(_json_records(path, text))
     return _text_records(path, text, need_answers)
@@ -112,13 +113,6 @@ def _names(answer: Any) -> list[str]:
         elif item is not None and item == item:  # NaN is how pandas writes an empty cell
             names.append(str(int(item) if isinstance(item, float) and item.is_integer() else item).strip())
     return names
-
-
-def _decode(path: str, content: bytes) -> str:
-    match = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
-    if match is None or "\0" in (text := str(match)):
-        raise KgqaError(f"{path} is not text. Save it as CSV or .xlsx.")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _squeezed(title: str) -> str:
@@ -194,12 +188,7 @@ def _json_values(path: str, text: str) -> Iterator[tuple[int, Any]]:
 
 def _workbook_records(source: Source, need_answers: bool) -> list[Record]:
     """Read the first sheet that has a header of questions, or else the first sheet that has any rows."""
-    try:
-        tables = [table for _, rows in sheets(source) if (table := list(rows))]
-    except KgqaError:
-        raise
-    except Exception as error:  # openpyxl passes on whatever its parsers raise
-        raise KgqaError(f"{source.name} is not a workbook that can be read ({error}). Save it again.") from error
+    tables = [table for _, rows in read_sheets(source, Report()) if (table := list(rows))]
     for rows in tables:
         width = max(2, *(len(cells) for _, cells in rows))
         for _, cells in rows:  # a workbook does not store the empty cells at a row's end

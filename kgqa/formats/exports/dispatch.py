@@ -1,0 +1,132 @@
+"""Recognising another tool's export, and handing it to its reader."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from pyoxigraph import RdfFormat
+
+from kgqa.errors import KgqaError
+from kgqa.formats.exports import json_graphs
+from kgqa.formats.exports.apoc import translate_apoc
+from kgqa.formats.exports.bulk_import import translate_bulk_import
+from kgqa.formats.exports.drawing_tools import parse_sif, translate_cytoscape, translate_gephi
+from kgqa.formats.exports.graphrag import tidy_lightrag, translate_graphrag, without_side_files
+from kgqa.formats.exports.networks import Network, from_networkx, to_tables
+from kgqa.formats.exports.query_results import bindings_table, translate_query_results
+from kgqa.formats.exports.rdf.building import add_rdf
+from kgqa.formats.exports.rdf.owl_xml import parse_owl_xml
+from kgqa.formats.exports.rdf.parsing import TEXT_FORMATS, parse_rdf
+from kgqa.formats.exports.rdf.statements import Statements
+from kgqa.formats.exports.xml_graphs import checked_xml_root, parse_gexf, parse_graphml
+from kgqa.formats.report import Report
+from kgqa.formats.tabular.decoding import decode
+from kgqa.formats.tabular.table import Table
+from kgqa.formats.unpacking import Source
+from kgqa.graph.builder import GraphBuilder
+
+_XML = (".graphml", ".gexf", ".xml", ".owx")
+_JSON = (".json", ".jsonl", ".ndjson", ".jsonld", ".cyjs", ".srj")
+SUFFIXES = frozenset((*_XML, *_JSON, *TEXT_FORMATS, ".sif"))
+"""The endings of the files that `read_documents` looks at."""
+
+
+def read_documents(sources: list[Source], builder: GraphBuilder, report: Report) -> tuple[list[Table], list[Source]]:
+    """Read the files that hold a graph and are no tables. Return their declared tables, and the other files.
+
+    RDF gives no tables: the statements of all its files are merged by IRI, and go straight to the builder.
+    """
+    tables, others, statements = [], [], Statements()
+    for source in without_side_files(sources, report):
+        with _blamed(source.name):
+            found = _read(source, statements, report) if source.suffix in SUFFIXES else None
+            if isinstance(found, Network):
+                found = to_tables(tidy_lightrag(found, source.name, report), source.stem, source.name, report)
+        if found is None:
+            others.append(source)
+        else:
+            tables += found
+    if statements.terms:
+        add_rdf(statements, builder, report)
+    return tables, others
+
+
+def translate(tables: list[Table], report: Report) -> list[Table]:
+    """Declare how to read each table that has a graph tool's header, and return the others as they are."""
+    declared = [table for table in tables if table.declared.role]
+    translated = []
+    for table in tables:
+        if not table.declared.role:
+            translated += translate_apoc(table, report) or translate_cytoscape(table) or [table]
+    for translate_tool in (translate_bulk_import, translate_graphrag, translate_gephi):
+        declared += [table for table in translated if table.declared.role]
+        translated = translate_tool([table for table in translated if not table.declared.role], report)
+    return declared + translate_query_results(translated)
+
+
+def network_tables(graph: Any, report: Report) -> list[Table]:
+    """Return the declared tables of a NetworkX graph."""
+    return to_tables(tidy_lightrag(from_networkx(graph), "The graph", report), "linked to", "The graph", report)
+
+
+def _read(source: Source, statements: Statements, report: Report) -> Network | list[Table] | None:
+    with source.path.open("rb") as file:
+        opening = file.read(4096).removeprefix(b"\xef\xbb\xbf").lstrip()
+    if source.suffix in _XML or (source.suffix in (".rdf", ".owl") and re.match(rb"<[?!]|<[\w:]+\s", opening)):
+        return _read_xml(source, statements, report)
+    if source.suffix in _JSON:
+        return _read_json(source, statements)
+    if source.suffix == ".sif":
+        return parse_sif(decode(source.path.read_bytes(), source.name))
+    if source.suffix == ".owl" and re.match(rb"(Prefix|Ontology)[(:]", opening):
+        raise KgqaError(f"{source.name} is in OWL's functional or Manchester syntax. Save it as Turtle or RDF/XML.")
+    statements.read(source.name, parse_rdf(source, TEXT_FORMATS[source.suffix]))
+    return []
+
+
+def _read_xml(source: Source, statements: Statements, report: Report) -> Network | list[Table]:
+    root = checked_xml_root(source)
+    if root == "graphml":
+        return parse_graphml(source, report)
+    if root == "gexf":
+        return parse_gexf(source)
+    if root == "rdf":
+        statements.read(source.name, parse_rdf(source, RdfFormat.RDF_XML))
+    elif root == "ontology":
+        statements.read(source.name, parse_owl_xml(source, report))
+    else:
+        raise KgqaError(
+            f"{source.name} is XML, but its root is <{root[:40]}>. Export it as RDF/XML, Turtle or GraphML."
+        )
+    return []
+
+
+def _read_json(source: Source, statements: Statements) -> Network | list[Table] | None:
+    text = decode(source.path.read_bytes(), source.name)
+    first = json_graphs.first_value(text)
+    if source.suffix == ".jsonld" or (isinstance(first, dict) and first.keys() & {"@context", "@graph", "@id"}):
+        statements.read(source.name, parse_rdf(source, RdfFormat.JSON_LD))
+        return []
+    if json_graphs.is_apoc_item(first):
+        return json_graphs.parse_apoc(json_graphs.json_values(text, source.name), source.name)
+    if not isinstance(first, dict):
+        return None
+    if (table := bindings_table(first, source.stem, source.name)) is not None:
+        return [table]
+    network = json_graphs.parse_node_link(first, source.name)
+    if network is not None and sum(1 for _ in json_graphs.json_values(text, source.name)) > 1:
+        raise KgqaError(f"{source.name} holds several graphs. Give each in a file of its own.")
+    return network
+
+
+@contextmanager
+def _blamed(name: str) -> Iterator[None]:
+    try:
+        yield
+    except KgqaError:
+        raise
+    except Exception as error:  # the parsers share no base class, and JSON may have any shape
+        raise KgqaError(
+            f"{name} is damaged, or not what its name says ({str(error)[:200]}). Export it again."
+        ) from error

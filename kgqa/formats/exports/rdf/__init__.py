@@ -1,0 +1,1 @@
+"""Reading RDF and OWL: parsing the files, telling facts from vocabulary, naming things, and typing literals."""
