@@ -1,5 +1,6 @@
 """A workspace that needs no embeddings: a graph and its linker."""
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -17,10 +18,13 @@ from kgqa.graph.graph import Graph
 from kgqa.text.encoder import load_encoder
 from kgqa.text.linker import Linker
 from kgqa.text.names import name_key
+from kgqa.unicode import tidy
 from kgqa.workspace.checkpoint import Manifest
 
 if TYPE_CHECKING:
     from kgqa.answer.probes.why_not import WhyNot
+
+_QUALIFIER = re.compile(r" \(.*\)$|, [^,]*$")  # what tells namesakes apart: "Paris (film)", "Paris, Texas"
 
 
 class GraphWorkspace(Answerer):
@@ -40,8 +44,10 @@ class GraphWorkspace(Answerer):
         return [match.entity for match in self.linker.names.required(name)]
 
     def gold_names(self, name: str) -> tuple[str, ...]:
-        namesakes = (self.graph.names[match.entity] for match in self.linker.names.matches.get(name_key(name), ()))
-        return tuple(dict.fromkeys([*[name] * (name in self.graph.ids), *namesakes]))
+        graph = self.graph
+        found = [match.entity for match in self.linker.names.matches.get(name_key(name), ())]
+        namesakes = [node for node in found if _is_called(graph, node, name)] or found  # aliases count only then
+        return tuple(dict.fromkeys([*[name] * (name in graph.ids), *(graph.names[node] for node in namesakes)]))
 
     def edited_graph(self, switches: Switches) -> EditedGraph:
         return EditedGraph(self.graph, self.graph.edges, switches.cut, switches.added)
@@ -78,3 +84,10 @@ class GraphWorkspace(Answerer):
             f"The workspace {self.name} has a graph but no trained model, so it cannot read questions. "
             "Train one with `kgqa train --graph FILE`."
         )
+
+
+def _is_called(graph: Graph, node: int, name: str) -> bool:
+    """Say whether this is a value's text, or a thing's own name with or without its qualifier."""
+    if graph.is_value[node]:
+        return graph.texts[node].casefold() == tidy(name).casefold()
+    return name_key(name) in (name_key(graph.names[node]), name_key(_QUALIFIER.sub("", graph.names[node])))

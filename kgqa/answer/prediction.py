@@ -36,6 +36,7 @@ class Prediction:
     candidates: Sequence[str] = ()  # the names of all of them, best first
     answers: tuple[str, ...] = ()
     leaders: Leaders | None = None
+    unused_words: tuple[str, ...] = ()
 
     def as_candidates(self, names: Iterable[str]) -> set[str]:
         """Spell names as `candidates` does, so that they can be compared. Choices match in any case and spacing."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import accumulate, pairwise
+from itertools import accumulate, islice, pairwise
 
 import numpy as np
 import torch
@@ -18,10 +18,8 @@ from kgqa.answer.trained_model import TrainedModel
 from kgqa.answer.walk import Walk, walk
 from kgqa.graph.edges import Floats, Ints
 from kgqa.graph.graph import Graph
-from kgqa.model.complex import forward_probe
 
 BATCH = 128  # questions that are scored at once
-_BLOCK = 16_384  # entities whose scores stay in the processor's cache
 
 
 @dataclass(frozen=True)
@@ -66,20 +64,21 @@ class Scorer:
         if switches.graph and switches.forced:
             outputs = [with_forced(output, self.edited_graph.graph, switches) for output in outputs]
         predictions = [output.hops for output in outputs if output.hops and switches.graph]
-        walks = walk(self.edited_graph, topics, predictions) if predictions else []
+        walks = walk(self.edited_graph, topics, predictions) if predictions else iter(())
         for row, (low, high) in enumerate(pairwise(bounds)):
             by_topic = outputs[low:high]
             certainty = min(output.certainty if switches.graph else output.answerable for output in by_topic)
             units = [max(hops.weight, 1e-9) for hops in predictions[low:high]]
+            topic_walks = list(islice(walks, high - low))
             among = partial(
                 gather,
                 forward[row],
                 None if backward is None else (table, backward[row]),
-                list(zip(walks[low:high], units, strict=True)),
+                list(zip(topic_walks, units, strict=True)),
                 self.edited_graph.graph.prominence,
                 certainty,
             )
-            yield Scored(questions[row], by_topic, walks[low:high], forward[row], among(shortlists[row]), among)
+            yield Scored(questions[row], by_topic, topic_walks, forward[row], among(shortlists[row]), among)
 
     @torch.inference_mode()
     def _embedding_scores(
@@ -112,14 +111,3 @@ def with_forced(output: NetworkOutput, graph: Graph, switches: Switches) -> Netw
     if not output.hops or not switches.forced:
         return output
     return replace(output, hops=output.hops.forcing(forced_steps(graph, switches)))
-
-
-@torch.inference_mode()
-def topic_ranks(entities: Tensor, columns: Tensor, candidates: Ints, query: Tensor, topic: int) -> list[int]:
-    """Going back from each candidate a, rank the topic among all other entities x by Re⟨a, q⁻, x̄⟩ (BSEM Eq. 6)."""
-    probes, higher = forward_probe(entities[candidates], query), np.empty((len(candidates), len(entities)), bool)
-    of_topic = (probes @ entities[topic]).numpy()[:, None]
-    for block in (slice(start, start + _BLOCK) for start in range(0, len(entities), _BLOCK)):
-        np.greater((probes @ columns[:, block]).numpy(), of_topic, out=higher[:, block])
-    higher[np.arange(len(candidates)), candidates] = higher[:, topic] = False
-    return [1 + int(np.count_nonzero(row)) for row in higher]

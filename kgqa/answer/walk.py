@@ -1,6 +1,6 @@
 """Stage 5 on the frontier: moving weight out from a topic, and listing the paths that it took."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise, starmap
 from typing import NamedTuple
@@ -14,19 +14,23 @@ from kgqa.answer.hop_prediction import HopPrediction
 from kgqa.graph.edges import Edges, Floats, Ints, spans
 from kgqa.model.attention import HopConv
 
-MAX_EDGES = 50_000  # for one hop; past it, only the edges that carry the most weight are followed
+BATCH_EDGES = 2_000_000  # a batch of walks that may cross more than this in one hop is split, to bound the memory
 
 _CONVOLUTION = HopConv()
 
 
 class Layer(NamedTuple):
+    """The edges that one hop crossed."""
+
     edges: Edges  # sorted by start
     attention: Floats
-    stop: float
+    stop: float  # the share of the weight that stops after this hop
 
 
 @dataclass(frozen=True)
 class Walk:
+    """Where the weight went from one topic. It holds every edge that carried any, however many there are."""
+
     layers: list[Layer]
     entities: Ints  # sorted; those at which some weight stops
     scores: NDArray[np.float64]  # the sum over each one's paths
@@ -35,25 +39,40 @@ class Walk:
 
 
 class WeightedPath(NamedTuple):
-    """A path: its weight, and its edge's row in each layer."""
+    """A path, given by its edge's row in each layer."""
 
     weight: float
     rows: list[int]
 
 
-def walk(edited_graph: EditedGraph, topics: Ints, predictions: Sequence[HopPrediction]) -> list[Walk]:
-    """Many walks at once. The frontier is a sorted list of codes, each for one walk's owner at one entity."""
+def walk(edited_graph: EditedGraph, topics: Ints, predictions: Sequence[HopPrediction]) -> Iterator[Walk]:
+    """Walk from each topic along its predicted hops, and yield the walks in order."""
+    if walks := _walk_together(edited_graph, topics, predictions):
+        yield from walks
+    else:
+        for half in (slice(len(topics) // 2), slice(len(topics) // 2, None)):
+            yield from walk(edited_graph, topics[half], predictions[half])
+
+
+def _walk_together(edited_graph: EditedGraph, topics: Ints, predictions: Sequence[HopPrediction]) -> list[Walk] | None:
+    """Do many walks in the same arrays, or return None if together they are too large.
+
+    The frontier is a sorted list of codes. Each stands for one walk, its `owner`, being at one entity.
+    """
     size, owners = len(edited_graph.graph.entities), np.arange(len(topics) + 1)
-    stops, gates = (
-        np.stack([hops.stop for hops in predictions]),
-        np.array([hops.gate for hops in predictions], np.float32),
-    )
+    stops = np.stack([hops.stop for hops in predictions])
+    gates = np.array([hops.gate for hops in predictions], np.float32)
     onward = stops[:, ::-1].cumsum(1)[:, ::-1] > 0
     frontier, weight = owners[:-1] * size + topics, np.ones(len(topics), np.float32)
-    best = weight  # of the heaviest path to each
+    best = weight  # the weight of the heaviest path to each code
     layers: list[list[Layer]] = [[] for _ in predictions]
     ends, stopped, ordered, peaks = [], [], [], []
     for hop in range(int(onward.any(0).sum())):
+        if (
+            len(topics) > 1
+            and edited_graph.graph.degrees[frontier % size] @ onward[frontier // size, hop] > BATCH_EDGES
+        ):
+            return None
         fit = np.stack([hops.fit[hop] for hops in predictions]) * onward[:, [hop]]
         taker, step = fit.nonzero()
         low, high = (taker.searchsorted(frontier // size, side) for side in ("left", "right"))
@@ -63,7 +82,7 @@ def walk(edited_graph: EditedGraph, topics: Ints, predictions: Sequence[HopPredi
         owner = frontier[origin] // size
         attention = fit[owner, edges.step] * edges.confidence * np.where(edges.end == topics[owner], gates[owner], 1)
         flow = attention * weight[origin]
-        if len(kept := _heaviest(flow, owner)) < len(flow):
+        if len(kept := np.flatnonzero(flow > 0)) < len(flow):
             edges, attention, origin, owner, flow = edges[kept], attention[kept], origin[kept], owner[kept], flow[kept]
         frontier, target = np.unique(owner * size + edges.end, return_inverse=True)
         edge_index = torch.from_numpy(np.stack([origin, target]))
@@ -82,7 +101,7 @@ def walk(edited_graph: EditedGraph, topics: Ints, predictions: Sequence[HopPredi
     entities, order = codes % size, orders / scores.clip(min=1e-30)
     heaviest = _greatest(place, np.concatenate(peaks), len(codes))
     by_walk = zip(layers, starmap(slice, pairwise(codes.searchsorted(owners * size).tolist())), strict=True)
-    return [Walk(own, entities[rows], scores[rows], heaviest[rows], order[rows]) for own, rows in by_walk]
+    return [Walk(crossed, entities[rows], scores[rows], heaviest[rows], order[rows]) for crossed, rows in by_walk]
 
 
 def _greatest(groups: Ints, values: Floats, count: int) -> Floats:
@@ -91,17 +110,8 @@ def _greatest(groups: Ints, values: Floats, count: int) -> Floats:
     return greatest
 
 
-def _heaviest(flow: Floats, owner: Ints) -> Ints:
-    """The rows that carry any weight, and at most MAX_EDGES of each owner's."""
-    kept = flow > 0
-    for crowded in np.flatnonzero(np.bincount(owner) > MAX_EDGES):
-        rows = np.flatnonzero(owner == crowded)
-        kept[rows[np.argpartition(-flow[rows], MAX_EDGES)[MAX_EDGES:]]] = False
-    return kept.nonzero()[0]
-
-
 def connect(edited_graph: EditedGraph, topic: int, targets: Ints) -> list[Layer]:
-    """Layers whose heaviest path to each target is a shortest one, for a model that used no paths."""
+    """Build layers whose heaviest path to each target is a shortest one, for a model that used no paths."""
     before_last = np.union1d(targets, edited_graph.leaving(targets).end)
     nodes, layers = np.array([topic]), []
     for hop, allowed in enumerate((None, before_last, targets)):
@@ -115,7 +125,7 @@ def connect(edited_graph: EditedGraph, topic: int, targets: Ints) -> list[Layer]
 def heaviest_paths(
     topic: int, layers: Sequence[Layer], targets: Ints, limit: int, prominence: NDArray[np.float64]
 ) -> dict[int, list[WeightedPath]]:
-    """Each target's `limit` heaviest paths, exactly: a heaviest path continues one of its last node's heaviest.
+    """Find each target's `limit` heaviest paths, exactly: a heaviest path continues one of its last node's heaviest.
 
     Of equal paths, the one that comes from the more prominent entity is first.
     """
@@ -124,7 +134,7 @@ def heaviest_paths(
         useful.append(_among(layer.edges.end, wanted).nonzero()[0])
         wanted = np.sort(np.concatenate([targets, layer.edges.start[useful[-1]]]))
 
-    trails: dict[int, list[WeightedPath]] = {target: [] for target in targets.tolist()}
+    paths: dict[int, list[WeightedPath]] = {target: [] for target in targets.tolist()}
     at, weight, rows = np.array([topic]), np.ones(1), np.zeros((1, 0), np.int64)
     for layer, usable in zip(layers, reversed(useful), strict=True):
         starts = layer.edges.start[usable]
@@ -135,11 +145,12 @@ def heaviest_paths(
         order = order[np.arange(len(order)) - at[order].searchsorted(at[order]) < limit]
         at, weight, rows = at[order], weight[order], np.column_stack([rows[parent[order]], row[order]])
         if layer.stop:
-            for node, carried, path in zip(at.tolist(), weight.tolist(), rows.tolist(), strict=True):
-                if node in trails:
-                    trails[node].append(WeightedPath(carried * layer.stop, path))
-    return {target: sorted(found, key=lambda trail: -trail.weight)[:limit] for target, found in trails.items()}
+            for node, carried, crossed in zip(at.tolist(), weight.tolist(), rows.tolist(), strict=True):
+                if node in paths:
+                    paths[node].append(WeightedPath(carried * layer.stop, crossed))
+    return {target: sorted(found, key=lambda path: -path.weight)[:limit] for target, found in paths.items()}
 
 
 def _among(values: Ints, ordered: Ints) -> NDArray[np.bool_]:
+    """Do what `np.isin` does, faster, given that `ordered` is sorted."""
     return ordered.take(ordered.searchsorted(values), mode="clip") == values

@@ -17,12 +17,12 @@ from kgqa.answer.graph_workspace import GraphWorkspace
 from kgqa.answer.network_outputs import NetworkRunner
 from kgqa.answer.prediction import Prediction, QuestionInput
 from kgqa.answer.question_linker import QuestionLinker
-from kgqa.answer.scoring import Scored, Scorer, topic_ranks, with_forced
+from kgqa.answer.scoring import Scored, Scorer, with_forced
 from kgqa.answer.switches import Switches
+from kgqa.answer.topic_ranks import TopicRanker
 from kgqa.answer.trained_model import TrainedModel
 from kgqa.formats.questions import Question
 from kgqa.graph.graph import Chain
-from kgqa.model.variants import VARIANTS
 from kgqa.text.parser import workspace_parser
 from kgqa.unicode import tidy
 from kgqa.workspace.checkpoint import TABLES, Settings, read_manifest, read_weights
@@ -47,6 +47,7 @@ class Workspace(GraphWorkspace):
         dependency_parser = workspace_parser(manifest.parser, parser)
         self._runner = NetworkRunner(dependency_parser, model.encoder, model.graph_features, model.network, cached)
         self._question_linker = QuestionLinker(self.graph, self.linker, self._runner, cached)
+        self._topic_ranker = TopicRanker(model, 10 * cached)
 
     def _predict(
         self, asked: Iterator[QuestionInput], switches: Switches, topics: tuple[str, ...]
@@ -92,20 +93,11 @@ class Workspace(GraphWorkspace):
             return explain_choices(prediction, self.explain)
         if isinstance(prediction, EntityPrediction):
             explainer = Explainer(self.edited_graph(prediction.switches.shown), prediction)
-            return explainer.explain(top, self._topic_ranks(prediction, top))
+            return explainer.explain(top, self._topic_ranker.ranks(prediction, top))
         explanation = super().explain(prediction, top)
         if prediction.message == NO_TOPIC:
             return replace(explanation, suggestions=self.linker.suggest(tidy(explanation.question)))
         return explanation
-
-    def _topic_ranks(self, prediction: EntityPrediction, top: int) -> list[int]:
-        """Rank the topic on the way back from each candidate. The list is empty where that is not defined or wanted."""
-        scored, switches = prediction.scored, prediction.switches
-        backward, wanted = scored.outputs[0].backward, prediction.asked.way_back and switches.backward
-        if not wanted or backward is None or not VARIANTS[switches.variant].complex_scorer:
-            return []
-        shown, model = scored.evidence.entities[prediction.ranking.order[:top]], self.model
-        return topic_ranks(model.tables["entities"], model.entity_columns, shown, backward, scored.linked.topics[0])
 
     def asked_chains(self, scored: Scored, switches: Switches) -> tuple[Chain, ...]:
         """Give the chain that the question asks of each topic, whichever edges that topic has.
@@ -140,6 +132,7 @@ class Workspace(GraphWorkspace):
     def forget(self) -> None:
         self._question_linker.clear()
         self._runner.clear()
+        self._topic_ranker.clear()
 
     @property
     def stamp(self) -> object:

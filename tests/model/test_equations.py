@@ -8,7 +8,7 @@ from pytest import approx
 from torch import tensor
 
 from kgqa.answer.ranking import rescore
-from kgqa.answer.scoring import topic_ranks
+from kgqa.answer.topic_ranks import topic_ranks
 from kgqa.model.attention import HopConv
 from kgqa.model.complex import backward_probe, forward_probe, n3
 from kgqa.model.losses import contrast, divergence, worse
