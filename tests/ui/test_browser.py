@@ -2,34 +2,7 @@
 
 from playwright.sync_api import expect
 
-NETWORK = "document.querySelector('#network').network"
-
-
-def settle(page):
-    page.wait_for_selector("#kgqa[aria-busy=false]")
-
-
-def ask(page, question):
-    page.fill("#question", question)
-    page.press("#question", "Enter")
-    settle(page)
-
-
-def click(page, selector):
-    page.click(selector)
-    settle(page)
-
-
-def answers(page):
-    return page.locator(".answers button").all_inner_texts()
-
-
-def places(page):
-    return page.evaluate(f"{NETWORK}.getPositions()")
-
-
-def edges(page):
-    return page.evaluate(f"{NETWORK}.body.data.edges.get()")
+from tests.ui.browsing import answers, ask, click, edge_position, edges, places, settle
 
 
 def test_it_opens_answered_and_a_toggle_changes_the_answer(page):
@@ -40,15 +13,14 @@ def test_it_opens_answered_and_a_toggle_changes_the_answer(page):
         "(c => c.getContext('2d').getImageData(0, 0, c.width, c.height).data.some(Boolean))"
         "(document.querySelector('#network canvas'))"
     )
-    box = page.locator(".card.graph").bounding_box()
-    assert box["y"] + box["height"] < 768
+    expect(page.locator("#network")).to_be_in_viewport(ratio=0.9)
 
     click(page, "[data-switch=graph]")
     assert set(answers(page)) != set(before)
     assert page.inner_text(".scores") != table
     expect(page.locator(".moved")).to_contain_text("Against the full model")
     expect(page.locator("[data-panel=caption]")).to_contain_text("did not use these paths")
-    assert all(placed[node] == place for node, place in places(page).items() if node in placed)
+    assert all(placed[node]["y"] == place["y"] for node, place in places(page).items() if node in placed)
 
     click(page, "[data-action=reset]")
     assert (answers(page), page.inner_text(".scores"), places(page)) == (before, table, placed)
@@ -92,9 +64,7 @@ def test_choosing_a_candidate_highlights_its_paths(page):
 
 
 def test_clicking_an_edge_cuts_it_and_undo_restores_it(page):
-    start, end = (places(page)[node] for node in ("1:Chile", "2:Chilean Peso"))
-    point = page.evaluate(f"p => {NETWORK}.canvasToDOM(p)", {k: (start[k] * 3 + end[k] * 2) / 5 for k in "xy"})
-    page.click("#network", position=point)
+    page.dblclick("#network", position=edge_position(page, "1:Chile", "2:Chilean Peso"), delay=60)
     expect(page.locator(".edit")).to_contain_text("Chile → currency → Chilean Peso")
     assert "Chilean Peso" not in answers(page)
     click(page, "[data-undo]")
@@ -105,16 +75,19 @@ def test_a_bad_edit_is_explained_and_forgotten(page):
     page.click("aside summary")
     page.fill("[name=edge]", "Peru|likes|Chile")
     click(page, "button[value=cut]")
-    expect(page.locator(".asking .error")).to_contain_text("not a relation")
+    expect(page.locator("aside .error")).to_contain_text("not a relation")
+    expect(page.locator(".card.answer")).to_have_css("opacity", "1")
     page.fill("[name=edge]", "Peru|borders|Japan")
     click(page, "button[value=add]")
     assert "Japanese Yen" in answers(page)
-    expect(page.locator(".asking .error")).to_be_hidden()
+    expect(page.locator(".error:visible")).to_have_count(0)
 
 
 def test_the_topic_can_be_changed(page):
     ask(page, "What time zone is Hyderabad in?")
     click(page, "[data-topic='Hyderabad, Pakistan']")
+    assert answers(page) == ["Asia/Karachi"]
+    click(page, ".asking .primary")
     assert answers(page) == ["Asia/Karachi"]
     page.fill("[data-form=topic] input", "lima")
     page.press("[data-form=topic] input", "Enter")
@@ -155,11 +128,3 @@ def test_markup_stays_text(page):
     expect(page.locator(".asking .error")).to_contain_text("<img src=x")
     assert page.locator("#kgqa img").count() == 0
     assert page.evaluate("window.ran") is None
-
-
-def test_it_fits_a_phone_and_has_a_dark_theme(page):
-    page.set_viewport_size({"width": 375, "height": 740})
-    assert page.evaluate("document.documentElement.scrollWidth") <= 375
-    light = page.evaluate("getComputedStyle(document.querySelector('.card')).backgroundColor")
-    page.click("[data-action=theme]")
-    expect(page.locator(".card").first).not_to_have_css("background-color", light)

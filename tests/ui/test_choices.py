@@ -6,7 +6,7 @@ import pytest
 import requests
 from playwright.sync_api import expect
 
-from tests.ui.test_browser import answers, ask, click, edges
+from tests.ui.browsing import answers, ask, click, edges
 
 HOSTILE = '<img src=x onerror="alert(1)">{{ 7*7 }}'
 SLOW = """

@@ -25,6 +25,7 @@ from kgqa.ui.workspace_registry import WorkspaceRegistry
 from kgqa.workspace.checkpoint import GRAPH_FOLDER
 
 CANDIDATES = 8
+_SLIDER_TOP_K = 200
 _PANELS = ("answer", "scores", "ranks", "tree", "edits", "caption", "probe", "beside")
 
 
@@ -127,7 +128,7 @@ class AskTab:
         return action(self._registry.open(name), state)
 
     def _view(self, workspace: Answerer, state: State) -> dict[str, Any]:
-        examples, mode = workspace.manifest.examples, mode_of(workspace)
+        examples, traits = workspace.manifest.examples, workspace.traits
         if state.fresh and examples and not state.question:
             state = state.model_copy(update={"question": examples[0].question, "choices": examples[0].choices})
         explanation, pinned = state.ask(workspace), workspace.switches(**state.baseline.switch_keywords)
@@ -147,12 +148,12 @@ class AskTab:
             "topics": [topic.name for topic in explanation.topics],
             "switches": asdict(explanation.switches),
             "unavailable": _unavailable_switches(workspace, explanation, any(map(choice_key, state.choices))),
-            "hidden": [*mode.hidden_switches, *([] if usual.book else ["book"])],
-            "max_top_k": mode.max_top_k,
+            "hidden": traits.absent_switches,
+            "max_top_k": min(traits.max_top_k, _SLIDER_TOP_K),
             "changed": explanation.switches != usual,
             "pinned": None if pinned == usual else workspace.describe(pinned),
             "can_pin": baseline is not None,
-            "measure": bool(explanation.tokens) and mode.measures_words,
+            "measure": bool(explanation.tokens) and not traits.large_encoder,
         }
 
 

@@ -5,7 +5,6 @@ from typing import Any
 
 from kgqa.answer.answerer import Answerer
 from kgqa.answer.explanation import Explanation
-from kgqa.answer.sources import sources
 from kgqa.formats.choices import choice_key
 from kgqa.ui.views.charts import rank_chart, score_rows
 from kgqa.ui.views.comparison import compare
@@ -35,7 +34,6 @@ def panel_context(
         "mode": mode,
         "variant": workspace.manifest.shape.parts(variant),
         "settings": workspace.manifest.variants[variant],
-        "sources": sources(explanation),
         "selected": selected,
         "focus": candidates[selected] if selected else next(iter(candidates.values()), None),
         "gold": gold,
