@@ -60,11 +60,20 @@ def calls(registry: WorkspaceRegistry, local: bool) -> list[Call]:
 
 
 class AskTab:
-    """Each public method takes a request's unchecked JSON body. A `static` tab renders no control that edits."""
+    """Each public method takes a request's unchecked JSON body.
 
-    def __init__(self, registry: WorkspaceRegistry, local: bool, static: bool = False) -> None:
+    A `static` tab renders no control that needs a server. Every explanation passes through `redact` before it is drawn.
+    """
+
+    def __init__(
+        self,
+        registry: WorkspaceRegistry,
+        local: bool,
+        static: bool = False,
+        redact: Callable[[Explanation], Explanation] = lambda explanation: explanation,
+    ) -> None:
         self._render = partial(render, static=static)
-        self._registry, self._local = registry, local
+        self._registry, self._local, self._redact = registry, local, redact
 
     def workspaces(self, _: Any) -> dict[str, Any]:
         """Render the header's buttons, and name the workspace that the page opens on."""
@@ -79,7 +88,8 @@ class AskTab:
 
         def measure(workspace: Answerer, state: State) -> dict[str, Any]:
             effects = word_effects(workspace, state.question, **state.keywords)
-            return {"tree": self._render("tree", **panel_context(workspace, state.ask(workspace), effects=effects))}
+            context = panel_context(workspace, self._redact(state.ask(workspace)), effects=effects)
+            return {"tree": self._render("tree", **context)}
 
         return self._with_workspace(body, measure)
 
@@ -131,11 +141,11 @@ class AskTab:
         examples, traits = workspace.manifest.examples, workspace.traits
         if state.fresh and examples and not state.question:
             state = state.model_copy(update={"question": examples[0].question, "choices": examples[0].choices})
-        explanation, pinned = state.ask(workspace), workspace.switches(**state.baseline.switch_keywords)
+        explanation, pinned = self._redact(state.ask(workspace)), workspace.switches(**state.baseline.switch_keywords)
         baseline = None
         if explanation.switches != pinned:
             keywords = state.keywords | state.baseline.switch_keywords
-            baseline = workspace.request(state.question, **keywords).quick().ask()
+            baseline = self._redact(workspace.request(state.question, **keywords).quick().ask())
         context = panel_context(workspace, explanation, baseline, state.selected, state.gold)
         context |= _probe(workspace, state, explanation)
         html = {panel: self._render(panel, **context) for panel in _PANELS}
