@@ -60,7 +60,10 @@ function createSubgraph(container, { onEdge, onNode }) {
     const least = Math.min(280, (0.75 * container.parentElement.clientWidth) / hops);
     columns = [0];
     for (let hop = 0; hop < hops; hop++) {
-      const needed = Math.ceil(Math.max(least, (columnWidth(hop) + columnWidth(hop + 1)) / 2 + widest(drawn.edges, hop, 12) + 40));
+      const widths = [columnWidth(hop), columnWidth(hop + 1)];
+      const bent = drawn.edges.some((edge) => edge.hop === hop && edge.bend); // such edges are apart only half-way
+      const names = bent ? Math.max(...widths) : (widths[0] + widths[1]) / 2;
+      const needed = Math.ceil(Math.max(least, names + widest(drawn.edges, hop, 12) + 40));
       firstDistances[hop] ??= needed;
       columns.push(columns[hop] + Math.max(needed, firstDistances[hop]));
     }

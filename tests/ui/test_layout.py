@@ -25,16 +25,15 @@ def test_nothing_is_clipped_at_any_width(page):
         assert page.locator("#kgqa header").bounding_box()["height"] < (45 if width > 860 else 100), width
 
 
-def test_a_finger_scrolls_past_the_subgraph_and_one_tap_cuts_nothing(phone):
-    phone.locator("#network").evaluate("(element) => element.scrollIntoView({ block: 'center' })")
-    before, touch = phone.evaluate("scrollY"), phone.context.new_cdp_session(phone)
-    for kind, y in (("touchStart", 400), ("touchMove", 350), ("touchMove", 280), ("touchMove", 280)):
-        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": 180, "y": y}]})
-    phone.wait_for_function("(before) => scrollY > before + 50", arg=before)
-    touch.send("Input.dispatchTouchEvent", {"type": "touchCancel", "touchPoints": []})
-
+def test_one_tap_cuts_nothing_and_a_finger_scrolls_past_the_subgraph(phone):
     phone.tap("#network", position=edge_position(phone, "1:Chile", "2:Chilean Peso"))
     expect(phone.locator(".tapped-edge")).to_contain_text("Chile → currency → Chilean Peso")
     assert "Chilean Peso" in answers(phone)
     click(phone, ".tapped-edge button")
     assert "Chilean Peso" not in answers(phone)
+
+    phone.locator("#network").evaluate("(element) => element.scrollIntoView({ block: 'center' })")
+    before, touch = phone.evaluate("scrollY"), phone.context.new_cdp_session(phone)
+    for kind, y in (("touchStart", 400), ("touchMove", 350), ("touchMove", 280), ("touchMove", 280)):
+        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": 180, "y": y}]})
+    phone.wait_for_function("(before) => scrollY > before + 50", arg=before)
