@@ -21,7 +21,8 @@ from torch import Tensor
 from kgqa.datasets.benchmark import Benchmark
 from kgqa.model.complex import backward_probe, forward_probe
 from kgqa.training.embedding import GraphEmbedding
-from kgqa.training.recipe import Recipe, read_recipe_of
+from kgqa.training.recipe import Recipe
+from kgqa.training.recipe_files import read_recipe_of
 
 BUDGET = 60  # seconds of training for each of PyKEEN's set-ups
 RECIPE = read_recipe_of(Recipe, "metaqa-half")
@@ -55,14 +56,14 @@ def pykeen(loop: Any, **options: Any) -> Iterator[Scorer]:
     )
     model = ComplEx(
         triples_factory=factory,
-        embedding_dim=RECIPE.dimensions,
+        embedding_dim=RECIPE.embedding.dimensions,
         loss="crossentropy",
         entity_initializer=lambda x: torch.nn.init.normal_(x, std=0.01),
         regularizer="powersum",
-        regularizer_kwargs={"weight": RECIPE.n3, "p": 3.0},
+        regularizer_kwargs={"weight": RECIPE.embedding.n3, "p": 3.0},
         random_seed=0,
     )
-    optimizer = torch.optim.Adagrad(model.parameters(), RECIPE.graph_learning_rate)
+    optimizer = torch.optim.Adagrad(model.parameters(), RECIPE.embedding.graph_learning_rate)
     trainer = loop(model=model, triples_factory=factory, optimizer=optimizer, **options)
     for done in count(1):
         trainer.train(factory, done, batch_size=1024, continue_training=done > 1, use_tqdm=False, pin_memory=False)

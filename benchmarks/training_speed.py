@@ -6,7 +6,6 @@ All rows fit the same forward-only network and entity table, on MetaQA's trainin
 import tempfile
 import time
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -18,32 +17,33 @@ from kgqa.model.variants import BASELINE, VARIANTS
 from kgqa.paths import RECIPES
 from kgqa.training.embedding import GraphEmbedding
 from kgqa.training.fitting import new_network, tune_table
-from kgqa.training.pipeline import Run
+from kgqa.training.graph_run import GraphRun
 from kgqa.training.prepared import Prepared
-from kgqa.training.recipe import Recipe, read_recipe_of
+from kgqa.training.recipe import Recipe
+from kgqa.training.recipe_files import read_recipe_of
 
 CPU = torch.device("cpu")
 
 
 def ours(data: Prepared, recipe: Recipe, steps: int) -> int:
-    tune_table(GraphEmbedding(data, recipe), data, replace(recipe, table_steps=steps))
-    return steps * recipe.table_prompts * recipe.table_questions
+    tune_table(GraphEmbedding(data, recipe), data, recipe.with_settings(table_steps=steps))
+    return steps * recipe.embedding.table_prompts * recipe.embedding.table_questions
 
 
 def dense(data: Prepared, recipe: Recipe, prompts: int, each: int, halved: bool, steps: int) -> int:
     """Every entity is scored at every step, and Adam updates all of them."""
     network = new_network(VARIANTS[BASELINE], data, recipe)
-    table = torch.nn.Parameter(0.1 * torch.randn(len(data.entity_kinds), 2 * recipe.dimensions))
+    table = torch.nn.Parameter(0.1 * torch.randn(len(data.entity_kinds), 2 * recipe.embedding.dimensions))
     optimizer = torch.optim.Adam([table, *network.parameters()], fused=True)
     for batch in data.draws(prompts, steps):
-        lesson = data.lesson(batch, each)
-        gold = torch.zeros(len(lesson.row), len(table), dtype=torch.bool)
-        gold[lesson.question, lesson.answer] = True
+        questions = data.draw_questions(batch, each)
+        gold = torch.zeros(len(questions.row), len(table), dtype=torch.bool)
+        gold[questions.question, questions.answer] = True
         with mixed_precision(CPU) if halved else torch.enable_grad():
-            query = network(data.prompts(batch), data.schema).forward[lesson.row]
-            scores = network.probe(table[lesson.topic], query) @ table.T
+            query = network(data.prompts(batch), data.schema).forward[questions.row]
+            scores = network.probe(table[questions.topic], query) @ table.T
         optimizer.zero_grad()
-        divergence(scores, gold, recipe.label_smoothing).backward()
+        divergence(scores, gold, recipe.fitting.label_smoothing).backward()
         optimizer.step()
     return steps * prompts * each
 
@@ -55,12 +55,12 @@ def rate(fit: Callable[[int], int], steps: int) -> float:
 
 
 def main() -> None:
-    recipe = replace(read_recipe_of(Recipe, "metaqa-half"), train_texts=0, garbled_texts=0)
+    recipe = read_recipe_of(Recipe, "metaqa-half").with_settings(train_texts=0, garbled_texts=0)
     with tempfile.TemporaryDirectory() as folder:
-        run = Run(recipe, RECIPES, Path(folder) / "workspace")
+        run = GraphRun(recipe, RECIPES, Path(folder) / "workspace")
         run.prepare()
         data = run.work.prepared(CPU)
-    batch = (recipe.table_prompts, recipe.table_questions)
+    batch = (recipe.embedding.table_prompts, recipe.embedding.table_questions)
     rates = {
         "the papers' way: batches of 128, float32": rate(partial(dense, data, recipe, 128, 1, False), 60),
         "the same, with our batches and precision": rate(partial(dense, data, recipe, *batch, True), 30),

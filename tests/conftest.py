@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import threading
+from pathlib import Path
 
 import hypothesis
 import pytest
@@ -15,7 +16,7 @@ import kgqa
 from kgqa.cli.main import main
 from kgqa.datasets.catalogue import NEEDS, absent
 from kgqa.graph.graph import Entity, Graph, Triple
-from kgqa.training.generation.phrases import parse_chain
+from kgqa.text.phrasing.phrase_files import parse_chain
 from kgqa.workspace.checkpoint import read_manifest
 from tests import exam
 from tests import zoo as zoo_files
@@ -96,7 +97,7 @@ def publisher(tmp_path):
 
 
 @pytest.fixture
-def in_team():
+def with_torchrun():
     """Trains a recipe under torchrun, with a thread for each process and a cache of its own; gives the manifest."""
 
     def train(processes, recipe, out):
@@ -112,6 +113,12 @@ def in_team():
         return read_manifest(out)
 
     return train
+
+
+@pytest.fixture
+def old_workspace(tmp_path):
+    """A copy of a tiny workspace of books that version 0.4.0 trained. It needs no training, and opens quickly."""
+    return shutil.copytree(Path(__file__).parent / "workspace/old_formats/format-3", tmp_path / "library")
 
 
 @pytest.fixture(scope="session")

@@ -3,7 +3,6 @@
 import csv
 import random
 from contextlib import contextmanager
-from dataclasses import replace
 
 import pytest
 
@@ -56,8 +55,7 @@ def write_phrases(folder):
 @contextmanager
 def briefly():
     def small(*arguments, usual=sizing.recipe_for):
-        return replace(
-            usual(*arguments),
+        return usual(*arguments).with_settings(
             train_texts=1500,
             garbled_texts=100,
             held_out_texts=100,

@@ -14,8 +14,9 @@ from kgqa.answer.workspace import Workspace
 from kgqa.evaluation.comparison import mcnemar
 from kgqa.evaluation.measure import grade, summarise
 from kgqa.paths import RECIPES
-from kgqa.training.pipeline import Run
-from kgqa.training.recipe import Recipe, read_recipe_of
+from kgqa.training.graph_run import GraphRun
+from kgqa.training.recipe import Recipe
+from kgqa.training.recipe_files import read_recipe_of
 
 HERE = RECIPES / "bsem"
 PAIRS = (  # the paper claims that each first is better than its second
@@ -30,11 +31,7 @@ PAIRS = (  # the paper claims that each first is better than its second
 
 
 def train(name: str, out: Path) -> None:
-    run = Run(read_recipe_of(Recipe, str(HERE / f"{name}.toml")), HERE, out)
-    run.prepare()
-    run.fit()
-    run.assemble()
-    run.publish()
+    GraphRun(read_recipe_of(Recipe, str(HERE / f"{name}.toml")), HERE, out).execute()
 
 
 def measure(workspace: Workspace) -> dict[str, Any]:

@@ -18,9 +18,9 @@ from kgqa.choice.workspace import ChoiceWorkspace
 from kgqa.evaluation.comparison import mcnemar
 from kgqa.evaluation.measure import grade, summarise
 from kgqa.paths import CHECKPOINTS, RECIPES
-from kgqa.training.choice.pipeline import ChoiceRun
+from kgqa.training.choice.choice_run import ChoiceRun
 from kgqa.training.choice.recipe import ChoiceRecipe
-from kgqa.training.recipe import read_recipe_of
+from kgqa.training.recipe_files import read_recipe_of
 
 HERE = RECIPES / "dssagn"
 SHIPPED = ("csqa", "obqa")
@@ -40,20 +40,18 @@ def timed(folder: Path, key: str, action: Callable[[], object]) -> float:
 
 def train(name: str, folder: Path) -> ChoiceWorkspace:
     recipe = read_recipe_of(ChoiceRecipe, str(HERE / f"{name}.toml"))
-    own = None if recipe.plan == read_recipe_of(ChoiceRecipe, "csqa").plan else folder / "adapters"
-    run = ChoiceRun(recipe, folder / name, adapters=own)
-    minutes = {"adapter": timed(folder, run.adapting.stamp[:16], run.adapting.train)}
+    adapters = None if recipe.plan == read_recipe_of(ChoiceRecipe, "csqa").plan else folder / "adapters"
+    run = ChoiceRun(recipe, folder / name, adapters=adapters)
+    minutes = {"adapter": timed(folder, run.adapter_training.stamp[:16], run.adapter_training.train)}
     minutes["graph and encoding"] = timed(folder, name, run.prepare)
     minutes |= {v: timed(folder, f"{name}-{v}", partial(run.fit_variant, v)) for v in recipe.variants}
     (folder / f"{name}.json").write_text(json.dumps({key: round(value, 2) for key, value in minutes.items()}))
-    workspace = run.assemble()
-    run.publish()
-    workspace.folder = folder / name
-    return workspace
+    run.execute()  # it skips the stages that were just timed
+    return ChoiceWorkspace(folder / name, cached=4096)
 
 
 def measure(workspace: ChoiceWorkspace, split: str, timing: bool) -> dict[str, Any]:
-    """A row's time is its own, with that of reading the questions, which all rows share."""
+    """Measure each row of the table. Its time includes that of reading the questions, which all rows share."""
     questions, rows = workspace.questions(split), {name: {"variant": name} for name in workspace.manifest.variants}
     switches: dict[str, dict[str, Any]] = {**rows, "no text": {"text": False}}
     if workspace.switches().book:
@@ -74,14 +72,14 @@ def measure(workspace: ChoiceWorkspace, split: str, timing: bool) -> dict[str, A
             models[alone] = {"hits@1": summary["text_hits@1"]}
     reading = cold - models["full"]["seconds"]
     for title, model in models.items():
-        if (own := model.pop("seconds", None)) and timing:
-            model["seconds"] = round(own + reading, 1)
+        if (seconds := model.pop("seconds", None)) and timing:
+            model["seconds"] = round(seconds + reading, 1)
         model["p"] = mcnemar(right[title], right["no book" if title == "text alone, no book" else "full"])
     return {"questions": len(questions), "models": models}
 
 
 def without_choices(workspace: ChoiceWorkspace) -> dict[str, float]:
-    """Only the key's very text is right, though other answers often are too."""
+    """Ask without the choices. Only the key's exact text counts, though other answers are often right too."""
     questions = [replace(question, choices=()) for question in workspace.questions("test")[:OPEN_QUESTIONS]]
     ranks = [outcome.gold_rank or math.inf for outcome in grade(workspace, questions)]
     return {f"hits@{k}": round(sum(rank <= k for rank in ranks) / len(ranks), 4) for k in (1, 5, 15)}
@@ -94,7 +92,7 @@ def record(name: str, workspace: ChoiceWorkspace, folder: Path) -> None:
     if name.endswith("-bert"):
         results["training minutes"] = json.loads((folder / f"{name}.json").read_bytes())
     (HERE / "results" / f"{name}.json").write_text(json.dumps(results, indent=1) + "\n", encoding="utf-8")
-    print(name, "dev", {title: own["hits@1"] for title, own in results["dev"]["models"].items()}, flush=True)
+    print(name, "dev", {title: row["hits@1"] for title, row in results["dev"]["models"].items()}, flush=True)
 
 
 def main() -> None:

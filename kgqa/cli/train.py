@@ -7,18 +7,22 @@ import os
 import shlex
 import sys
 import time
-from contextlib import closing, nullcontext
-from dataclasses import replace
+from contextlib import nullcontext
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import kgqa
 from kgqa.cli.options import Commands
 from kgqa.errors import KgqaError
-from kgqa.evaluation.report import format_summary
 from kgqa.workspace.locations import shipped_workspaces
 
-_SKIPPED_SHOWN = 5  # for each reason
-_FOR_GRAPHS = ("questions", "phrases", "columns", "variants", "json")
+if TYPE_CHECKING:
+    from kgqa.formats.inspection import Inspection
+
+_SKIPPED_SHOWN = 5  # skipped rows that are printed for each reason
+_PASSED_ON = ("questions", "phrases", "columns", "variants")
+_FOR_GRAPHS = (*_PASSED_ON, "json")
+_FOR_RECIPES = ("until", "only_full")
 
 
 def add_commands(commands: Commands) -> None:
@@ -47,30 +51,32 @@ def add_commands(commands: Commands) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    for name in ("until", "only_full") if options.graph else _FOR_GRAPHS:
+    for name in _FOR_RECIPES if options.graph else _FOR_GRAPHS:
         if getattr(options, name):
             raise KgqaError(f"--{name.replace('_', '-')} goes with {'a recipe' if options.graph else '--graph'}.")
     started = time.monotonic()
     if out := (_train_graph if options.graph else _train_recipe)(options):
         folder = shlex.quote(f"./{out}" if str(out) in shipped_workspaces() else str(out))
-        print(
-            f"Trained in {(time.monotonic() - started) / 60:.1f} minutes. Next: kgqa serve --local --workspace {folder}"
-        )
+        minutes = (time.monotonic() - started) / 60
+        print(f"Trained in {minutes:.1f} minutes. Next: kgqa serve --local --workspace {folder}")
 
 
 def _train_graph(options: argparse.Namespace) -> Path | None:
+    """Return the workspace's folder, unless the result was printed as JSON."""
     from kgqa.progress import listening
-    from kgqa.training.destination import Destination
+
+    def show(inspection: "Inspection") -> None:
+        print(
+            *inspection.summary(_SKIPPED_SHOWN), sep="\n", file=sys.stderr if options.json else sys.stdout, flush=True
+        )
 
     if int(os.environ.get("WORLD_SIZE", 1)) > 1:
         raise KgqaError("--graph trains in one process. Only recipes run under torchrun.")
-    out = options.out or Path(f"{Path(options.graph[0]).name.partition('.')[0]}-trained")
-    Destination(out, options.force)  # before the wait for the files
+    source = Path(os.path.normpath(Path(options.graph[0]).absolute()))
+    out = options.out or Path(f"{source.name.lstrip('.').partition('.')[0]}-trained")
+    given = {name: getattr(options, name) for name in (*_PASSED_ON, "force") if getattr(options, name)}
     with listening(lambda step, share: _emit(step=step, share=share)) if options.json else nullcontext():
-        found = kgqa.inspect(options.graph, options.columns or ())
-        print("\n".join(found.summary(_SKIPPED_SHOWN)), file=sys.stderr if options.json else sys.stdout, flush=True)
-        given = {name: getattr(options, name) for name in ("questions", "phrases", "force")}
-        trained = kgqa.train(found, out, variants=options.variants or (), **given)
+        trained = kgqa.train(options.graph, out, on_read=show, **given)
     if options.json:
         _emit(folder=str(trained.folder), unmatched=trained.unmatched, scores=trained.scores, examples=trained.examples)
         return None
@@ -78,49 +84,34 @@ def _train_graph(options: argparse.Namespace) -> Path | None:
         print(f"\nQuestions whose topic or answers are not in the graph: {len(trained.unmatched):,}")
     for line, question, problem in trained.unmatched:
         print(f"  {options.questions}, line {line}: {question[:200]} ({problem[:200]})")
-    for asked, summary in trained.scores.items():
-        table = format_summary(summary) if summary["questions"] else "The graph is too small to hold any out."
-        print(f"\n`full` on {asked}:\n{table}")
+    _print_scores(trained.scores)
     print("\nQuestions to try:" * bool(trained.examples), *trained.examples, sep="\n  ", end="\n\n")
     return out
 
 
-def _emit(**event: object) -> None:
-    print(json.dumps(event), flush=True)
-
-
 def _train_recipe(options: argparse.Namespace) -> Path | None:
-    from kgqa.evaluation.results import record_results
-    from kgqa.training import distributed
-    from kgqa.training.choice.pipeline import ChoiceRun
-    from kgqa.training.pipeline import Run
-    from kgqa.training.recipe import Recipe, read_recipe
+    """Return the workspace's folder, unless the run stopped early or this is not its first process."""
+    from kgqa.training.train_recipe import train_recipe
 
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
     logging.getLogger("kgqa").setLevel(logging.INFO)
-    recipe, beside = read_recipe(options.recipe)
-    if options.only_full:
-        recipe = replace(recipe, variants=("full",))
-    out = options.out or Path(f"{recipe.name}-trained")
-    with distributed.joined():
-        run = (
-            Run(recipe, beside, out, options.force)
-            if isinstance(recipe, Recipe)
-            else ChoiceRun(recipe, out, options.force)
-        )
-        with closing(run.destination):
-            for stage in (run.prepare, run.fit):
-                stage()
-                if options.until == stage.__name__ or (stage == run.fit and not distributed.leads()):
-                    return (
-                        print(f"Stopped after {options.until}. Without --until, it goes on from {run.work.folder}.")
-                        if distributed.leads()
-                        else None
-                    )
-            results = record_results(run.assemble())
-            run.publish()
-    asked = (
-        f"{recipe.benchmark}'s test questions" if recipe.benchmark else "generated test questions about held-out topics"
-    )
-    print(f"`full` on {asked}:\n{format_summary(results['full'])}")
-    return out
+    given = {name: getattr(options, name) for name in (*_FOR_RECIPES, "force")}
+    if not (outcome := train_recipe(options.recipe, options.out, **given)):
+        return None
+    if outcome.scores is None:
+        print(f"Stopped after {options.until}. Without --until, it goes on from {outcome.work}.")
+        return None
+    _print_scores(outcome.scores)
+    return outcome.out
+
+
+def _print_scores(scores: dict[str, dict[str, Any]]) -> None:
+    from kgqa.evaluation.report import format_summary
+
+    for asked, summary in scores.items():
+        table = format_summary(summary) if summary["questions"] else "The graph is too small to hold any out."
+        print(f"\n`full` on {asked}:\n{table}")
+
+
+def _emit(**event: object) -> None:
+    print(json.dumps(event), flush=True)

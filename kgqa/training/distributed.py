@@ -1,6 +1,6 @@
-"""The processes that `torchrun` or Accelerate started. Without them, each function here acts for a team of one.
+"""The processes that `torchrun` or Accelerate started. Without a launcher, there is a single process.
 
-They need no common disk: what one has saved reaches the others through the process group.
+The processes need no common disk: what one has saved reaches the others through the process group.
 """
 
 import os
@@ -13,17 +13,18 @@ import torch
 from torch import Tensor, distributed
 
 Value = TypeVar("Value")
-_PATIENCE = timedelta(days=1)  # the others wait while the leader prepares
+_TIMEOUT = timedelta(days=1)  # the other processes wait while the first prepares
 
 
 @contextmanager
-def joined() -> Iterator[None]:
+def process_group() -> Iterator[None]:
+    """Join the launcher's other processes, if there are any, for the length of the block."""
     if int(os.environ.get("WORLD_SIZE", 1)) == 1:
         yield
         return
     if cuda := torch.cuda.is_available():
         torch.cuda.set_device(int(os.environ.get("LOCAL_RANK", 0)))
-    distributed.init_process_group("cpu:gloo,cuda:nccl" if cuda else "gloo", timeout=_PATIENCE)
+    distributed.init_process_group("cpu:gloo,cuda:nccl" if cuda else "gloo", timeout=_TIMEOUT)
     try:
         yield
     finally:
@@ -38,22 +39,23 @@ def rank() -> int:
     return distributed.get_rank() if distributed.is_initialized() else 0
 
 
-def leads() -> bool:
+def is_first() -> bool:
+    """Whether this is the process of rank 0, which alone writes the workspace."""
     return rank() == 0
 
 
-def told(value: Value, by: int = 0) -> Value:
-    """The value that one process has."""
+def broadcast(value: Value, source: int = 0) -> Value:
+    """Return, in every process, the value that the process of rank `source` passed."""
     box: list[Any] = [value]
     if size() > 1:
-        distributed.broadcast_object_list(box, by)
+        distributed.broadcast_object_list(box, source)
     return box[0]
 
 
-def add_up(tensors: Iterable[Tensor]) -> None:
-    """Each becomes its sum over the team."""
+def sum_in_place(tensors: Iterable[Tensor]) -> None:
+    """Replace each tensor's values by their sum over all processes."""
     if size() > 1:
-        own = list(tensors)
-        distributed.all_reduce(flat := torch.cat([tensor.flatten() for tensor in own]))
-        for tensor, total in zip(own, flat.split([tensor.numel() for tensor in own]), strict=True):
+        parts = list(tensors)
+        distributed.all_reduce(flat := torch.cat([tensor.flatten() for tensor in parts]))
+        for tensor, total in zip(parts, flat.split([tensor.numel() for tensor in parts]), strict=True):
             tensor.copy_(total.view_as(tensor))

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import torch
 from torch import Tensor, nn
 
+from kgqa.graph.steps import Step
 from kgqa.model.complex import backward_probe, forward_probe, n3
 from kgqa.model.precision import mixed_precision
 from kgqa.progress import track
@@ -16,19 +17,19 @@ NEGATIVES = 512
 
 
 class EdgeLoss:
-    """A batch holds edges of one step, scored against shared negatives that are mostly that step's own ends."""
+    """A batch holds edges of one step, scored against shared negatives that are mostly ends of that step."""
 
     def __init__(self, edges: Tensor, num_entities: int, n3_weight: float) -> None:
-        """edges [3, edges]: start, step and end."""
+        """`edges` is [3, edges]: start, step and end."""
         self._num_entities, self._n3 = num_entities, n3_weight
         counts = edges[1].bincount()
         self._by_step = edges[:, edges[1].argsort(stable=True)].split(counts.tolist(), 1)
-        self._ends = [own[2].unique() for own in self._by_step]
+        self._ends = [of_step[2].unique() for of_step in self._by_step]
         self._chances = counts.float().sqrt()
 
     def __call__(self, entities: Callable[[Tensor], Tensor], relations: Callable[[Tensor], Tensor]) -> Tensor:
-        """Of a fresh batch. The arguments give vectors for ids."""
-        step = int(torch.multinomial(self._chances, 1))
+        """Draw a batch and return its loss. The arguments look up the vectors of entity and relation ids."""
+        step = Step(int(torch.multinomial(self._chances, 1)))
         edges, ends = self._by_step[step], self._ends[step]
         start, _, end = edges[:, torch.randint(edges.shape[1], (min(BATCH, edges.shape[1]),))]
         anywhere = torch.randint(self._num_entities, (NEGATIVES // 4,), device=end.device)
@@ -36,23 +37,25 @@ class EdgeLoss:
             return_inverse=True
         )
         starts, candidates, label = entities(start), entities(columns), place[: len(end)]
-        relation = relations(end.new_tensor([step // 2]))
+        relation = relations(end.new_tensor([step.relation]))
         with mixed_precision(end.device):
-            scores = ((backward_probe if step % 2 else forward_probe)(starts, relation) @ candidates.T).float()
+            scores = ((backward_probe if step.reversed else forward_probe)(starts, relation) @ candidates.T).float()
         penalty = n3(starts) + n3(relation) + n3(candidates[label])
         return nn.functional.cross_entropy(scores, label) + self._n3 * penalty
 
 
 class GraphEmbedding(nn.Module):
+    """The entity and relation tables, with the sparse optimiser that fits them."""
+
     def __init__(self, data: Prepared, recipe: Recipe) -> None:
         super().__init__()
-        self.entities = nn.Embedding(len(data.entity_kinds), 2 * recipe.dimensions, sparse=True)
-        self.relations = nn.Embedding(len(data.relation_vectors), 2 * recipe.dimensions, sparse=True)
+        self.entities = nn.Embedding(len(data.entity_kinds), 2 * recipe.embedding.dimensions, sparse=True)
+        self.relations = nn.Embedding(len(data.relation_vectors), 2 * recipe.embedding.dimensions, sparse=True)
         nn.init.normal_(self.entities.weight, std=0.001)
         nn.init.normal_(self.relations.weight, std=0.5)
         self.to(data.edges.device)
-        self._loss = EdgeLoss(data.edges, len(data.entity_kinds), recipe.n3)
-        self.optimizer = torch.optim.Adagrad(self.parameters(), lr=recipe.graph_learning_rate)
+        self._loss = EdgeLoss(data.edges, len(data.entity_kinds), recipe.embedding.n3)
+        self.optimizer = torch.optim.Adagrad(self.parameters(), lr=recipe.embedding.graph_learning_rate)
 
     def loss(self) -> Tensor:
         return self._loss(self.entities, self.relations)

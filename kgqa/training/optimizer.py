@@ -7,16 +7,16 @@ from torch import Tensor, nn
 
 
 def make_optimizer(parameters: Iterable[Tensor], learning_rate: float, steps: int) -> Callable[[Tensor], None]:
-    """A function that takes one step of AdamW on a loss, with a short warm-up and a linear decay."""
+    """Return a function that takes one step of AdamW on a loss, with a short warm-up and a linear decay."""
     weights = list(parameters)
     optimizer = torch.optim.AdamW(weights, learning_rate, betas=(0.9, 0.98), weight_decay=0.05, fused=True)
     schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda i: min((i + 1) / 50, 1 - i / max(steps, 1)))
 
-    def descend(loss: Tensor) -> None:
+    def take_step(loss: Tensor) -> None:
         optimizer.zero_grad()
         loss.backward()
         nn.utils.clip_grad_norm_(weights, 1.0, foreach=True)
         optimizer.step()
         schedule.step()
 
-    return descend
+    return take_step

@@ -41,7 +41,7 @@ class Searched(NamedTuple):
 
     @property
     def chains(self) -> list[Chain]:
-        """Each prompt's best, if it has one."""
+        """The best chain of each prompt that has one."""
         best = self.targets.chains[self.targets.weights[:, 0] > 0, 0].tolist()
         return [tuple(step for step in chain if step >= 0) for chain in best]
 
@@ -62,10 +62,10 @@ def find_chains(
     given: bool,
     narrow: Callable[[Graph, list[list[Case]]], set[Chain]] | None = None,
 ) -> Searched:
-    """A `given` text, a benchmark's, means the same of any topic, so all of its questions pool their evidence.
+    """Search for the chains that explain each text's answers. `narrow` picks those to try, if all are too many.
 
+    A `given` text, from a benchmark or a user, means the same of any topic, so its questions pool their evidence.
     A generated one may mean another chain for another kind of topic: "the currency of" a city, or of a country.
-    `narrow` gives the chains to try, where all would be too many.
     """
     prompts = prompts_of(graph, grouped)
     pooled: dict[tuple[Masked, int | None], list[Case]] = defaultdict(list)
@@ -74,7 +74,9 @@ def find_chains(
     evidence = [cases[:SEARCHED] if any(case.answers for case in cases) else [] for cases in pooled.values()]
     partial = np.array([OTHER in text for text, _ in pooled], bool)
     among = narrow(graph, evidence) if narrow else None
-    targets = search_chains(graph, evidence, partial, recipe.max_hops, given and recipe.filtered, among, recipe.per_hop)
+    targets = search_chains(
+        graph, evidence, partial, recipe.network.max_hops, given and recipe.data.filtered, among, recipe.data.per_hop
+    )
     place = {key: i for i, key in enumerate(pooled)}
     rows = [place[prompt.text, None if given else prompt.kind] for prompt in prompts]
     return Searched(prompts, targets.of(rows))
@@ -89,6 +91,7 @@ def prepare(
     encoder: Encoder,
     shape: Shape,
 ) -> Prepared:
+    """Parse and encode every prompt, and lay prompts, questions and graph out as tensors."""
     prompts, targets = given.join(generated).join(garbled)
     chains, returns, weights = map(torch.from_numpy, targets)
     texts = list(dict.fromkeys(prompt.text for prompt in prompts))
@@ -127,7 +130,7 @@ def prepare(
 
 
 def prompts_of(graph: Graph, grouped: Grouped) -> list[Prompt]:
-    """Each text once for every kind of its topics. A name that the graph lacks teaches nothing."""
+    """Make a prompt of each text for every kind of its topics. Names that the graph lacks are left out."""
     ids, kind_of = graph.ids, graph.kind_of.tolist()
 
     @cache

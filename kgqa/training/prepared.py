@@ -11,7 +11,7 @@ from torch import Tensor
 from kgqa.model.inputs import Prompts, Schema
 
 
-class Lesson(NamedTuple):
+class QuestionBatch(NamedTuple):
     """Some questions of a batch of prompts, with their answers as (question, entity) pairs."""
 
     row: Tensor  # [questions], each one's prompt within the batch
@@ -22,6 +22,8 @@ class Lesson(NamedTuple):
 
 @dataclass(frozen=True)
 class Prepared:
+    """A prompt is a masked text with a kind of topic. Its questions are that text asked of particular topics."""
+
     # By word, with all prompts end to end:
     vectors: Tensor
     heads: Tensor
@@ -29,8 +31,8 @@ class Prepared:
     # By prompt:
     word_bounds: Tensor  # one longer than its table, as are the other bounds
     digests: Tensor
-    given: Tensor  # a benchmark's or a user's, not generated
-    judged: Tensor  # whether it is known to be answerable or not, as a garbled one is not
+    given: Tensor  # whether it comes from a benchmark or a user, and was not generated
+    judged: Tensor  # whether it trains the judge; nobody knows whether a garbled prompt is answerable
     topic_at: Tensor
     kind: Tensor
     chains: Tensor
@@ -62,8 +64,8 @@ class Prepared:
         return self.question_bounds.diff() > 0
 
     @cached_property
-    def foremost(self) -> Tensor:
-        """The given prompts, or all when none is given."""
+    def preferred(self) -> Tensor:
+        """Which prompts are drawn more often: the given ones, or all if none is given."""
         return self.given | ~self.given.any()
 
     def batches(self, size: int, given_visits: int = 1) -> list[Tensor]:
@@ -75,12 +77,13 @@ class Prepared:
         return [batches[i] for i in torch.randperm(len(batches))]
 
     def stream(self, size: int, given_visits: int) -> Iterator[Tensor]:
+        """Yield the batches of one epoch after another, without end."""
         while True:
             yield from self.batches(size, given_visits)
 
     def draws(self, size: int, count: int) -> Iterator[Tensor]:
-        """Batches of one length, in which a prompt comes as often as it has questions; given ones only, if any."""
-        lengths, questions = self.word_bounds.diff(), self.question_bounds.diff() * self.foremost
+        """Yield batches of preferred prompts of one length, each drawn in proportion to its questions."""
+        lengths, questions = self.word_bounds.diff(), self.question_bounds.diff() * self.preferred
         for length in torch.multinomial(lengths.bincount(questions.float()), count, replacement=True):
             yield torch.multinomial((questions * (lengths == length)).float(), size, replacement=True)
 
@@ -89,8 +92,8 @@ class Prepared:
         vectors = torch.nn.functional.embedding(words, self.vectors).float()
         return Prompts(vectors, self.heads[words], self.arcs[words], self.topic_at[batch], self.kind[batch])
 
-    def own_steps(self, batch: Tensor) -> Tensor:
-        """[batch, steps]: those of the topic of each prompt's first question."""
+    def topic_steps(self, batch: Tensor) -> Tensor:
+        """Return [batch, steps]: which steps leave the topic of each prompt's first question."""
         topics = self.topics[self.question_bounds[batch].clamp(max=len(self.topics) - 1)]
         bounds = torch.searchsorted(self.edges[0], torch.stack([topics, topics + 1], 1).flatten())
         row, places = _spans(bounds, 2 * torch.arange(len(batch), device=batch.device))
@@ -98,20 +101,20 @@ class Prepared:
             (row, self.edges[1, places]), self.leaves.new_ones(())
         )
 
-    def lesson(self, batch: Tensor, per_prompt: int) -> Lesson:
-        """Draw `per_prompt` questions for each answerable prompt; beside given prompts, one for each of the others."""
+    def draw_questions(self, batch: Tensor, per_prompt: int) -> QuestionBatch:
+        """Draw `per_prompt` questions for each answerable prompt that is preferred, and one for each other."""
         first = self.question_bounds[batch]
         counts = self.question_bounds[batch + 1] - first
         row = torch.cat(
-            [counts.nonzero()[:, 0], (counts * self.foremost[batch]).nonzero()[:, 0].repeat(per_prompt - 1)]
+            [counts.nonzero()[:, 0], (counts * self.preferred[batch]).nonzero()[:, 0].repeat(per_prompt - 1)]
         )
         questions = first[row] + (torch.rand(len(row), device=row.device) * counts[row]).long()
         question, places = _spans(self.answer_bounds, questions)
-        return Lesson(row, self.topics[questions], question, self.answers[places])
+        return QuestionBatch(row, self.topics[questions], question, self.answers[places])
 
 
 def _spans(bounds: Tensor, rows: Tensor) -> tuple[Tensor, Tensor]:
-    """Every place that `rows` cover, and beside each the position of its row in `rows`."""
+    """Expand the spans of `rows`. Return, for each index that they cover, its row's place in `rows` and the index."""
     ends = bounds[rows + 1]
     sizes = ends - bounds[rows]
     owner = torch.repeat_interleave(sizes)

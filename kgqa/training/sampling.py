@@ -5,7 +5,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from kgqa.training.prepared import Lesson, Prepared
+from kgqa.training.prepared import Prepared, QuestionBatch
 
 
 class Sample(NamedTuple):
@@ -16,7 +16,7 @@ class Sample(NamedTuple):
 
 
 class Sampler:
-    """An answer of each question, and negatives: half as often as they are answers, and half from anywhere."""
+    """Draws one answer of each question, and negatives: half by how often they are answers, and half uniformly."""
 
     def __init__(self, data: Prepared, negatives: int) -> None:
         counts, size = data.answer_bounds.diff(), len(data.entity_kinds)
@@ -24,14 +24,14 @@ class Sampler:
         self._chance = (self._answering + 1 / size) / 2
         self._cumulative, self._negatives = self._chance.double().cumsum(0)[:-1], negatives
 
-    def draw(self, lesson: Lesson) -> Sample:
-        device, counts = lesson.row.device, lesson.question.bincount()
+    def draw(self, questions: QuestionBatch) -> Sample:
+        device, counts = questions.row.device, questions.question.bincount()
         one_each = counts.cumsum(0) - 1 - (torch.rand(len(counts), device=device) * counts).long()
         negatives = torch.searchsorted(self._cumulative, torch.rand(self._negatives, device=device).double())
-        entities = torch.cat([lesson.answer[one_each], negatives]).unique()
-        place = torch.searchsorted(entities, lesson.answer).clamp(max=len(entities) - 1)
-        drawn = entities[place] == lesson.answer
+        entities = torch.cat([questions.answer[one_each], negatives]).unique()
+        place = torch.searchsorted(entities, questions.answer).clamp(max=len(entities) - 1)
+        drawn = entities[place] == questions.answer
         gold = torch.zeros(len(counts), len(entities), dtype=torch.bool, device=device)
-        gold[lesson.question[drawn], place[drawn]] = True
+        gold[questions.question[drawn], place[drawn]] = True
         expected = len(counts) * self._answering[entities] + self._negatives * self._chance[entities]
         return Sample(entities, gold, place[one_each], -1 / torch.expm1(-expected))

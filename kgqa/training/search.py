@@ -1,4 +1,4 @@
-"""Which chains explain a text's answers. This is the only supervision that stage 5 gets.
+"""Which chains explain a text's answers. This is the only supervision that the hop head gets.
 
 Questions with the same masked text and kind of topic form a prompt, and pool their evidence.
 """
@@ -21,11 +21,15 @@ LENGTH_PENALTY = 0.4  # of two chains that explain the answers equally, the shor
 
 
 class Case(NamedTuple):
+    """One question of a prompt: its topic and its answers."""
+
     topic: int
     answers: tuple[int, ...]
 
 
 class Targets(NamedTuple):
+    """The best chains of each prompt, which the hop head learns to read."""
+
     chains: Ints  # [prompts, KEPT, hops], padded with -1
     returns: NDArray[np.bool_]  # [prompts, KEPT], whether paths may come back to the topic
     weights: Floats  # [prompts, KEPT], 1 for the best; all 0 when no chain explains the prompt
@@ -43,9 +47,10 @@ def search_chains(
     among: set[Chain] | None = None,
     per_hop: float = LENGTH_PENALTY,
 ) -> Targets:
-    """`partial` marks the prompts with a second topic, whose chain rightly reaches more than the answers.
+    """Return, for each prompt, the chains whose ends agree best with its answers. `among` limits those tried.
 
-    So does any chain where answers are `filtered`, but there the more precise one is still the likelier.
+    `partial` marks the prompts with a second topic, whose chain rightly reaches more than the answers. The same holds
+    of every chain if answers are `filtered`, but there the more precise chain is still the likelier.
     """
     cases = {case: i for i, case in enumerate(dict.fromkeys(case for prompt in prompts for case in prompt))}
     members = incidence([[cases[case] for case in prompt] for prompt in prompts], len(cases)).astype(float)
@@ -77,6 +82,7 @@ def search_chains(
 def _best(
     found: Ints, evidence: NDArray[np.float64], partial: NDArray[np.bool_], filtered: bool, per_hop: float
 ) -> Targets:
+    """Weigh each chain by its precision, recall and length, and keep the best of each prompt."""
     (prompt, chain), (precision, recall) = evidence[:2].astype(np.int64), evidence[2:]
     length = (found[chain, :-1] >= 0).sum(1)
     # In an incomplete graph the true chain is still precise, but loses recall at every hop.

@@ -54,7 +54,9 @@ def tune(workspace: Workspace, variant: str, dev: Sequence[Question], recipe: Re
         settings = search("alpha", ALPHAS, lambda option: mean(_hit, option, graph=False))
     settings = search("embedding_answer_share", ANSWER_SHARES, lambda option: mean(_f1, option, graph=False))
     if switches.graph:
-        settings = search("predicted", (False, True)[: 1 + recipe.try_predicted], lambda option: mean(_hit, option))
+        settings = search(
+            "predicted", (False, True)[: 1 + recipe.answering.try_predicted], lambda option: mean(_hit, option)
+        )
         settings = search("embedding_weight", EMBEDDING_WEIGHTS, lambda option: mean(_hit, option))
         settings = search("graph_answer_share", ANSWER_SHARES, lambda option: mean(_f1, option))
 
@@ -63,7 +65,7 @@ def tune(workspace: Workspace, variant: str, dev: Sequence[Question], recipe: Re
     right = np.array([_hit(item, ranking) for item, ranking in zip(items, rankings, strict=True)], bool)
     confidence = np.array([ranking.confidence for ranking in rankings])
     cost = np.where(right, WITHHOLDING, 1)
-    allowed = [max(own, min(recipe.least_confidence, 1)) for own in CONFIDENCES]
+    allowed = [max(value, min(recipe.answering.least_confidence, 1)) for value in CONFIDENCES]
     return search("min_confidence", allowed, lambda o: -np.mean(cost * ((confidence >= o.min_confidence) != right)))
 
 

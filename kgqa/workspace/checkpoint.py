@@ -1,28 +1,26 @@
 """A checkpoint: `workspace.json` beside safetensors files. Nothing in it is ever run."""
 
 import hashlib
-import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
-from pydantic import Field, TypeAdapter
-from safetensors.torch import load, save_file
+from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
+from safetensors.torch import load, save
 from torch import Tensor, nn
 
-from kgqa.errors import KgqaError
 from kgqa.model.shape import Shape
 from kgqa.model.variants import VARIANTS
 from kgqa.workspace.locations import MANIFEST
+from kgqa.workspace.stored_files import FORMAT_VERSION, damaged, file_checksums, read_manifest_json, write_manifest_json
+from kgqa.workspace.stored_files import GRAPH_FOLDER as GRAPH_FOLDER
 
-FORMAT_VERSION = 3
-GRAPH_FOLDER = "graph"
-TABLES = "tables"  # the weights that all variants share: entities, relations, and one of these two:
-LEARNED_TRIPLES = "learned"  # [edges, 4] triples
+TABLES = "tables"  # the file of the weights that all variants share: entities, relations, and one of the next two
+LEARNED_TRIPLES = "learned"  # [edges, 4]: the triples that training answers imply
 TEXT_CHAINS = "text_chains"  # [texts, 1 + hops]: a masked text's digest, and the chain that it asks for
-ADAPTER = "adapter"  # a multiple-choice workspace has this too, and its TABLES turn a name into an entity's vector
+ADAPTER = "adapter"  # the file of a multiple-choice workspace's encoder adapter
 _SCALE = ".scale"
-_LARGE = 2_500_000  # numbers; a larger table is stored in one byte each
+_LARGE = 2_500_000  # a table with more numbers than this is stored with one byte for each
 
 Module = TypeVar("Module", bound=nn.Module)
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -39,21 +37,21 @@ class Settings:
     learned: bool = False
     predicted: bool = False
     embedding_weight: Share = 0.1  # the most that the embedding score adds where paths are missing
-    graph_answer_share: Share = 0.5  # an answer has at least this share of the best score: with the graph stage,
-    embedding_answer_share: Share = 0.5  # and without it
+    graph_answer_share: Share = 0.5  # an answer has at least this share of the best score
+    embedding_answer_share: Share = 0.5  # the same, when the graph stage is off
     min_confidence: Share = 0.5
     tie_weight: Share = 0.0  # above 0, equal scores go by the log of the graph score plus this much of Eq. 11
     absent_step: Annotated[float, Field(gt=0, le=1)] = 1.0  # multiplies the fit of a first step that the topic lacks
-    calibration: Calibration = ()  # the weights that turn a ranking into a confidence: with the graph stage,
-    embedding_calibration: Calibration = ()  # and without it
-    text_weight: Weight = 0.0  # multiple choice adds up the text score, Eq. 11 and the graph score,
-    rescored_weight: Weight = 0.0  # with these weights
-    path_weight: Weight = 0.0
+    calibration: Calibration = ()  # the weights that turn a ranking into a confidence
+    embedding_calibration: Calibration = ()  # the same, when the graph stage is off
+    text_weight: Weight = 0.0  # in multiple choice, the weight of the text score
+    rescored_weight: Weight = 0.0  # in multiple choice, the weight of Eq. 11
+    path_weight: Weight = 0.0  # in multiple choice, the weight of the graph score
 
 
 @dataclass(frozen=True)
 class Choosing:
-    """How a multiple-choice workspace reads."""
+    """The settings of a multiple-choice workspace's encoder and open book."""
 
     rank: Annotated[int, Field(ge=1, le=256)]  # of the adapter
     word_layer: Annotated[int, Field(ge=1)]
@@ -66,6 +64,8 @@ class Choosing:
 
 @dataclass(frozen=True)
 class Example:
+    """A question that the page offers."""
+
     question: str
     note: str = ""  # what to try with it
     graph: bool = True  # whether it is shown with the graph stage on
@@ -74,6 +74,10 @@ class Example:
 
 @dataclass(frozen=True)
 class Manifest:
+    """What `workspace.json` says of a workspace. `stored_files` keeps the checksums of all but the weights."""
+
+    __pydantic_config__ = ConfigDict(extra="forbid")  # in a format without a checksum, an unknown key shows damage
+
     name: str
     description: str
     graph: str  # a built-in graph's name, a benchmark's, or GRAPH_FOLDER
@@ -92,31 +96,35 @@ class Manifest:
     shape: Shape = field(default_factory=Shape)
     only_hops: int = 0
     choosing: Choosing | None = None
+    taught_words: dict[str, str] | None = None  # by chain, the words of the user's phrases and questions; from format 4
     format_version: int = field(default=FORMAT_VERSION)
 
 
+_MANIFESTS = TypeAdapter(Manifest)
+
+
 def read_manifest(folder: Path) -> Manifest:
+    """Read the manifest of any format. What an older one lacks gets the default that reproduces its behaviour."""
+    stored = read_manifest_json(folder)
+    stored.pop("files", None)
     try:
-        stored = json.loads((folder / MANIFEST).read_bytes())
-        version = stored["format_version"]
-        if version > FORMAT_VERSION:
-            raise KgqaError(f"{folder} has format {version}, and this kgqa reads up to {FORMAT_VERSION}. Upgrade kgqa.")
-        manifest = TypeAdapter(Manifest).validate_python(stored)
-    except (OSError, ValueError, KeyError, TypeError) as error:
-        raise damaged(folder / MANIFEST, " ".join(str(error).split()[:30])) from error
+        manifest = _MANIFESTS.validate_python(stored)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise damaged(folder / MANIFEST, f"{'.'.join(map(str, first['loc']))}: {first['msg']}") from error
     if "full" not in manifest.variants or not manifest.variants.keys() <= VARIANTS.keys():
         raise damaged(folder / MANIFEST, "its variants are not those that kgqa trains")
     return manifest
 
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:
-    (folder / MANIFEST).write_text(
-        json.dumps(asdict(manifest) | {"format_version": FORMAT_VERSION}, indent=1, ensure_ascii=False) + "\n",
-        encoding="utf-8",
-    )
+    """Write the manifest in the current format, keeping the checksums that the folder's earlier one recorded."""
+    files = file_checksums(folder) if (folder / MANIFEST).exists() else {}
+    write_manifest_json(folder, asdict(manifest) | {"format_version": FORMAT_VERSION, "files": files})
 
 
 def read_weights(folder: Path, manifest: Manifest, name: str) -> dict[str, Tensor]:
+    """Read one weights file at full precision, after checking it against the manifest."""
     path = folder / f"{name}.safetensors"
     try:
         content = path.read_bytes()
@@ -131,7 +139,7 @@ def read_weights(folder: Path, manifest: Manifest, name: str) -> dict[str, Tenso
 
 
 def load_weights(module: Module, folder: Path, manifest: Manifest, name: str) -> Module:
-    """`module` with the stored weights, ready to answer."""
+    """Load the stored weights into `module`, and return it ready for inference."""
     try:
         module.load_state_dict(read_weights(folder, manifest, name))
     except RuntimeError as error:
@@ -145,13 +153,6 @@ def write_weights(folder: Path, name: str, tensors: dict[str, Tensor]) -> str:
     for key in [key for key, tensor in tensors.items() if tensor.is_floating_point() and tensor.numel() > _LARGE]:
         tensors[key + _SCALE] = scale = tensors[key].abs().amax(1, keepdim=True).clamp(min=0.01) / 127
         tensors[key] = (tensors[key] / scale).round().char()
-    save_file({key: (t.half() if t.is_floating_point() else t).contiguous() for key, t in tensors.items()}, path)
-    path.chmod(0o644)
-    return hashlib.sha256(path.read_bytes()).hexdigest()
-
-
-def damaged(path: Path, cause: str) -> KgqaError:
-    return KgqaError(
-        f"The checkpoint file {path} is damaged or missing ({cause}). Restore it by reinstalling kgqa or from "
-        "your copy, or make it again with `kgqa train`."
-    )
+    content = save({key: (t.half() if t.is_floating_point() else t).contiguous() for key, t in tensors.items()})
+    path.write_bytes(content)
+    return hashlib.sha256(content).hexdigest()

@@ -3,7 +3,6 @@
 import hashlib
 import time
 import uuid
-import zipfile
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache
@@ -14,29 +13,42 @@ import numpy as np
 from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
-WORTH_KEEPING = 1.0  # seconds of work
+from kgqa.output_files import checksum
+
+WORTH_KEEPING = 1.0  # seconds; arrays that are derived more quickly are not cached
 
 Arrays = Sequence[NDArray[Any]]
 
 
 def derived(name: str, inputs: object, derive: Callable[[], Arrays]) -> Arrays:
-    """One file for each `name`, replaced when `inputs` or kgqa's code differ. An unusable cache is ignored."""
-    path = user_cache_path("kgqa") / "derived" / f"{hashlib.sha256(name.encode()).hexdigest()[:32]}.npz"
-    key = hashlib.sha256(repr((inputs, _code())).encode()).hexdigest()
-    with suppress(OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile), np.load(path) as stored:
-        if stored["key"] == key:
-            return [stored[f"arr_{i}"] for i in range(len(stored) - 1)]
+    """Return the cached arrays of `name`, or derive them again if `inputs` or kgqa's code differ.
+
+    A file's name ends in the checksum of its content. A cache that is damaged or cannot be written is ignored.
+    """
+    folder, prefix = user_cache_path("kgqa") / "derived", _digest(name)
+    key = f"{prefix}-{_digest(repr((inputs, _code())))}"
+    with suppress(OSError):
+        for path in folder.glob(f"{key}-*.npz"):
+            if path.stem.endswith(checksum(path)):
+                with np.load(path) as stored:
+                    return [stored[f"arr_{i}"] for i in range(len(stored))]
     started, arrays = time.monotonic(), derive()
     if time.monotonic() - started >= WORTH_KEEPING:
-        partial = path.with_stem(uuid.uuid4().hex)
         with suppress(OSError):
-            path.parent.mkdir(parents=True, exist_ok=True)
+            folder.mkdir(parents=True, exist_ok=True)
+            for outdated in folder.glob(f"{prefix}*.npz"):
+                outdated.unlink()
+            partial = folder / f"{prefix}-{uuid.uuid4().hex}.npz"
             try:
-                np.savez(partial, *arrays, key=key)
-                partial.replace(path)
+                np.savez(partial, *arrays)
+                partial.replace(folder / f"{key}-{checksum(partial)}.npz")
             finally:
                 partial.unlink(missing_ok=True)
     return arrays
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:32]
 
 
 @cache

@@ -1,6 +1,7 @@
 """Where workspaces are found, and which files belong to one."""
 
 import os
+from contextlib import suppress
 from os import PathLike
 from pathlib import Path
 
@@ -28,7 +29,7 @@ def shipped_workspaces() -> list[str]:
 
 
 def workspaces_folder() -> Path:
-    """Where the page keeps what it trains."""
+    """The folder in which the page keeps the workspaces that it trains."""
     return Path(os.environ.get("KGQA_WORKSPACES") or user_data_path("kgqa") / "workspaces").expanduser().absolute()
 
 
@@ -37,11 +38,12 @@ def trained_workspaces() -> list[Path]:
 
 
 def find_workspace(name: str | PathLike[str]) -> Path:
-    """A shipped workspace by its name, or else a folder, or else one that the page trained."""
+    """Look `name` up as a shipped workspace, then as a folder, then as a workspace that the page trained."""
     if name in shipped_workspaces():
         return CHECKPOINTS / name
-    if Path(name).is_dir():
-        return Path(name)
+    with suppress(OSError):  # a name may be too long to be a path
+        if Path(name).is_dir():
+            return Path(name)
     trained = {folder.name: folder for folder in trained_workspaces()}
     if name in trained:
         return trained[str(name)]

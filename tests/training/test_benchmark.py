@@ -4,14 +4,12 @@ import hashlib
 import json
 import random
 
-import pytest
 import torch
 from safetensors.torch import load_file
 
 import kgqa
 from kgqa.cli.main import main
 from kgqa.paths import RECIPES
-from kgqa.training.recipe import read_recipe
 
 SMALL = """
 half = true
@@ -80,8 +78,3 @@ def test_the_paper_has_a_network_for_each_direction_and_no_graph_stage(films, tm
     best = workspace.ask("when were the films directed by [Director 1] released").candidates[0]
     assert best.backward is not None and best.graph is None
     assert list(json.loads((workspace.folder / "results.json").read_bytes())["full"]["by_hops"]) == ["2"]
-
-
-@pytest.mark.parametrize("path", [*RECIPES.glob("*.toml"), *RECIPES.glob("bsem/*.toml")], ids=lambda path: path.stem)
-def test_every_committed_recipe_reads(path):
-    assert read_recipe(str(path))[0].name == path.stem

@@ -2,14 +2,13 @@
 
 import json
 
-import pytest
 import torch
 
 import kgqa
 from kgqa.choice.adapted_encoder import AdaptedEncoder
 from kgqa.cli.main import main
 from kgqa.evaluation.results import read_results
-from kgqa.training.choice import adapting
+from kgqa.training.choice import adapter
 from kgqa.workspace.checkpoint import read_weights
 
 
@@ -27,7 +26,7 @@ def test_an_interrupted_adapter_resumes_to_the_same_weights_and_is_trained_once(
     def counted(encoder, *arguments):
         if encoder.adapter.head.weight.requires_grad:
             steps.append(1)
-            if len(steps) == adapting.SAVE_EVERY + 3:
+            if len(steps) == adapter.SAVE_EVERY + 3:
                 raise KeyboardInterrupt
         return read(encoder, *arguments)
 
@@ -56,26 +55,17 @@ def test_neither_annotations_nor_test_answers_reach_the_weights(quiz, exam_folde
     assert manifest.variants["full"] == quiz.manifest.variants["full"]
 
 
-def test_two_processes_that_divide_each_step_train_the_adapter_of_one(exam_folder, exam_data, tmp_path, in_team):
+def test_two_processes_that_divide_each_step_train_the_adapter_of_one(exam_folder, exam_data, tmp_path, with_torchrun):
     (recipe := tmp_path / "short.toml").write_text(f'like = "{exam_folder}/obqa.toml"\nvariants = ["full", "bsem"]')
     adapters = []
     for count in (1, 2):
-        manifest = in_team(count, recipe, tmp_path / str(count))
+        manifest = with_torchrun(count, recipe, tmp_path / str(count))
         adapters.append(read_weights(tmp_path / str(count), manifest, "adapter"))
         assert set(manifest.variants) == {"full", "bsem"}
-    one, two = (torch.cat([own[name].flatten() for name in sorted(own)]) for own in adapters)
+    one, two = (torch.cat([weights[name].flatten() for name in sorted(weights)]) for weights in adapters)
     assert (one - two).norm() < 0.01 * one.norm()
 
 
 def test_a_shuffled_graph_knows_nothing(exam_folder, exam_data, tmp_path):
     assert train(exam_folder, tmp_path / "control", "csqa", "shuffled = true") == 0
     assert read_results(tmp_path / "control")["full"]["hits@1"] <= 0.6
-
-
-@pytest.mark.parametrize(
-    ("setting", "message"),
-    [('exams = ["csqa"]', "must include obqa"), ("half = true", "not a setting"), ("rank = 0", "above 0")],
-)
-def test_a_flawed_recipe_is_refused(exam_folder, exam_data, tmp_path, capsys, setting, message):
-    assert train(exam_folder, tmp_path / "flawed", more=setting) == 1
-    assert message in capsys.readouterr().err

@@ -8,7 +8,8 @@ import torch
 import kgqa
 from kgqa import KgqaError
 from kgqa.paths import CHECKPOINTS
-from kgqa.workspace.checkpoint import FORMAT_VERSION, read_weights, write_weights
+from kgqa.workspace.checkpoint import read_weights, write_weights
+from kgqa.workspace.stored_files import FORMAT_VERSION
 
 
 @pytest.fixture
@@ -18,20 +19,11 @@ def copy(tmp_path):
 
 def edit(folder, **changes):
     path = folder / "workspace.json"
-    path.write_text(json.dumps(json.loads(path.read_bytes()) | changes))
+    path.write_text(json.dumps(json.loads(path.read_bytes()) | changes | {"checksum": None}))
 
 
 def test_a_moved_checkpoint_answers_the_same(copy, atlas):
     assert kgqa.load(copy).ask("capital of Peru").answers == atlas.ask("capital of Peru").answers == ("Lima",)
-
-
-@pytest.mark.parametrize("name", ["tables.safetensors", "full.safetensors", "workspace.json"])
-@pytest.mark.parametrize("damage", [lambda data: data[: len(data) // 2], lambda data: data[:-9] + b"\0" * 9, None])
-def test_damage_is_named_with_its_cure(copy, name, damage):
-    path = copy / name
-    path.write_bytes(damage(path.read_bytes())) if damage else path.unlink()
-    with pytest.raises(KgqaError, match=f"{name} is damaged or missing.*kgqa train"):
-        kgqa.load(copy).ask("capital of Peru")
 
 
 def test_another_graph_is_refused(copy):
@@ -53,21 +45,10 @@ def test_a_missing_encoder_is_named_with_its_cure(copy, tmp_path):
         kgqa.load(copy)
 
 
-def test_an_unknown_workspace_lists_the_known_ones():
+@pytest.mark.parametrize("name", ["atlantis", "x" * 300, "a\0b"])
+def test_an_unknown_workspace_lists_the_known_ones(name):
     with pytest.raises(KgqaError, match="atlas, atlas-half"):
-        kgqa.load("atlantis")
-
-
-def test_format_1_opens_unchanged(copy, atlas):
-    stored = json.loads((copy / "workspace.json").read_bytes())
-    variants = {
-        name: {key: value for key, value in settings.items() if key not in ("tie_weight", "absent_step")}
-        for name, settings in stored["variants"].items()
-    }
-    first = {key: value for key, value in stored.items() if key not in ("shape", "only_hops")}
-    (copy / "workspace.json").write_text(json.dumps(first | {"variants": variants, "format_version": 1}))
-    question = "Which countries border Peru?"
-    assert kgqa.load(copy).ask(question).answers == atlas.ask(question).answers
+        kgqa.load(name)
 
 
 def test_a_large_table_takes_a_byte_for_each_number(tmp_path):

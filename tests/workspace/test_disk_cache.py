@@ -24,6 +24,16 @@ def test_a_damaged_cache_is_derived_again(remember, tmp_path, kept):
     assert remember("inputs", 2) == 2
 
 
+def test_a_flipped_bit_anywhere_is_noticed(remember, tmp_path):
+    remember("inputs", 0)
+    for place in range(0, next(tmp_path.rglob("*.npz")).stat().st_size, 3):
+        (path,) = tmp_path.rglob("*.npz")
+        content = bytearray(path.read_bytes())
+        content[place] ^= 1 << place % 8
+        path.write_bytes(content)
+        assert remember("inputs", place + 1) == place + 1
+
+
 def test_a_cache_that_cannot_be_written_is_done_without(remember, tmp_path):
     (tmp_path / "cache").write_text("a file where the folder would be")
     assert [remember("inputs", 1), remember("inputs", 2)] == [1, 2]

@@ -9,9 +9,9 @@ from pathlib import Path
 from kgqa.formats.graph_folder import read_graph
 from kgqa.paths import ASSETS
 from kgqa.text.parser import STAND_INS
+from kgqa.text.phrasing.phrase_files import read_phrases
 from kgqa.text.words import split
 from kgqa.training.generation.generator import Generator
-from kgqa.training.generation.phrases import read_phrases
 from kgqa.unicode import tidy
 
 OTHER_WORDS = "album bridge market painting recipe score engine harvest colour salary tower medal novel garden"

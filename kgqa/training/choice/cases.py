@@ -21,6 +21,8 @@ RELATIONS = "relations"
 
 
 class Case(NamedTuple):
+    """One training question."""
+
     stem: Stem
     bridge: Bridge
     choices: Tensor  # [choices, 2d]
@@ -32,11 +34,12 @@ class Case(NamedTuple):
 def prepare_cases(
     exam: Sequence[tuple[Item, int]], first_scores: Tensor, reader: StemReader, encoder: AdaptedEncoder, word_layer: int
 ) -> dict[str, Tensor]:
+    """Link, parse and encode an exam. Each field of its cases becomes one tensor, with a second of the sizes."""
     graph, rng = reader.graph, np.random.default_rng(0)
     edited_graph, linked = EditedGraph(graph, graph.edges), reader.link([item.question for item, _ in exam])
     packs = [
-        encoder.packer.pack(Item(own.text, item.choices * (word_layer > APART)), own.words)
-        for own, (item, _) in zip(linked, exam, strict=True)
+        encoder.packer.pack(Item(question.text, item.choices * (word_layer > APART)), question.words)
+        for question, (item, _) in zip(linked, exam, strict=True)
     ]
     rows: list[list[Tensor]] = []
     for place, read in tqdm(encoder.read_each(packs, word_layer), "read the questions", len(packs), disable=None):
@@ -51,12 +54,13 @@ def prepare_cases(
         fields = (*stem, *bridge, *vectors, text, torch.tensor([gold]))
         rows.append([field.half() if field.is_floating_point() else field for field in fields])
     tensors = {RELATIONS: reader.relations}
-    for number, own in enumerate(zip(*rows, strict=True)):
-        tensors |= {str(number): torch.cat(own), f"{number}{_SIZES}": torch.tensor(list(map(len, own)))}
+    for number, column in enumerate(zip(*rows, strict=True)):
+        tensors |= {str(number): torch.cat(column), f"{number}{_SIZES}": torch.tensor(list(map(len, column)))}
     return tensors
 
 
 def unpack_cases(tensors: dict[str, Tensor]) -> list[Case]:
+    """Split the tensors of `prepare_cases` into cases."""
     fields = []
     for number in range(len(tensors) // 2):
         whole = tensors[str(number)]

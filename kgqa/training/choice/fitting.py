@@ -19,7 +19,7 @@ from kgqa.training.choice.recipe import ChoiceRecipe
 from kgqa.training.optimizer import make_optimizer
 
 _ALONE, _STEP = 0.2, 0.1  # the weights of the graph stage's two lesser losses
-_PACE = 20  # at which the scores' weights learn, which have far to go where paths add nothing to the text
+_PACE = 20  # speeds up the scores' weights, which must shrink a lot where paths add nothing to the text
 
 
 class Scores(NamedTuple):
@@ -37,10 +37,12 @@ def fit_chooser(variant: Variant, cases: Sequence[Case], relations: Tensor, reci
     """The embedding scores learn to answer alone. The graph stage learns, above all, to put the text score right."""
     torch.manual_seed(recipe.seed)
     rng, widths = random.Random(recipe.seed), (relations.shape[1], cases[0].choices.shape[1])
-    network = Chooser(variant, recipe.shape, *widths, recipe.dropout).to(relations.device)
+    network = Chooser(variant, recipe.shape, *widths, recipe.fitting.dropout).to(relations.device)
     logs = nn.Parameter(relations.new_zeros(3))  # of the weights of text, graph, and the graph alone; all are dropped
-    steps = list(chain.from_iterable(batches(cases, recipe.batch_size, rng) for _ in range(recipe.epochs)))
-    descend = make_optimizer([*network.parameters(), logs], recipe.learning_rate, len(steps))
+    steps = list(
+        chain.from_iterable(batches(cases, recipe.fitting.batch_size, rng) for _ in range(recipe.fitting.epochs))
+    )
+    take_step = make_optimizer([*network.parameters(), logs], recipe.fitting.learning_rate, len(steps))
     for batch in tqdm(steps, f"fit {variant.name}", disable=None):
         forward, backward, gold, text, graph, fit = score(network, batch, relations)
         count = text.shape[1]
@@ -48,7 +50,7 @@ def fit_chooser(variant: Variant, cases: Sequence[Case], relations: Tensor, reci
         if variant.joint:
             sides = [worse(sides[0], sides[1], gold)]
         columns = (slice(count), slice(None))  # the choices alone, and with the neighbours
-        loss = torch.stack([divergence(side[:, own], gold[:, own], 0.0) for side in sides for own in columns]).mean()
+        loss = torch.stack([divergence(side[:, part], gold[:, part], 0.0) for side in sides for part in columns]).mean()
         if graph is not None and fit is not None:
             weights = (_PACE * logs).exp()
             loss = loss + divergence(weights[0] * text + weights[1] * graph, gold[:, :count], 0.0)
@@ -56,14 +58,16 @@ def fit_chooser(variant: Variant, cases: Sequence[Case], relations: Tensor, reci
                 (weights[2] * graph).masked_fill(text <= HIDDEN, HIDDEN), gold[:, :count], 0.0
             )
             loss = loss + _STEP * _step_loss(fit, batch)
-        descend(loss)
+        take_step(loss)
 
     if variant.contrast and network.backward_head:
-        descend = make_optimizer(network.backward_head.parameters(), recipe.learning_rate / 4, recipe.contrast_steps)
-        for batch in islice(cycle(steps), recipe.contrast_steps):
+        take_step = make_optimizer(
+            network.backward_head.parameters(), recipe.fitting.learning_rate / 4, recipe.fitting.contrast_steps
+        )
+        for batch in islice(cycle(steps), recipe.fitting.contrast_steps):
             forward, backward, gold, *_ = score(network, batch, relations)
             assert backward is not None
-            descend(contrast(forward, backward, gold, recipe.top_k, recipe.tau, variant.weights))
+            take_step(contrast(forward, backward, gold, recipe.fitting.top_k, recipe.fitting.tau, variant.weights))
     return network.eval()
 
 
@@ -80,11 +84,11 @@ def _step_loss(fit: Tensor, batch: Sequence[Case]) -> Tensor:
 
 
 def batches(cases: Sequence[Case], size: int, rng: random.Random) -> list[list[Case]]:
-    """One epoch, shuffled. A batch's questions have as many words."""
+    """Return one shuffled epoch, in which the questions of a batch all have the same number of words."""
     groups = defaultdict(list)
     for case in rng.sample(cases, len(cases)):
         groups[len(case.stem.heads)].append(case)
-    found = [own[start : start + size] for own in groups.values() for start in range(0, len(own), size)]
+    found = [group[start : start + size] for group in groups.values() for start in range(0, len(group), size)]
     return rng.sample(found, len(found))
 
 

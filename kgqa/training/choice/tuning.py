@@ -12,7 +12,7 @@ from kgqa.answer.ranking import Reals
 from kgqa.choice.workspace import ChoiceWorkspace
 from kgqa.formats.choices import MAX_CHOICES, clean_choices
 from kgqa.formats.questions import Question
-from kgqa.training.choice.adapting import as_item
+from kgqa.training.choice.adapter import as_item
 from kgqa.workspace.checkpoint import Settings
 
 LEAST = 0.01  # of a weight, so that every switch acts
@@ -20,7 +20,7 @@ _MOST = 10
 
 
 def tune(workspace: ChoiceWorkspace, variant: str, dev: Sequence[Question]) -> Settings:
-    """The weights under which the right choices are likeliest, which also calibrates the probabilities."""
+    """Find the weights under which the right choices are likeliest, which also calibrates the probabilities."""
     switches = workspace.switches(variant)
     scores, absent = np.zeros((len(dev), MAX_CHOICES, 4)), np.full((len(dev), MAX_CHOICES), -np.inf)
     asked = (Asked(question.text, clean_choices(question.choices)) for question in dev)
@@ -32,10 +32,12 @@ def tune(workspace: ChoiceWorkspace, variant: str, dev: Sequence[Question]) -> S
                     scores[row, : len(values), column] = values
     right = scores[np.arange(len(dev)), [as_item(question)[1] for question in dev]]
 
-    def surprise(weights: Reals) -> float:
+    def negative_log_likelihood(weights: Reals) -> float:
         return float((logsumexp(scores @ weights + absent, axis=1) - right @ weights).mean())
 
-    text, forward, backward, path = minimize(surprise, [1, 0.1, 0.1, 0.5], bounds=[(LEAST, _MOST)] * 4).x.tolist()
+    text, forward, backward, path = minimize(
+        negative_log_likelihood, [1, 0.1, 0.1, 0.5], bounds=[(LEAST, _MOST)] * 4
+    ).x.tolist()
     backward *= switches.backward
     return replace(
         workspace.manifest.variants[variant],

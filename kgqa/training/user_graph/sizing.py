@@ -6,10 +6,10 @@ from kgqa.training.recipe import Recipe
 
 
 def recipe_for(graph: Graph, name: str, questions: int, variants: tuple[str, ...]) -> Recipe:
-    """Time grows with the triples. Within that, more relations get more texts."""
+    """Scale the training time with the triples. Within that time, more relations get more texts."""
     triples, relations = len(graph.triples), len(graph.relations)
     texts = min(1_500 + 1_000 * relations, 6_000 + triples // 12, 48_000)
-    return Recipe(
+    return Recipe.from_settings(
         name=name,
         graph="graph",
         description=f"{len(graph.entities):,} entities and {relations:,} relations",

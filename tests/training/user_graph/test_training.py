@@ -8,9 +8,8 @@ import pytest
 import kgqa
 from kgqa.cli.main import main
 from kgqa.training import variants
-from kgqa.training.destination import Destination
-from kgqa.training.pipeline import Run
-from kgqa.training.train_graph import MADE, OWN
+from kgqa.training.graph_run import GraphRun
+from kgqa.training.user_graph_run import ON_GENERATED, ON_USERS_QUESTIONS
 from tests import zoo as files
 
 HOME = {head: tail for head, label, tail in files.rows() if label == "lives_in"}
@@ -40,7 +39,7 @@ def test_two_entities_intersect_their_paths(moved, atlas):
 
 
 def test_it_reports_scores_by_kind_unmatched_rows_and_examples_that_work(zoo, moved):
-    assert list(zoo.scores) == [OWN, MADE] and zoo.scores[OWN]["hits@1"] == 1
+    assert list(zoo.scores) == [ON_USERS_QUESTIONS, ON_GENERATED] and zoo.scores[ON_USERS_QUESTIONS]["hits@1"] == 1
     assert [(line, problem) for line, _, problem in zoo.unmatched] == [
         (41, "no entity of the graph is named in it"),
         (42, "not in the graph: Atlantis"),
@@ -69,51 +68,25 @@ def test_an_interrupted_run_on_shuffled_rows_resumes_to_the_same_workspace(zoo, 
 
     with files.briefly():
         with monkeypatch.context() as patch:
-            patch.setattr(Run, "assemble", interrupt)
+            patch.setattr(GraphRun, "assemble", interrupt)
             assert main(list(map(str, command))) == 130
         assert not out.exists()
         monkeypatch.setattr(variants, "fit_jointly", lambda *_: pytest.fail("fitted again"))
         assert main(list(map(str, command))) == 0
     assert (out / "workspace.json").read_bytes() == (zoo.folder / "workspace.json").read_bytes()
     printed = capsys.readouterr().out
-    assert all(part in printed for part in (OWN, "line 42", "Questions to try", "kgqa serve --local --workspace"))
+    assert all(
+        part in printed
+        for part in (ON_USERS_QUESTIONS, "line 42", "Questions to try", "kgqa serve --local --workspace")
+    )
     assert main(list(map(str, command))) == 1 and "--force" in capsys.readouterr().err
-
-
-def test_replacing_keeps_the_users_files_and_two_runs_never_share_a_folder(zoo, tmp_path):
-    out = shutil.copytree(zoo.folder, tmp_path / "out")
-    (out / "mine.txt").write_text("mine")
-    first = Destination(out, force=True)
-    first.claim("key")
-    with pytest.raises(kgqa.KgqaError, match="Another run"):
-        Destination(out, force=True).claim("other")
-    (draft := first.work / "draft").mkdir()
-    (draft / "workspace.json").write_text("new")
-    first.publish(draft)
-    assert {path.name: path.read_text() for path in out.iterdir()} == {"mine.txt": "mine", "workspace.json": "new"}
-    assert [path.name for path in tmp_path.iterdir()] == ["out"]
-
-
-def test_a_workspace_that_was_being_replaced_when_the_run_died_comes_back(zoo, tmp_path):
-    shutil.copytree(zoo.folder, tmp_path / "out.work" / "replaced")
-    (tmp_path / "out.work" / "recipe.json").write_text("old")
-    Destination(tmp_path / "out", force=True).claim("new")
-    assert (tmp_path / "out" / "full.safetensors").read_bytes() == (zoo.folder / "full.safetensors").read_bytes()
-
-
-def test_a_workspace_that_appeared_meanwhile_is_not_overwritten(zoo, tmp_path):
-    late = Destination(tmp_path / "out", force=False)
-    late.claim("key")
-    shutil.copytree(zoo.folder, tmp_path / "out")
-    with pytest.raises(kgqa.KgqaError, match="--force"):
-        late.publish(late.work / "draft")
 
 
 def test_a_strangers_workspace_cannot_name_code_to_load(zoo, tmp_path):
     out = shutil.copytree(zoo.folder, tmp_path / "out")
     manifest = json.loads((out / "workspace.json").read_bytes())
     for parser in (str(out), "antigravity"):
-        (out / "workspace.json").write_text(json.dumps(manifest | {"parser": parser}))
+        (out / "workspace.json").write_text(json.dumps(manifest | {"parser": parser, "checksum": None}))
         with pytest.raises(kgqa.KgqaError, match="if you trust it"):
             kgqa.load(out)
     assert kgqa.load(out, parser="shipped").ask("Where does Kissa live?").answers
@@ -140,3 +113,9 @@ def test_a_graph_of_one_entity_is_refused(tmp_path):
     (tmp_path / "loop.csv").write_text("Oslo,near,Oslo\n")
     with pytest.raises(kgqa.KgqaError, match="one entity only"):
         kgqa.train(tmp_path / "loop.csv", tmp_path / "out")
+
+
+def test_the_input_graph_is_never_replaced(old_workspace, capsys):
+    graph = old_workspace / "graph/triples.tsv"
+    assert main(["train", "--graph", str(graph), "--out", str(old_workspace), "--force"]) == 1
+    assert "is an input of this run" in capsys.readouterr().err

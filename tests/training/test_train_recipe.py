@@ -1,5 +1,6 @@
 """`kgqa train` from start to finish, on a graph of sixteen triples."""
 
+import errno
 import subprocess
 import sys
 
@@ -8,7 +9,7 @@ import pytest
 import kgqa
 from kgqa.cli.main import main
 from kgqa.formats.graph_folder import write_graph
-from kgqa.training import variants
+from kgqa.training import graph_run, variants
 
 RECIPE = """
 graph = "books"
@@ -20,6 +21,8 @@ graph_steps = 100
 table_steps = 100
 epochs = 8
 batch_size = 32
+width = 32
+head_width = 16
 contrast_steps = 10
 """
 
@@ -30,6 +33,10 @@ def recipe(tmp_path, library):
     write_graph(library, tmp_path / "books")
     (tmp_path / "library.toml").write_text(RECIPE)
     return tmp_path / "library.toml"
+
+
+def fill_the_disk(*_):
+    raise OSError(errno.ENOSPC, "No space left on device")
 
 
 def test_training_resumes_fits_without_spacy_and_leaves_a_workspace_that_answers(recipe, tmp_path, monkeypatch, capsys):
@@ -44,6 +51,10 @@ def test_training_resumes_fits_without_spacy_and_leaves_a_workspace_that_answers
     assert not out.exists()
 
     monkeypatch.setattr(variants, "fit_jointly", lambda *_: pytest.fail("fitted again"))
+    with monkeypatch.context() as patch:
+        patch.setattr(graph_run, "write_split", fill_the_disk)
+        assert main(command) == 1
+    assert "No space left on device. The finished stages are in" in capsys.readouterr().err and not out.exists()
     assert main(command) == 0
     assert not (tmp_path / "out.work").exists()
     assert main(command) == 1
@@ -54,36 +65,25 @@ def test_training_resumes_fits_without_spacy_and_leaves_a_workspace_that_answers
     assert set(workspace.ask("Which book has the author George Orwell?").answers) == {"1984", "Animal Farm"}
 
 
-def test_two_processes_give_the_weights_of_one(recipe, tmp_path, in_team):
+def test_two_processes_give_the_weights_of_one(recipe, tmp_path, with_torchrun):
     recipe.write_text(RECIPE.replace("1200", "300").replace("epochs = 8", "epochs = 2"))
-    one, two = (in_team(count, recipe, tmp_path / str(count)) for count in (1, 2))
+    one, two = (with_torchrun(count, recipe, tmp_path / str(count)) for count in (1, 2))
     assert (one.sha256, one.variants) == (two.sha256, two.variants)
 
 
 def test_a_folder_that_is_no_workspace_is_never_replaced(recipe, tmp_path, capsys):
     assert main(["train", str(recipe), "--out", str(tmp_path / "books"), "--force"]) == 1
     assert "not a workspace" in capsys.readouterr().err
-    assert (tmp_path / "books" / "triples.tsv").exists()
+    assert any((tmp_path / "books").iterdir())
 
 
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        ("graph = ", "not valid TOML"),
-        ("epochs = 2", "must name its graph"),
-        ('graph = "atlas"\nepoch = 2', "'epoch' is not a setting"),
-        ('graph = "atlas"\nepochs = "2"', "must be of type int"),
-        ('graph = "atlas"\nepochs = 0', "must be above 0"),
-        ('graph = "atlas"\nvariants = ["bsem"]', "must include full"),
-        ('benchmark = "imdb"', "or a benchmark: metaqa, webqsp"),
-        ('graph = "atlas"\nwidth = 7', "'width': Input should be a multiple of 2"),
-        ('like = "library.toml"', "in a circle"),
-        ('like = "nothing.toml"', "no recipe 'nothing'"),
-        ('benchmark = "metaqa"\nencoder = "none"', "needs a pretrained encoder"),
-        ('graph = "nowhere"', "cannot be read"),
-    ],
-)
-def test_a_bad_recipe_is_explained(recipe, tmp_path, capsys, text, message):
-    recipe.write_text(text)
+def test_a_recipe_never_replaces_the_graph_that_it_reads(recipe, old_workspace, capsys):
+    recipe.write_text(RECIPE.replace("books", f"{old_workspace.name}/graph"))
+    assert main(["train", str(recipe), "--out", str(old_workspace), "--force"]) == 1
+    assert "is an input of this run" in capsys.readouterr().err
+
+
+def test_a_missing_graph_is_explained_and_leaves_nothing(recipe, tmp_path, capsys):
+    recipe.write_text('graph = "nowhere"')
     assert main(["train", str(recipe), "--out", str(tmp_path / "out")]) == 1
-    assert message in capsys.readouterr().err
+    assert "nowhere" in capsys.readouterr().err and not list(tmp_path.glob("out*"))

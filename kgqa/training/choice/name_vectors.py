@@ -14,18 +14,20 @@ from kgqa.training.optimizer import make_optimizer
 
 
 def fit_names(graph: Graph, encoder: AdaptedEncoder, recipe: ChoiceRecipe) -> NameVectors:
-    """The relations' vectors are dropped afterwards: a question's query takes their place."""
+    """Fit the map from names to vectors. The relations' vectors are dropped: a question's query takes their place."""
     torch.manual_seed(recipe.seed)
-    names = NameVectors(encoder.width, recipe.dimensions)
-    relations = nn.Embedding(len(graph.relations), 2 * recipe.dimensions)
+    names = NameVectors(encoder.width, recipe.embedding.dimensions)
+    relations = nn.Embedding(len(graph.relations), 2 * recipe.embedding.dimensions)
     nn.init.normal_(relations.weight, std=0.5)
-    loss = EdgeLoss(torch.from_numpy(graph.edges.stacked()), len(graph.entities), recipe.n3)
-    descend = make_optimizer([*names.parameters(), relations.weight], recipe.graph_learning_rate, recipe.graph_steps)
+    loss = EdgeLoss(torch.from_numpy(graph.edges.stacked()), len(graph.entities), recipe.embedding.n3)
+    take_step = make_optimizer(
+        [*names.parameters(), relations.weight], recipe.embedding.graph_learning_rate, recipe.embedding.graph_steps
+    )
 
     def entities(ids: Tensor) -> Tensor:
         with mixed_precision(ids.device):
             return names(encoder.spell([graph.names[i] for i in ids.tolist()])).float()
 
-    for _ in trange(recipe.graph_steps, desc="embed the graph", disable=None):
-        descend(loss(entities, relations))
+    for _ in trange(recipe.embedding.graph_steps, desc="embed the graph", disable=None):
+        take_step(loss(entities, relations))
     return names

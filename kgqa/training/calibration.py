@@ -12,13 +12,13 @@ from kgqa.answer.workspace import Workspace
 from kgqa.formats.questions import Question, spread
 from kgqa.workspace.checkpoint import Calibration, write_manifest
 
-MOST = 4_000  # dev questions
+MAX_QUESTIONS = 4_000  # of dev
 _RIDGE = 0.5
 
 
 def calibrate(workspace: Workspace) -> None:
-    """With the graph stage and without it, under the other switches' defaults. The manifest is rewritten."""
-    dev, variants = spread(workspace.questions("dev"), MOST), {}
+    """Fit each variant's confidence with the graph stage and without it, and write the weights to the manifest."""
+    dev, variants = spread(workspace.questions("dev"), MAX_QUESTIONS), {}
     for name, settings in workspace.manifest.variants.items():
         with_graph = _fit(workspace, dev, name, True) if workspace.switches(name).graph else ()
         variants[name] = replace(
@@ -30,7 +30,7 @@ def calibrate(workspace: Workspace) -> None:
 
 def _fit(workspace: Workspace, dev: list[Question], variant: str, graph: bool) -> Calibration:
     switches, settings, rows = workspace.switches(variant, graph=graph), workspace.manifest.variants[variant], []
-    for question, (_, scored) in zip(dev, workspace.score((own.text for own in dev), switches), strict=True):
+    for question, (_, scored) in zip(dev, workspace.score((question.text for question in dev), switches), strict=True):
         if scored:
             ranking = rank(scored.evidence, switches, settings)
             best = workspace.graph.names[scored.evidence.entities[ranking.order[0]]]
@@ -40,8 +40,8 @@ def _fit(workspace: Workspace, dev: list[Question], variant: str, graph: bool) -
     table = np.array(rows)
     right, gate, features = table[:, 0] > 0, table[:, 1], table[:, 2:]
 
-    def surprise(weights: Reals) -> float:
+    def negative_log_likelihood(weights: Reals) -> float:
         chance = gate * expit(features @ weights)
         return float(_RIDGE * weights[1:] @ weights[1:] - np.log(np.where(right, chance, 1 - chance) + 1e-9).sum())
 
-    return tuple(minimize(surprise, np.zeros(features.shape[1]), method="L-BFGS-B").x.round(3).tolist())
+    return tuple(minimize(negative_log_likelihood, np.zeros(features.shape[1]), method="L-BFGS-B").x.round(3).tolist())
