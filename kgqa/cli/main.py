@@ -10,6 +10,7 @@ from collections.abc import Sequence
 
 import kgqa
 from kgqa.cli import analyse, ask, data, evaluate, hosting, inspect, notes, probe, serve, train
+from kgqa.cli.options import CommandParser
 from kgqa.errors import KgqaError
 
 _COMMAND_MODULES = (serve, ask, evaluate, probe, analyse, notes, train, inspect, hosting, data)
@@ -43,7 +44,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="kgqa", description=kgqa.__doc__)
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND", parser_class=CommandParser)
     for module in _COMMAND_MODULES:
         module.add_commands(commands)
     return parser

@@ -7,7 +7,8 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from kgqa.answer.calibration import answerable, signs
-from kgqa.answer.ranking import Reals, rank
+from kgqa.answer.deciding import EntityPrediction
+from kgqa.answer.ranking import Reals
 from kgqa.answer.workspace import Workspace
 from kgqa.formats.questions import Question, spread
 from kgqa.workspace.checkpoint import Calibration, write_manifest
@@ -29,19 +30,19 @@ def calibrate(workspace: Workspace) -> None:
 
 
 def _fit(workspace: Workspace, dev: list[Question], variant: str, graph: bool) -> Calibration:
-    switches, settings, rows = workspace.switches(variant, graph=graph), workspace.manifest.variants[variant], []
-    for question, (_, scored) in zip(dev, workspace.score((question.text for question in dev), switches), strict=True):
-        if scored:
-            ranking = rank(scored.evidence, switches, settings)
-            best = workspace.graph.names[scored.evidence.entities[ranking.order[0]]]
-            rows.append([best in question.answers, answerable(scored), *signs(scored, ranking, switches)])
+    """Fit the logistic model of whether the first candidate is right, with a ridge penalty."""
+    switches, rows = workspace.switches(variant, graph=graph), []
+    for question, prediction in zip(dev, workspace.predict((q.text for q in dev), switches), strict=True):
+        if isinstance(prediction, EntityPrediction):
+            scored, right = prediction.scored, prediction.candidates[0] in question.answers
+            rows.append([right, answerable(scored), *signs(scored, prediction.ranking, switches)])
     if not rows:
         return ()
     table = np.array(rows)
-    right, gate, features = table[:, 0] > 0, table[:, 1], table[:, 2:]
+    is_right, gate, features = table[:, 0] > 0, table[:, 1], table[:, 2:]
 
     def negative_log_likelihood(weights: Reals) -> float:
         chance = gate * expit(features @ weights)
-        return float(_RIDGE * weights[1:] @ weights[1:] - np.log(np.where(right, chance, 1 - chance) + 1e-9).sum())
+        return float(_RIDGE * weights[1:] @ weights[1:] - np.log(np.where(is_right, chance, 1 - chance) + 1e-9).sum())
 
     return tuple(minimize(negative_log_likelihood, np.zeros(features.shape[1]), method="L-BFGS-B").x.round(3).tolist())

@@ -15,7 +15,7 @@ from kgqa.model.variants import BASELINE, VARIANTS, Variant
 from kgqa.progress import track
 from kgqa.training.embedding import GraphEmbedding
 from kgqa.training.optimizer import make_optimizer
-from kgqa.training.prepared import Prepared, QuestionBatch
+from kgqa.training.prepared import DrawnQuestions, Prepared
 from kgqa.training.recipe import Recipe
 from kgqa.training.sampling import Sample, Sampler
 from kgqa.workspace.checkpoint import read_manifest, read_weights
@@ -131,7 +131,7 @@ def fit_contrast(network: Network, variant: Variant, data: Prepared, recipe: Rec
 def _embedding_loss(
     network: Network,
     output: Output,
-    questions: QuestionBatch,
+    questions: DrawnQuestions,
     sample: Sample,
     topics: Tensor,
     candidates: Tensor,

@@ -47,9 +47,9 @@ class GraphRun(TrainingRun):
             return
         report("Gathering questions")
         encoder = open_encoder(recipe.encoder, recipe.encoder_revision)
-        given, generated, garbled, held_out, words = self._data.training_set(encoder)
+        given, generated, garbled, held_out, words, taught = self._data.training_set(encoder)
         splits = {split: [(q.text, q.answers, q.hops) for q in questions] for split, questions in held_out.items()}
-        work.save_json(_TEXTS, {"held_out": splits, "question_words": " ".join(words)})
+        work.save_json(_TEXTS, {"held_out": splits, "question_words": " ".join(words), "taught_words": taught})
         encoder.move(best_device())
         parser = load_parser(recipe.parser)
         work.save(
@@ -106,6 +106,7 @@ class GraphRun(TrainingRun):
             examples=tuple(map(Example, recipe.examples)),
             shape=recipe.network,
             only_hops=data.only_hops,
+            taught_words=texts["taught_words"],
         )
 
     def _write_data(self, manifest: Manifest, held_out: dict[str, list[Question]]) -> list[Path]:

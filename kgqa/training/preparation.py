@@ -10,9 +10,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from kgqa.answer.prompts import describe_graph, encode_texts
+from kgqa.answer.network_inputs import describe_graph, encode_texts
 from kgqa.graph.graph import Chain, Graph
-from kgqa.model.inputs import Schema
+from kgqa.model.inputs import GraphFeatures
 from kgqa.model.precision import best_device, mixed_precision
 from kgqa.model.shape import Shape
 from kgqa.progress import track
@@ -145,7 +145,7 @@ def prompts_of(graph: Graph, grouped: Grouped) -> list[Prompt]:
     return [Prompt(text, kind, cases) for (text, kind), cases in prompts.items()]
 
 
-def _possible(chains: Tensor, kind: Tensor, schema: Schema) -> Tensor:
+def _possible(chains: Tensor, kind: Tensor, schema: GraphFeatures) -> Tensor:
     """[prompts, chains]: 0 where pooled evidence chose a first step that this kind of topic never takes."""
     return schema.leaves[kind[:, None], chains[..., 0]]
 

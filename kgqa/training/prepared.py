@@ -8,10 +8,10 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from kgqa.model.inputs import Prompts, Schema
+from kgqa.model.inputs import GraphFeatures, QuestionBatch
 
 
-class QuestionBatch(NamedTuple):
+class DrawnQuestions(NamedTuple):
     """Some questions of a batch of prompts, with their answers as (question, entity) pairs."""
 
     row: Tensor  # [questions], each one's prompt within the batch
@@ -56,8 +56,8 @@ class Prepared:
         return {field.name: getattr(self, field.name) for field in fields(self)}
 
     @property
-    def schema(self) -> Schema:
-        return Schema(self.relation_vectors, self.kind_vectors, self.leaves, self.follows, self.arrivals)
+    def schema(self) -> GraphFeatures:
+        return GraphFeatures(self.relation_vectors, self.kind_vectors, self.leaves, self.follows, self.arrivals)
 
     @property
     def answerable(self) -> Tensor:
@@ -87,10 +87,10 @@ class Prepared:
         for length in torch.multinomial(lengths.bincount(questions.float()), count, replacement=True):
             yield torch.multinomial((questions * (lengths == length)).float(), size, replacement=True)
 
-    def prompts(self, batch: Tensor) -> Prompts:
+    def prompts(self, batch: Tensor) -> QuestionBatch:
         words = _spans(self.word_bounds, batch)[1].view(len(batch), -1)
         vectors = torch.nn.functional.embedding(words, self.vectors).float()
-        return Prompts(vectors, self.heads[words], self.arcs[words], self.topic_at[batch], self.kind[batch])
+        return QuestionBatch(vectors, self.heads[words], self.arcs[words], self.topic_at[batch], self.kind[batch])
 
     def topic_steps(self, batch: Tensor) -> Tensor:
         """Return [batch, steps]: which steps leave the topic of each prompt's first question."""
@@ -101,7 +101,7 @@ class Prepared:
             (row, self.edges[1, places]), self.leaves.new_ones(())
         )
 
-    def draw_questions(self, batch: Tensor, per_prompt: int) -> QuestionBatch:
+    def draw_questions(self, batch: Tensor, per_prompt: int) -> DrawnQuestions:
         """Draw `per_prompt` questions for each answerable prompt that is preferred, and one for each other."""
         first = self.question_bounds[batch]
         counts = self.question_bounds[batch + 1] - first
@@ -110,7 +110,7 @@ class Prepared:
         )
         questions = first[row] + (torch.rand(len(row), device=row.device) * counts[row]).long()
         question, places = _spans(self.answer_bounds, questions)
-        return QuestionBatch(row, self.topics[questions], question, self.answers[places])
+        return DrawnQuestions(row, self.topics[questions], question, self.answers[places])
 
 
 def _spans(bounds: Tensor, rows: Tensor) -> tuple[Tensor, Tensor]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from kgqa.training.prepared import Prepared, QuestionBatch
+from kgqa.training.prepared import DrawnQuestions, Prepared
 
 
 class Sample(NamedTuple):
@@ -24,7 +24,7 @@ class Sampler:
         self._chance = (self._answering + 1 / size) / 2
         self._cumulative, self._negatives = self._chance.double().cumsum(0)[:-1], negatives
 
-    def draw(self, questions: QuestionBatch) -> Sample:
+    def draw(self, questions: DrawnQuestions) -> Sample:
         device, counts = questions.row.device, questions.question.bincount()
         one_each = counts.cumsum(0) - 1 - (torch.rand(len(counts), device=device) * counts).long()
         negatives = torch.searchsorted(self._cumulative, torch.rand(self._negatives, device=device).double())

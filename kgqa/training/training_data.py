@@ -13,6 +13,7 @@ from kgqa.graph.graph import Chain
 from kgqa.paths import ASSETS
 from kgqa.text.encoder import Encoder
 from kgqa.text.grouping import Grouped, group_questions, question_words
+from kgqa.text.lexicon import taught_words
 from kgqa.text.phrasing.phrase_files import GRAMMAR, read_phrases
 from kgqa.training.generation.garbling import garble
 from kgqa.training.generation.generator import Generator
@@ -29,6 +30,7 @@ class TrainingSet(NamedTuple):
     garbled: Searched
     held_out: dict[str, list[Question]]
     words: tuple[str, ...]  # the question words that the checkpoint stores
+    taught_words: dict[str, str]  # by chain, the words that the user's phrases and questions have for it
 
 
 class TrainingData:
@@ -72,7 +74,9 @@ class TrainingData:
         }
         generated = find_chains(self.graph, grouped, recipe, given=False)
         garbled = garble(given, encoder, recipe.questions.garbled_texts, recipe.seed)
-        return TrainingSet(given, generated, garbled, questions, self._stored_words(grouped))
+        is_users = self._phrases and not recipe.data.benchmark and recipe.data.graph not in BUILT_IN
+        taught = taught_words(self._book if is_users else None, [])
+        return TrainingSet(given, generated, garbled, questions, self._stored_words(grouped), taught)
 
     def _generate(self, encoder: Encoder, asked: Sequence[Chain]) -> dict[str, list[Question]]:
         recipe = self._recipe

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from kgqa.answer.deciding import EntityPrediction
 from kgqa.answer.ranking import Evidence, Ranking, rank
 from kgqa.answer.switches import Switches
 from kgqa.answer.workspace import Workspace
@@ -19,18 +20,21 @@ ALPHAS = (0.5, 0.3, 0.7, 0.1, 0.9, 0.4, 0.6, 0.2, 0.8)
 EMBEDDING_WEIGHTS = (0.1, 0.3, 0.6, 0.9, 0.01)
 ANSWER_SHARES = (0.5, 0.3, 0.15, 0.05, 0.75)
 CONFIDENCES = (0.5, 0.4, 0.6, 0.3, 0.7, 0.2, 0.8, 0.1)
-WITHHOLDING = 2  # the cost of withholding a right answer, against giving a wrong one
-WORTHWHILE = 0.003  # a smaller gain on dev is noise, if it is also
-FEW = 9  # fewer questions than this
+WITHHOLDING_COST = 2  # of withholding a right answer, where giving a wrong one costs 1
+# A gain on dev is taken for noise if it is below both this share of the questions and this number of them.
+NOISE_SHARE, NOISE_QUESTIONS = 0.003, 9
 
 
 class Item(NamedTuple):
+    """A dev question's candidates with their scores, and which of them are right."""
+
     evidence: Evidence
     gold: np.ndarray  # by place in the evidence
     num_gold: int
 
 
 def tune(workspace: Workspace, variant: str, dev: Sequence[Question], recipe: Recipe) -> Settings:
+    """Choose one setting after another, each by the metric that it affects, with the earlier choices fixed."""
     settings, switches = workspace.manifest.variants[variant], workspace.switches(variant)
 
     @cache
@@ -42,7 +46,7 @@ def tune(workspace: Workspace, variant: str, dev: Sequence[Question], recipe: Re
 
     def search(name: str, values: Iterable[Any], measure: Callable[[Settings], float]) -> Settings:
         options = [(measure(option), option) for option in (replace(settings, **{name: value}) for value in values)]
-        enough = max(result for result, _ in options) - min(WORTHWHILE, FEW / len(dev))
+        enough = max(result for result, _ in options) - min(NOISE_SHARE, NOISE_QUESTIONS / len(dev))
         return next(option for result, option in options if result >= enough)
 
     def mean(metric: Callable[[Item, Ranking], float], option: Settings, **changes: Any) -> float:
@@ -64,17 +68,18 @@ def tune(workspace: Workspace, variant: str, dev: Sequence[Question], recipe: Re
     rankings = [rank(item.evidence, replace(switches, alpha=settings.alpha), settings) for item in items]
     right = np.array([_hit(item, ranking) for item, ranking in zip(items, rankings, strict=True)], bool)
     confidence = np.array([ranking.confidence for ranking in rankings])
-    cost = np.where(right, WITHHOLDING, 1)
+    cost = np.where(right, WITHHOLDING_COST, 1)
     allowed = [max(value, min(recipe.answering.least_confidence, 1)) for value in CONFIDENCES]
     return search("min_confidence", allowed, lambda o: -np.mean(cost * ((confidence >= o.min_confidence) != right)))
 
 
 def _items(workspace: Workspace, switches: Switches, dev: Sequence[Question]) -> list[Item]:
-    items, results = [], workspace.score((question.text for question in dev), switches)
-    for question, (_, scored) in zip(dev, results, strict=True):
-        if scored:
-            gold = [workspace.graph.ids.get(name, -1) for name in question.answers]
-            items.append(Item(scored.evidence, np.isin(scored.evidence.entities, gold), len(gold)))
+    """Predict each question once. Only its evidence is kept, which can be ranked again under other settings."""
+    items, predictions = [], workspace.predict((question.text for question in dev), switches)
+    for question, prediction in zip(dev, predictions, strict=True):
+        if isinstance(prediction, EntityPrediction):
+            evidence, gold = prediction.scored.evidence, [workspace.graph.ids.get(a, -1) for a in question.answers]
+            items.append(Item(evidence, np.isin(evidence.entities, gold), len(gold)))
     return items
 
 

@@ -1,5 +1,6 @@
 """A workspace's graph and questions: those in its folder, or for a benchmark those in the user's copy of the data."""
 
+import json
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -16,7 +17,9 @@ from kgqa.graph.edges import LEARNED, Edges, incidence
 from kgqa.graph.graph import Chain, Graph
 from kgqa.graph.implied import Asked, implied_triples
 from kgqa.graph.learned import learned_triples
+from kgqa.paths import ASSETS
 from kgqa.text.grouping import Grouped, digest, group_questions, question_words
+from kgqa.text.lexicon import taught_words
 from kgqa.workspace.checkpoint import LEARNED_TRIPLES, TEXT_CHAINS, Manifest
 from kgqa.workspace.disk_cache import Arrays, derived
 from kgqa.workspace.stored_files import GRAPH_FOLDER, damaged, lists_file, verify_files
@@ -39,12 +42,13 @@ class WorkspaceData:
             raise KgqaError(
                 f"The checkpoint in {folder} was trained on another graph than the one that it now finds. {cure}"
             )
+        self.taught_words, self.phrases_file = manifest.taught_words, _shipped_phrases(manifest)
         if self.benchmark:
-            words, *learned = self.derive(
+            words, taught, *learned = self.derive(
                 "training", partial(_derive_from_training, self.benchmark, manifest, tables[TEXT_CHAINS])
             )
             self.question_words = list(dict.fromkeys([*words.tolist(), *self.question_words]))
-            self.learned = Edges(*learned)
+            self.taught_words, self.learned = json.loads(taught.tobytes()), Edges(*learned)
         else:
             self.learned = self.graph.both_ways(tables[LEARNED_TRIPLES].numpy().astype(np.int64), 1.0, LEARNED)
 
@@ -73,6 +77,13 @@ class WorkspaceData:
         return read_split(self._folder, split)
 
 
+def _shipped_phrases(manifest: Manifest) -> Path | None:
+    """The file of ways to say the relations of a built-in graph or a benchmark."""
+    if manifest.graph in BUILT_IN:
+        return BUILT_IN[manifest.graph] / "phrases.toml"
+    return ASSETS / "phrases" / f"{manifest.graph}.toml" if manifest.graph in BENCHMARKS else None
+
+
 def _stored_graph(folder: Path, manifest: Manifest) -> Graph:
     """The graph that the model saw: the workspace's own copy, or else the edition of a built-in graph that fits."""
     verified, sources = verify_files(folder, f"{GRAPH_FOLDER}/"), [folder / GRAPH_FOLDER]
@@ -97,11 +108,16 @@ def _check_text_files(source: Path, graph: Graph) -> None:
 
 
 def _derive_from_training(benchmark: Benchmark, manifest: Manifest, text_chains: Tensor) -> Arrays:
-    """The words of the training questions, and then the columns of the learned edges."""
+    """Return the training questions' words, the words of each chain as JSON, and the learned edges' columns."""
     training, graph = group_questions(benchmark.questions("train")), benchmark.graph
     chain_of = {key: tuple(step for step in chain if step >= 0) for key, *chain in text_chains.tolist()}
     learned = _implied_edges(graph, _questions_by_chain(graph, training, chain_of if manifest.half else {}))
-    return [np.array(question_words(training), str), *learned.columns]
+    taught = taught_words(None, [(text, chain_of.get(digest(text), ())) for text in training])
+    return [
+        np.array(question_words(training), str),
+        np.frombuffer(json.dumps(taught).encode(), np.uint8),
+        *learned.columns,
+    ]
 
 
 def _questions_by_chain(graph: Graph, training: Grouped, chain_of: Mapping[int, Chain]) -> dict[Chain, Asked]:

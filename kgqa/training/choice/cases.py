@@ -10,10 +10,10 @@ from tqdm import tqdm
 
 from kgqa.answer.edited_graph import EditedGraph
 from kgqa.choice.adapted_encoder import APART, AdaptedEncoder
-from kgqa.choice.network import Bridge, Stem
+from kgqa.choice.network import ConceptSubgraph, Stem
 from kgqa.choice.packing import Item
-from kgqa.choice.question_stem import StemReader
-from kgqa.choice.subgraph import Links, as_bridge, find_hops
+from kgqa.choice.question_stem import StemEncoder
+from kgqa.choice.subgraph import Links, find_hops, subgraph_tensors
 
 NEIGHBOURS = 12  # of its topics, drawn for each question as further wrong answers
 _SIZES = ".sizes"
@@ -24,7 +24,7 @@ class Case(NamedTuple):
     """One training question."""
 
     stem: Stem
-    bridge: Bridge
+    bridge: ConceptSubgraph
     choices: Tensor  # [choices, 2d]
     neighbours: Tensor  # [at most NEIGHBOURS, 2d]
     text: Tensor  # [choices], the text scores from when the adapter first met the question
@@ -32,7 +32,11 @@ class Case(NamedTuple):
 
 
 def prepare_cases(
-    exam: Sequence[tuple[Item, int]], first_scores: Tensor, reader: StemReader, encoder: AdaptedEncoder, word_layer: int
+    exam: Sequence[tuple[Item, int]],
+    first_scores: Tensor,
+    reader: StemEncoder,
+    encoder: AdaptedEncoder,
+    word_layer: int,
 ) -> dict[str, Tensor]:
     """Link, parse and encode an exam. Each field of its cases becomes one tensor, with a second of the sizes."""
     graph, rng = reader.graph, np.random.default_rng(0)
@@ -45,7 +49,7 @@ def prepare_cases(
     for place, read in tqdm(encoder.read_each(packs, word_layer), "read the questions", len(packs), disable=None):
         (item, gold), topics = exam[place], linked[place].topics
         count, links = len(item.choices), Links.of(list(map(reader.linker.link_choice, item.choices)), topics)
-        bridge = as_bridge(graph, topics, links, find_hops(edited_graph, topics, links.entities), count)
+        bridge = subgraph_tensors(graph, topics, links, find_hops(edited_graph, topics, links.entities), count)
         origin, edges = edited_graph.find(topics)
         keys = rng.exponential(np.bincount(origin)[origin]) + np.where(np.isin(edges.end, links.entities), np.inf, 0)
         drawn = edges.end[keys.argsort()[: min(NEIGHBOURS, np.isfinite(keys).sum())]]  # as many from each topic
@@ -67,5 +71,7 @@ def unpack_cases(tensors: dict[str, Tensor]) -> list[Case]:
         fields.append(
             (whole.float() if whole.is_floating_point() else whole).split(tensors[f"{number}{_SIZES}"].tolist())
         )
-    stem, bridge = len(Stem._fields), len(Stem._fields) + len(Bridge._fields)
-    return [Case(Stem(*row[:stem]), Bridge(*row[stem:bridge]), *row[bridge:]) for row in zip(*fields, strict=True)]
+    stem, bridge = len(Stem._fields), len(Stem._fields) + len(ConceptSubgraph._fields)
+    return [
+        Case(Stem(*row[:stem]), ConceptSubgraph(*row[stem:bridge]), *row[bridge:]) for row in zip(*fields, strict=True)
+    ]

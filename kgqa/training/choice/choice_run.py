@@ -6,7 +6,7 @@ from pathlib import Path
 
 from kgqa.choice.adapted_encoder import AdaptedEncoder
 from kgqa.choice.network import NameVectors
-from kgqa.choice.question_stem import StemReader
+from kgqa.choice.question_stem import StemEncoder
 from kgqa.choice.shared_resources import load_concepts
 from kgqa.choice.workspace import ChoiceWorkspace
 from kgqa.datasets.catalogue import require
@@ -56,7 +56,7 @@ class ChoiceRun(TrainingRun):
         names = NameVectors(encoder.width, recipe.embedding.dimensions)
         names.load_state_dict(work.load(TABLES))
         log.info("Linking, parsing and encoding the training questions")
-        reader = StemReader(self._graph, load_parser(recipe.parser), encoder, names)
+        reader = StemEncoder(self._graph, load_parser(recipe.parser), encoder, names)
         exam = self.adapter_training.exams[recipe.data.benchmark]
         work.save(PREPARED, prepare_cases(exam, first_scores, reader, encoder, recipe.network.word_layer))
 

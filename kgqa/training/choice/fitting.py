@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 from tqdm import tqdm
 
-from kgqa.choice.network import Chooser, Stem
+from kgqa.choice.network import ChoiceNetwork, Stem
 from kgqa.model.losses import HIDDEN, contrast, divergence, worse
 from kgqa.model.variants import Variant
 from kgqa.training.choice.cases import Case
@@ -33,11 +33,11 @@ class Scores(NamedTuple):
     fit: Tensor | None  # [batch, steps], of the first hop
 
 
-def fit_chooser(variant: Variant, cases: Sequence[Case], relations: Tensor, recipe: ChoiceRecipe) -> Chooser:
+def fit_chooser(variant: Variant, cases: Sequence[Case], relations: Tensor, recipe: ChoiceRecipe) -> ChoiceNetwork:
     """The embedding scores learn to answer alone. The graph stage learns, above all, to put the text score right."""
     torch.manual_seed(recipe.seed)
     rng, widths = random.Random(recipe.seed), (relations.shape[1], cases[0].choices.shape[1])
-    network = Chooser(variant, recipe.shape, *widths, recipe.fitting.dropout).to(relations.device)
+    network = ChoiceNetwork(variant, recipe.shape, *widths, recipe.fitting.dropout).to(relations.device)
     logs = nn.Parameter(relations.new_zeros(3))  # of the weights of text, graph, and the graph alone; all are dropped
     steps = list(
         chain.from_iterable(batches(cases, recipe.fitting.batch_size, rng) for _ in range(recipe.fitting.epochs))
@@ -92,7 +92,7 @@ def batches(cases: Sequence[Case], size: int, rng: random.Random) -> list[list[C
     return rng.sample(found, len(found))
 
 
-def score(network: Chooser, batch: Sequence[Case], relations: Tensor) -> Scores:
+def score(network: ChoiceNetwork, batch: Sequence[Case], relations: Tensor) -> Scores:
     stems, bridges, choices, neighbours, texts, golds = zip(*batch, strict=True)
     text = pad_sequence(list(texts), True, HIDDEN)
     verdict = network(Stem.stack(stems), relations, bridges, text.shape[1])

@@ -9,9 +9,10 @@ from kgqa.formats.questions import GENERATED, Question, spread
 from kgqa.graph.graph import Graph
 from kgqa.text.encoder import Encoder, Pretrained, load_encoder
 from kgqa.text.grouping import question_words
+from kgqa.text.lexicon import taught_words
 from kgqa.text.phrasing.kind_words import kind_words
 from kgqa.text.phrasing.label_phrases import phrasebook
-from kgqa.text.phrasing.phrase_files import GRAMMAR
+from kgqa.text.phrasing.phrase_files import GRAMMAR, read_phrases
 from kgqa.text.phrasing.samples import meanings_of
 from kgqa.training.generation.garbling import garble
 from kgqa.training.generation.vocabulary import unrelated_words
@@ -36,6 +37,7 @@ class UserGraphData(TrainingData):
         self.kind_words = kind_words(graph, encoder)
         self.graph = self.whole = graph = with_short_names(graph, self.kind_words)
         self._recipe, self._book = recipe, phrasebook(graph, self.meanings, self.kind_words, phrases)
+        self._users_phrases = read_phrases(graph, phrases) if phrases else None
         spoken = str(
             [GRAMMAR, self._book.kinds, [phrase.text for said in self._book.steps.values() for phrase in said]]
         )
@@ -58,4 +60,7 @@ class UserGraphData(TrainingData):
         held_out = {"dev": [*spread(users["dev"], recipe.questions.dev_questions), *dev], "test": users["test"] or test}
         garbled = garble(given.join(generated.answerable), encoder, recipe.questions.garbled_texts, recipe.seed)
         words = question_words([*self.given, *(prompt.text for prompt in generated.prompts)])
-        return TrainingSet(given, generated, garbled, held_out | ({GENERATED: test} if users["test"] else {}), words)
+        if users["test"]:
+            held_out[GENERATED] = test
+        explained = zip((prompt.text for prompt in given.answerable.prompts), given.chains, strict=True)
+        return TrainingSet(given, generated, garbled, held_out, words, taught_words(self._users_phrases, explained))

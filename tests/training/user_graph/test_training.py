@@ -7,6 +7,7 @@ import pytest
 
 import kgqa
 from kgqa.cli.main import main
+from kgqa.graph.steps import Step
 from kgqa.training import variants
 from kgqa.training.graph_run import GraphRun
 from kgqa.training.user_graph_run import ON_GENERATED, ON_USERS_QUESTIONS
@@ -28,6 +29,12 @@ def test_it_answers_from_the_labels_and_from_the_users_wording(moved):
     assert set(moved.ask("What are the species of the ones that live in Highland?").answers) == {
         SPECIES[name] for name in HOME if HOME[name] == "Highland"
     }
+
+
+def test_the_words_of_the_users_questions_and_phrases_are_stored_by_chain(moved):
+    steps = (Step.of(moved.graph.relation_ids[label]) for label in ("lives_in", "hasSpecies"))
+    home, species = (moved.data.taught_words[str(step)].split() for step in steps)
+    assert "den" in home and "badge" in species and "den" not in species
 
 
 def test_two_entities_intersect_their_paths(moved, atlas):
