@@ -22,6 +22,7 @@ from kgqa.answer.ranking import embedding_scores
 from kgqa.answer.walk import Layer, connect, heaviest_paths
 from kgqa.graph.edges import SOURCES, Ints, Source
 from kgqa.graph.graph import Graph
+from kgqa.graph.steps import Step
 
 PATHS_LISTED = 8  # for each candidate and topic
 NAMES_PER_FACT = 5
@@ -39,10 +40,10 @@ def edge_along(
     attention: float | None = None,
 ) -> Edge:
     """Name the edge that a step takes from one entity to another."""
-    relation, backwards = divmod(step, 2)
+    relation, backwards = Step(step).relation, Step(step).reversed
     head, tail = (end, start) if backwards else (start, end)
     names = graph.names
-    return Edge(names[head], graph.relations[relation], names[tail], source, bool(backwards), confidence, attention)
+    return Edge(names[head], graph.relations[relation], names[tail], source, backwards, confidence, attention)
 
 
 def path_edges(graph: Graph, layers: Sequence[Layer], rows: list[int], weighted: bool) -> tuple[Edge, ...]:
@@ -71,6 +72,7 @@ class Explainer:
     def explain(self, top: int, topic_ranks: Sequence[int] = ()) -> Explanation:
         """Explain the first `top` candidates. `topic_ranks` has a rank for each of them, or is empty."""
         prediction, scored = self._prediction, self._scored
+        answers = tuple(self._graph.texts[self._graph.ids[name]] for name in prediction.answers)
         return Explanation(
             prediction.asked.question,
             prediction.status,
@@ -78,11 +80,12 @@ class Explainer:
             self._switches,
             prediction.confidence,
             tuple(map(self._topic, range(len(scored.outputs)))),
-            prediction.answers,
+            answers,
             self._candidates(top, topic_ranks),
             prediction.leaders,
             self._tokens(),
             sum(float(walk.scores.sum()) for walk in scored.walks) if self._switches.graph else None,
+            answer_names=prediction.answers,
         )
 
     def _candidates(self, top: int, topic_ranks: Sequence[int]) -> tuple[Candidate, ...]:
@@ -132,7 +135,7 @@ class Explainer:
         return tuple(candidates)
 
     def _tokens(self) -> tuple[Token, ...]:
-        """The words as read from the first topic."""
+        """List the words as they were read from the first topic."""
         scored = self._scored
         output = scored.outputs[0]
         hops = output.hops if self._switches.graph else None
@@ -144,16 +147,22 @@ class Explainer:
     def _topic(self, place: int) -> Topic:
         scored = self._scored
         graph, linking, topic = self._graph, scored.linked.linking, scored.linked.topics[place]
-        others = [graph.entities[match.entity] for match in linking.mentions[place].matches if match.entity != topic]
+        others = [match.entity for match in linking.mentions[place].matches if match.entity != topic]
         chain = []
         if self._switches.graph and (hops := scored.outputs[place].hops):
             fits = hops.fit.max(1).tolist()
-            chain = [Hop(graph.relations[s // 2], s % 2 == 1, fit) for s, fit in zip(hops.chain, fits, strict=False)]
+            chain = [
+                Hop(graph.relations[step.relation], step.reversed, fit)
+                for step, fit in zip(map(Step, hops.chain), fits, strict=False)
+            ]
         return Topic(
             graph.names[topic],
-            graph.entities[topic].kind,
+            graph.kinds[graph.kind_of[topic]],
             linking.places[place],
-            tuple(Alternative(other.name, other.kind) for other in others[:MAX_ALTERNATIVES]),
+            tuple(
+                Alternative(graph.names[other], graph.kinds[graph.kind_of[other]])
+                for other in others[:MAX_ALTERNATIVES]
+            ),
             tuple(chain),
             self._facts(topic) if self._prediction.status == "unsure" else (),
         )
@@ -163,10 +172,10 @@ class Explainer:
         edges = self._edited_graph.leaving(np.array([topic]))
         edges = edges[edges.confidence == 1]
         facts = []
-        for step in np.unique(edges.step)[:MAX_FACTS].tolist():
+        for step in map(Step, np.unique(edges.step)[:MAX_FACTS].tolist()):
             taken = edges[edges.step == step]
             first: Ints = taken.end[np.lexsort((-graph.prominence[taken.end], taken.order))[:NAMES_PER_FACT]]
             facts.append(
-                Fact(graph.relations[step // 2], step % 2 == 1, tuple(graph.names[i] for i in first), len(taken))
+                Fact(graph.relations[step.relation], step.reversed, tuple(graph.texts[i] for i in first), len(taken))
             )
         return tuple(facts)

@@ -12,7 +12,7 @@ Status = Literal["answered", "unsure", "no_entity"]
 
 @dataclass(frozen=True)
 class Edge:
-    """In the graph's own direction; `reversed` says that the path went from tail to head."""
+    """An edge in the graph's own direction. `reversed` says that the path went from tail to head."""
 
     head: str
     relation: str
@@ -37,6 +37,8 @@ class Edge:
 
 @dataclass(frozen=True)
 class Path:
+    """A way from a topic to a candidate, with its share of the candidate's graph score."""
+
     weight: float | None  # None when the graph stage was not used
     edges: tuple[Edge, ...]
 
@@ -54,7 +56,7 @@ class Path:
 
 @dataclass(frozen=True)
 class Ranks:
-    """After each stage, counted from 1. None where the stage is off."""
+    """A candidate's rank after each stage, counted from 1. It is None where the stage is off."""
 
     forward: int | None  # also None for a topic, which the embedding never proposes
     backward: int | None
@@ -66,10 +68,10 @@ class Ranks:
 class Parts:
     """What each source adds to a choice's score, in log-odds."""
 
-    text: float  # the language model alone,
-    book: float  # what the open book's facts change in its score,
-    embedding: float  # the forward and backward scores,
-    graph: float  # and the paths
+    text: float  # the language model alone
+    book: float  # what the open book's facts change in the language model's score
+    embedding: float  # the forward and backward scores
+    graph: float  # the paths
 
 
 @dataclass(frozen=True)
@@ -94,13 +96,15 @@ class Decision:
 
 @dataclass(frozen=True)
 class Candidate:
+    """An entity or a choice that was ranked, with its scores and its heaviest paths."""
+
     name: str
     score: float
     forward: float | None  # None for a choice that has no vector
     backward: float | None
     graph: float | None
     ranks: Ranks
-    topic_rank: int | None  # going back from the candidate with the backward query
+    topic_rank: int | None  # the topic's rank when going back from the candidate with the backward query
     paths: tuple[Path, ...]
     remainder: float | None  # the weight of the paths not listed
     text: float | None = None
@@ -119,6 +123,8 @@ class Candidate:
 
 @dataclass(frozen=True)
 class Token:
+    """A word of the question, with its arc in the dependency tree and the attention that it got."""
+
     text: str
     head: int
     dep: str
@@ -137,6 +143,8 @@ class Typo:
 
 @dataclass(frozen=True)
 class Hop:
+    """One step of the chain that a question asks for, and how well its relation fits the question."""
+
     relation: str
     reversed: bool
     fit: float
@@ -144,6 +152,8 @@ class Hop:
 
 @dataclass(frozen=True)
 class Fact:
+    """What the graph states about a topic under one relation."""
+
     relation: str
     reversed: bool
     names: tuple[str, ...]  # the first few
@@ -152,6 +162,8 @@ class Fact:
 
 @dataclass(frozen=True)
 class Alternative:
+    """Another entity that a topic's name can mean."""
+
     name: str
     kind: str
     description: str = ""  # what tells it from its namesakes, such as "region of Indonesia"
@@ -159,6 +171,8 @@ class Alternative:
 
 @dataclass(frozen=True)
 class Topic:
+    """An entity that the question names, and from which paths start."""
+
     name: str
     kind: str
     token: int
@@ -180,7 +194,44 @@ class Leaders:
 
 
 @dataclass(frozen=True)
+class QueryPart:
+    """A stretch of a query's text. Its role is kind, name, relation, condition or result, or text if it only joins."""
+
+    text: str
+    role: str
+    words: tuple[int, ...]  # the places in `Explanation.tokens` of the words that it came from
+
+
+@dataclass(frozen=True)
+class ShownQuery:
+    """How the question was read. Unless there is a caveat, the SPARQL gives exactly the rows of the table."""
+
+    text: str
+    sparql: str  # empty where the workspace has no variant that reads relations
+    parts: tuple[QueryPart, ...]  # their texts, end to end, are `text`
+    caveat: str = ""  # how and why the answers differ from what the SPARQL gives on the stated facts
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A query that the question may mean. The weight is what one stated path along it carries."""
+
+    text: str
+    weight: float
+
+
+@dataclass(frozen=True)
+class Table:
+    """The answers as rows. The first column is `Explanation.answers`."""
+
+    columns: tuple[str, ...]
+    rows: tuple[tuple[str | float, ...], ...]
+
+
+@dataclass(frozen=True)
 class Explanation:
+    """The decision on a question, and all that it rests on."""
+
     question: str
     status: Status
     message: str
@@ -200,6 +251,10 @@ class Explanation:
     unused_words: tuple[str, ...] = ()  # words that carry meaning and that the graph could not use
     without_unused: tuple[str, ...] = ()  # the answers that asking again with `omit=unused_words` gives
     typos: tuple[Typo, ...] = ()
+    answer_names: tuple[str, ...] = ()  # the answers as candidates are named: "1999 (price)" for the answer "1999"
+    query: ShownQuery | None = None
+    table: Table | None = None
+    readings: tuple[Reading, ...] = ()  # the heaviest first
 
     def to_json(self) -> str:
         return json.dumps(self, default=vars, allow_nan=False)

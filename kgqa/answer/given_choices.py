@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from kgqa.answer.deciding import EntityPrediction
-from kgqa.answer.explanation import Candidate, Explanation, Leaders, Ranks
+from kgqa.answer.explanation import Candidate, Explanation, Leaders, Ranks, Table
 from kgqa.answer.prediction import Prediction
 from kgqa.answer.scoring import Scored
 from kgqa.formats.choices import Choices
@@ -111,6 +111,8 @@ def explain_choices(
         explanation,
         message=prediction.message,
         answers=prediction.answers,
+        answer_names=prediction.answers,
+        table=explanation.table and Table(explanation.table.columns, tuple(zip(prediction.answers))),
         candidates=(*ranked, *absent),
         leaders=prediction.leaders,
         notes=asked.choices.notes,

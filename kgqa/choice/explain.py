@@ -13,6 +13,7 @@ from kgqa.answer.explanation import (
     Path,
     Ranks,
     SourceShare,
+    Table,
     Token,
     Topic,
 )
@@ -84,6 +85,8 @@ def explain(graph: Graph, prediction: ChoicePrediction, top: int) -> Explanation
         proposed=proposed,
         decision=_decision(names[rivals[0]], parts[best] - parts[rivals[0]], switches) if rivals else None,
         book=encoded_question.facts if switches.book else (),
+        answer_names=prediction.answers,
+        table=Table(("answer", "probability"), ((names[best], prediction.confidence),)),
     )
 
 
@@ -109,7 +112,9 @@ def _topics(graph: Graph, scored: ScoredChoices) -> tuple[Topic, ...]:
     output = scored.output
     weights = (output.flow.start if output.flow else output.focus)[0].tolist()
     return tuple(
-        Topic(graph.names[concept.entity], graph.entities[concept.entity].kind, concept.end - 1, (), (), (), weight)
+        Topic(
+            graph.names[concept.entity], graph.kinds[graph.kind_of[concept.entity]], concept.end - 1, (), (), (), weight
+        )
         for concept, weight in zip(scored.encoded_question.linked.concepts, weights, strict=True)
     )
 

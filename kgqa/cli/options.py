@@ -68,7 +68,11 @@ def evaluation_options() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(add_help=False, parents=[model_options()])
     parser.add_argument("--split", default="test", help="dev or test (default); MetaQA also has ntm-dev and ntm-test")
     parser.add_argument("--questions", metavar="FILE", help="question<TAB>answer|answer, CSV or JSON Lines")
-    parser.add_argument("--link", action="store_true", help="remove brackets and case, so the linker finds the topic")
+    parser.add_argument(
+        "--link",
+        action=argparse.BooleanOptionalAction,
+        help="remove brackets and case, so that the linker finds the topic (default: as for the stored results)",
+    )
     return parser
 
 
