@@ -5,98 +5,99 @@ from dataclasses import dataclass
 from typing import Any
 
 from kgqa.answer.answerer import Answerer, Request
-from kgqa.answer.explanation import Explanation
-from kgqa.answer.switches import MAX_EDITS, Triples
+from kgqa.answer.explanation import Candidate
+from kgqa.answer.options import MAX_EDITS
+from kgqa.answer.switches import Triples
 
-_BUDGET = 150  # sets tried in order of size; after that, edges are cut greedily
-_CHOICE_PATHS = 3  # whose edges are tried, where a score is a sum and any path can be the one that tips it
+_BUDGET = 150  # sets that are tried in order of size; after that, edges are cut greedily
 
 
 @dataclass(frozen=True)
 class SmallestCut:
+    """The edges without which the first answer is no answer."""
+
     message: str
     edges: Triples = ()  # empty when no cut changes the answer
-    proven: bool = False  # that no smaller set does
+    proven: bool = False  # no smaller set changes it
     answers: tuple[str, ...] = ()  # after the cuts
 
 
 def smallest_cut(workspace: Answerer, question: str, **options: Any) -> SmallestCut:
-    """The answer has changed once the first answer is no longer among the answers.
+    """Find the fewest edges whose removal takes the first answer out of the answers.
 
-    While that one's best path stands, it stays an answer. So trying each edge of that path, and then of the next
-    best, in order of size, finds a smallest set.
+    While that answer's best path stands, it stays an answer. So trying each edge of that path, and then of the next
+    best, in order of size, finds a smallest set. The keywords are those of `Answerer.ask`.
     """
-    query = workspace.request(question, **options).quick()
-    first = query.ask()
-    if not first.answers:
+    request = workspace.request(question, **options).quick()
+    before = request.ask()
+    if not before.answers:
         return SmallestCut("There is no answer to change.")
-    if not query.switches.graph:
+    if not request.switches.graph:
         return SmallestCut("The graph stage is off, so no cut changes the answer.")
-    best, *rivals = first.candidates
-    if best.parts and rivals and best.score - best.parts.graph > rivals[0].score:  # and a cut raises no rival
-        return SmallestCut(f"No cut changes the answer: {best.name} wins without any path.")
-    search = _Search(query, first.answers[0])
-    if not (found := search.by_size() or search.greedily()):
-        return SmallestCut(search.obstacle)
-    edges, after = found
-    proven = len(edges) == 1 or (search.complete and not workspace.manifest.choosing)
-    outcome = f"the answer becomes {after.answers[0]}" if after.answers else "the model is unsure"
+    search, (best, *rivals) = _CutSearch(request, before.answers[0]), before.candidates
+    wins_without_paths = best.parts and rivals and best.score - best.parts.graph > rivals[0].score
+    if wins_without_paths or not (edges := search.by_size() or search.greedily()):
+        return SmallestCut(search.failure)
+    answers = search.answers_without(edges)
+    proven = len(edges) == 1 or (search.exhaustive and not workspace.traits.sums_scores)
+    outcome = f"the answer becomes {answers[0]}" if answers else "the model is unsure"
     count = "this edge" if len(edges) == 1 else f"these {len(edges)} edges"
-    return SmallestCut(
-        f"Without {count}, {outcome}." + " A smaller set may exist." * (not proven), edges, proven, after.answers
-    )
+    caveat = "" if proven else " A smaller set may exist."
+    return SmallestCut(f"Without {count}, {outcome}.{caveat}", edges, proven, answers)
 
 
-class _Search:
-    def __init__(self, query: Request, answer: str) -> None:
-        self._query, self._answer = query, answer
-        self.complete = True  # every smaller set was tried
-        self.obstacle = f"No cut changes the answer: {answer} wins without any path."
+class _CutSearch:
+    """Each search gives the cuts that it found, or none."""
 
-    def by_size(self) -> tuple[Triples, Explanation] | None:
+    def __init__(self, request: Request, answer: str) -> None:
+        self._request, self._answer = request, answer
+        self._room = MAX_EDITS - len(request.switches.cut)
+        self.exhaustive = True  # every smaller set was tried
+        self.failure = f"No cut changes the answer: {answer} wins without any path."
+
+    def by_size(self) -> Triples:
+        """Try sets breadth first, so that the first that works is a smallest one."""
         waiting: deque[Triples] = deque([()])
         seen: set[frozenset[tuple[str, str, str]]] = set()
         for _ in range(_BUDGET):
             if not waiting:
-                return None
-            after = self._without(cuts := waiting.popleft())
-            if self._answer not in after.answers:
-                return cuts, after
-            for edge in self._edges(after):
+                return ()
+            if not (answer := self._answer_without(cuts := waiting.popleft())):
+                return cuts
+            for edge in _main_edges(answer) if len(cuts) < self._room else ():
                 if (larger := frozenset((*cuts, edge))) not in seen:
                     seen.add(larger)
                     waiting.append((*cuts, edge))
-        self.complete = False
-        return None
+        self.exhaustive = False
+        return ()
 
-    def greedily(self) -> tuple[Triples, Explanation] | None:
-        """Cut the best path's edge that most of the listed paths share, and at the end drop every needless cut."""
+    def greedily(self) -> Triples:
+        """Keep cutting the best path's edge that most listed paths share, and then drop every needless cut."""
         cuts: Triples = ()
-        while self._answer in (after := self._without(cuts)).answers:
-            if not (edges := self._edges(after)):
-                return None
-            if len(cuts) + len(self._query.switches.cut) >= MAX_EDITS:
-                self.obstacle = f"No set of up to {MAX_EDITS} cuts was found that changes the answer."
-                return None
-            used = [
-                edge.triple for c in after.candidates if c.name == self._answer for p in c.paths for edge in p.edges
-            ]
+        while answer := self._answer_without(cuts):
+            if not (edges := _main_edges(answer)):
+                return ()
+            if len(cuts) >= self._room:
+                self.failure = f"No set of up to {MAX_EDITS} cuts was found that changes the answer."
+                return ()
+            used = [edge.triple for path in answer.paths for edge in path.edges]
             cuts += (max(edges, key=used.count),)
         for edge in cuts:
-            fewer = tuple(own for own in cuts if own != edge)
-            if self._answer not in (trial := self._without(fewer)).answers:
-                cuts, after = fewer, trial
-        return cuts, after
+            if self._answer not in self.answers_without(fewer := tuple(cut for cut in cuts if cut != edge)):
+                cuts = fewer
+        return cuts
 
-    def _without(self, cuts: Triples) -> Explanation:
-        after = self._query.ask(cut=self._query.switches.cut + cuts)
-        if self._answer in after.answers[len(after.candidates) :]:  # it must be listed, for its paths
-            return self._query._replace(top=len(after.answers)).ask(cut=after.switches.cut)
-        return after
+    def answers_without(self, cuts: Triples) -> tuple[str, ...]:
+        return self._request.predict(cut=self._request.switches.cut + cuts).answers
 
-    def _edges(self, explanation: Explanation) -> list[tuple[str, str, str]]:
-        """Of the answer's best path from each topic."""
-        candidate = next(own for own in explanation.candidates if own.name == self._answer)
-        bests = {path.topic: path for path in reversed(candidate.paths)}.values()
-        paths = candidate.paths[:_CHOICE_PATHS] if candidate.parts else bests
-        return list(dict.fromkeys(edge.triple for path in paths for edge in path.edges))
+    def _answer_without(self, cuts: Triples) -> Candidate | None:
+        """Explain the answer under these cuts, if it is still one."""
+        prediction = self._request.predict(cut=self._request.switches.cut + cuts)
+        if self._answer not in prediction.answers:
+            return None
+        place = prediction.candidates.index(self._answer)
+        return self._request.workspace.explain(prediction, place + 1).candidates[place]
+
+
+def _main_edges(candidate: Candidate) -> list[tuple[str, str, str]]:
+    return list(dict.fromkeys(edge.triple for path in candidate.main_paths for edge in path.edges))

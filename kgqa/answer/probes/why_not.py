@@ -1,102 +1,147 @@
 """Why an entity is not the answer: where it stands at each stage, where its path breaks, and what would mend it."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-import torch
 
 from kgqa.answer.answerer import Answerer, Request
-from kgqa.answer.explanation import Candidate, Edge, Explanation, Hop, Path
-from kgqa.answer.ranking import embedding_scores, rank
-from kgqa.answer.scoring import Scored
+from kgqa.answer.deciding import EntityPrediction
+from kgqa.answer.explanation import Candidate, Edge, Path
+from kgqa.answer.given_choices import GivenChoicesPrediction
+from kgqa.answer.options import MAX_EDITS
+from kgqa.answer.prediction import Prediction
+from kgqa.answer.probes.missing_edges import Gap, can_end_chains, missing_edges
+from kgqa.answer.ranking import embedding_scores
+from kgqa.answer.switches import Triples
 from kgqa.answer.workspace import Workspace
-from kgqa.choice.workspace import ChoiceWorkspace
 from kgqa.errors import KgqaError
-from kgqa.formats.choices import MAX_CHOICES, Choices, choice_key, clean_choices
-from kgqa.graph.edges import Ints
-from kgqa.graph.graph import Chain, Graph
-from kgqa.model.complex import backward_probe, forward_probe
 
-_ENDS = 64  # the most prominent entities on either side of a gap, between which an edge is sought
 _TRIES = 4  # edges that are tried by asking again
-_NAMED, _LEADING = 5, 30
-
-
-@dataclass(frozen=True)
-class Gap:
-    """Where the question's chain fails to join the topic to the entity."""
-
-    hop: int  # counted from 1
-    step: Hop
-    starts: tuple[str, ...]  # the first few entities that the hops before it reach
 
 
 @dataclass(frozen=True)
 class WhyNot:
+    """What keeps an entity or a choice from being an answer. Each cure was checked by asking again."""
+
     message: str
     candidate: Candidate  # a rank is None at a stage that never considered it
     gap: Gap | None = None
-    missing: Edge | None = None  # with this edge added it is an answer, unless all are withheld; that was tried
+    missing: Edge | None = None  # with this edge added, the question is answered and the candidate is an answer
     detour: Path | None = None  # where it has no path along the question's relations: its shortest along any
+    undo: Triples = ()  # the user's cuts without which it is an answer
 
 
 def why_not(workspace: Answerer, question: str, name: str, **options: Any) -> WhyNot:
-    query = workspace.request(question, **options).quick()
-    if isinstance(workspace, ChoiceWorkspace):
-        return _among_choices(workspace, query, name)
-    assert isinstance(workspace, Workspace)
-    return _in_graph(workspace, query._replace(asked=query.asked._replace(choices=Choices())), name)
+    """Find out why `name` is not an answer. The keywords are those of `Answerer.ask`."""
+    return workspace.why_not(workspace.request(question, **options).quick(), name)
 
 
-def _in_graph(workspace: Workspace, query: Request, name: str) -> WhyNot:
-    graph, switches, entities = workspace.graph, query.switches, workspace.named(name)
-    first, scored = query.ask(), next(workspace.score([query.asked], switches, query.topics))[1]
-    if not scored or not first.candidates:
-        raise KgqaError(f"Nothing is ranked. {first.message}")
-    entity = max(entities, key=lambda own: (graph.names[own] in first.answers, scored.forward[own]))
-    candidate = _placed(workspace, query, scored, entity)
-    name, ranks = candidate.name, candidate.ranks
-    if name in first.answers:
-        place = first.answers.index(name) + 1
+def why_not_in_graph(workspace: Workspace, request: Request, name: str) -> WhyNot:
+    """Answer for an entity. Of several with that name, it is the one that comes closest to being an answer."""
+    graph, switches, decision = workspace.graph, request.switches, request.predict()
+    namesakes = [graph.ids[meaning] for meaning in workspace.gold_names(name)] or workspace.named(name)
+    prediction = decision.unrestricted if isinstance(decision, GivenChoicesPrediction) else decision
+    if not isinstance(prediction, EntityPrediction):
+        raise KgqaError(f"Nothing is ranked. {prediction.message}")
+    answers, chains = _answer_entities(decision), workspace.asked_chains(prediction.scored, switches)
+
+    def closeness(entity: int) -> tuple[bool, bool, bool, float]:
+        fits, exact = can_end_chains(graph, chains, entity), graph.names[entity] == name
+        return graph.names[entity] in answers, fits, exact, prediction.scored.forward[entity]
+
+    entity = max(namesakes, key=closeness)
+    candidate = _as_candidate(workspace, prediction, entity)
+    name = candidate.name
+    if name in answers:
+        place = answers.index(name) + 1
         return WhyNot(f"{name} is the answer." if place == 1 else f"{name} is an answer, in place {place}.", candidate)
+    if isinstance(decision, GivenChoicesPrediction) and name not in decision.entity_of.values():
+        return WhyNot(f"{name} is none of the choices.", candidate)
+    if undo := _cuts_to_undo(workspace, request, entity):
+        edges = "; ".join(" → ".join(edge) for edge in undo)
+        return WhyNot(f"{name} would be an answer, but you cut {edges}.", candidate, undo=undo)
+    if prediction.candidates[0] == name and prediction.message and not switches.graph:
+        return WhyNot(f"{name} is first, but the question is declined. {prediction.message}", candidate)
     if not switches.graph:
-        final = ranks.backward or ranks.forward
+        ranks = candidate.ranks
         if (ranks.forward or switches.top_k + 1) > switches.top_k:
             return WhyNot(f"{name} is outside the forward top {switches.top_k}, and no path is used.", candidate)
-        return WhyNot(f"The embedding scores put {name} in place {final}, and no path is used.", candidate)
+        place = ranks.backward or ranks.forward or 0
+        return WhyNot(f"The embedding scores put {name} in place {place}, and no path is used.", candidate)
+
     detour = None
     if not candidate.paths:
-        unused = workspace.explain(
-            query.asked.question, scored.among(np.array([entity])), replace(switches, graph=False), 1
-        )
-        detour = next(iter(unused.candidates[0].paths), None)
-    options = sorted(_mendings(workspace, query, scored, entity), key=lambda option: -option[0])
-    for _, gap, edge in options[:_TRIES]:
-        if _leads(name, query._replace(top=_LEADING).ask(added=(*switches.added, edge.triple))):
-            weak = "Its paths are weaker than the answer's. " if candidate.graph else ""
-            message = f"{weak}The chain that the question asks for breaks at hop {gap.hop}."
-            return WhyNot(message, candidate, gap, edge, detour)
-    if options:
-        return WhyNot(f"No single edge makes {name} an answer.", candidate, options[0][1], detour=detour)
-    if candidate.paths:
-        return WhyNot(first.message or f"{name} is reached, but by weaker paths than the answer.", candidate)
-    return WhyNot(f"More than one edge is missing between the topic and {name}.", candidate, detour=detour)
+        detour = next(iter(_explained(workspace, prediction, entity, graph=False).paths), None)
+    if not can_end_chains(graph, chains, entity):
+        asked = graph.kinds[graph.usual_ends[chains[0][-1]]]
+        kind = graph.kinds[graph.kind_of[entity]]
+        return WhyNot(f"The question asks for the kind “{asked}”, and {name} is of “{kind}”.", candidate, detour=detour)
+    return replace(_find_cure(workspace, request, prediction, candidate), detour=detour)
 
 
-def _leads(name: str, explanation: Explanation) -> bool:
-    """It is an answer; or none is given, and no candidate has a higher score."""
-    if explanation.answers:
-        return name in explanation.answers
-    return any(own.name == name and own.score >= explanation.candidates[0].score for own in explanation.candidates)
+def _find_cure(workspace: Workspace, request: Request, prediction: EntityPrediction, candidate: Candidate) -> WhyNot:
+    """Try the likeliest edges that would complete a chain to the candidate."""
+    name, added = candidate.name, request.switches.added
+    proposals = missing_edges(workspace, prediction, workspace.graph.ids[name])
+    declined = ""
+    for gap, edge in proposals[:_TRIES] if len(added) < MAX_EDITS else ():
+        trial = request.predict(added=(*added, edge.triple))
+        if name in _answer_entities(trial):
+            weaker = "Its paths are weaker than the answer's. " if candidate.graph and prediction.answers else ""
+            message = f"{weaker}The chain that the question asks for breaks at hop {gap.hop}."
+            return WhyNot(message, candidate, gap, edge)
+        declined = declined or trial.message
+    if proposals:
+        reason = f", because the question would still be declined. {declined}" if declined else "."
+        return WhyNot(f"No single edge makes {name} an answer{reason}", candidate, proposals[0][0])
+    if not candidate.paths:
+        return WhyNot(f"No single edge joins {name} to the topic along the question's relations.", candidate)
+    if prediction.message:
+        return WhyNot(f"{name} is reached, but the question is declined. {prediction.message}", candidate)
+    return WhyNot(f"{name} is reached, but by weaker paths than the answer.", candidate)
 
 
-def _placed(workspace: Workspace, query: Request, scored: Scored, entity: int) -> Candidate:
-    """With its ranks among all candidates."""
-    switches, evidence = query.switches, scored.evidence
-    candidate = workspace.explain(query.asked.question, scored.among(np.array([entity])), switches, 1).candidates[0]
-    ranking, ranks = rank(evidence, switches, workspace.manifest.variants[switches.variant]), candidate.ranks
+def _cuts_to_undo(workspace: Workspace, request: Request, entity: int) -> Triples:
+    """Find the fewest of the user's cuts that lie on one of the entity's paths and keep it from being an answer."""
+    cuts, graph = request.switches.cut, workspace.graph
+    if not cuts or not request.switches.graph:
+        return ()
+    uncut = request.predict(cut=())
+    uncut = uncut.unrestricted if isinstance(uncut, GivenChoicesPrediction) else uncut
+    if not isinstance(uncut, EntityPrediction):
+        return ()
+
+    def cuts_on(paths: tuple[Path, ...]) -> Triples:
+        triples = {edge.triple for path in paths for edge in path.edges}
+        both_ways = {triple[::-1] for triple in triples if graph.symmetric[graph.relation_ids[triple[1]]]}
+        return tuple(cut for cut in cuts if cut in triples | both_ways)
+
+    paths = _explained(workspace, uncut, entity).paths
+    options = [*(cuts_on((path,)) for path in paths), cuts_on(paths)]  # with several topics, one path is not enough
+    for undone in sorted(filter(None, dict.fromkeys(options)), key=len):
+        if graph.names[entity] in _answer_entities(request.predict(cut=tuple(c for c in cuts if c not in undone))):
+            return undone
+    return ()
+
+
+def _answer_entities(prediction: Prediction) -> tuple[str, ...]:
+    """Give the answers under the graph's own names, even where they are choices."""
+    if isinstance(prediction, GivenChoicesPrediction):
+        return tuple(prediction.entity_of[choice] for choice in prediction.answers)
+    return prediction.answers
+
+
+def _explained(workspace: Workspace, prediction: EntityPrediction, entity: int, **changes: Any) -> Candidate:
+    """Explain one entity as if it were the only candidate. The keywords replace fields of the switches."""
+    switches, alone = replace(prediction.switches, **changes), prediction.scored.among(np.array([entity]))
+    return workspace.explain(workspace.decide(prediction.asked, alone, switches), 1).candidates[0]
+
+
+def _as_candidate(workspace: Workspace, prediction: EntityPrediction, entity: int) -> Candidate:
+    """Explain one entity, with its score and ranks among all the candidates."""
+    switches, evidence, ranking = prediction.switches, prediction.scored.evidence, prediction.ranking
+    candidate = _explained(workspace, prediction, entity)
     backward, final, score = None, None, 0.0 if switches.graph else candidate.score
     for place in np.flatnonzero(evidence.entities == entity):
         embedding = embedding_scores(evidence, switches)
@@ -104,73 +149,4 @@ def _placed(workspace: Workspace, query: Request, scored: Scored, entity: int) -
             backward = 1 + int((embedding > embedding[place]).sum())
         if switches.graph:
             final, score = 1 + ranking.order.tolist().index(place), ranking.scores.item(place)
-    return replace(candidate, score=score, ranks=replace(ranks, backward=backward, graph=final))
-
-
-def _mendings(workspace: Workspace, query: Request, scored: Scored, entity: int) -> Iterator[tuple[float, Gap, Edge]]:
-    """For each hop at which one edge would complete a topic's chain, the edge that ComplEx finds likeliest."""
-    graph, edited_graph, tables = workspace.graph, workspace.edited_graph(query.switches), workspace.tables
-
-    def sure(nodes: Ints, step: int, topic: int) -> Ints:
-        edges = edited_graph.find(nodes, np.full(len(nodes), step))[1]
-        return np.unique(edges.end[(edges.confidence == 1) & (edges.end != topic)])
-
-    def prominent(nodes: Ints) -> Ints:
-        return nodes[np.argsort(-graph.prominence[nodes], kind="stable")[:_ENDS]]
-
-    for topic, reading in zip(scored.subject.topics, workspace.as_read(scored, query.switches), strict=True):
-        chain: Chain = reading.route.chain if reading.route else ()
-        ahead, behind = [np.array([topic])], [np.array([entity])]
-        for step, back in zip(chain, reversed(chain), strict=True):
-            ahead.append(sure(ahead[-1], step, topic))
-            behind.insert(0, sure(behind[0], graph.opposite(back), topic))
-        for hop, step in enumerate(() if entity in ahead[-1] else chain):
-            starts, ends = prominent(ahead[hop]), prominent(behind[hop + 1])
-            if len(starts) and len(ends):
-                probes = (backward_probe if step % 2 else forward_probe)(
-                    tables["entities"][starts], tables["relations"][[step // 2]]
-                )
-                scores = (probes @ tables["entities"][ends].T).masked_fill(
-                    torch.from_numpy(starts[:, None] == ends), -1e9
-                )
-                start, end = divmod(int(scores.argmax()), len(ends))
-                names = tuple(graph.names[i] for i in starts[:_NAMED])
-                gap = Gap(hop + 1, Hop(graph.relations[step // 2], step % 2 == 1, 1.0), names)
-                yield float(scores.max()), gap, _added(graph, starts[start], step, ends[end])
-
-
-def _among_choices(workspace: ChoiceWorkspace, query: Request, name: str) -> WhyNot:
-    """A text that is no choice yet becomes one, in place of the last if there is no room."""
-    first, key, graph = query._replace(top=MAX_CHOICES).ask(), choice_key(name), workspace.graph
-    if not key or not first.candidates:
-        raise KgqaError(f"Nothing is ranked. {first.message}" if key else "Give a choice to ask about.")
-    names, note = [own.name for own in first.candidates], ""
-    if key not in map(choice_key, names):
-        choices, note = clean_choices([*names[: MAX_CHOICES - 1], name]), f"{name} was no candidate. Added as one: "
-        query = query._replace(asked=query.asked._replace(choices=choices))
-        first = query.ask()
-    best, candidate = first.candidates[0], next(own for own in first.candidates if choice_key(own.name) == key)
-    if candidate is best or not best.parts or not candidate.parts:
-        return WhyNot(f"{note}{candidate.name} is the answer.", candidate)
-    titles = {"text": "language model", "book": "open book", "embedding": "embeddings", "graph": "paths"}
-    leads = {titles[kind]: part - getattr(candidate.parts, kind) for kind, part in vars(best.parts).items()}
-    source = max(leads, key=lambda title: leads[title])
-    lead = best.score - candidate.score
-    message = f"{note}{best.name} leads it by {lead:.2f}, of which {leads[source]:.2f} is from the {source}."
-    weighed = next(workspace.weigh([query.asked], query.switches, query.topics))[1]
-    if weighed and weighed.verdict.flow and weighed.verdict.fit is not None and first.topics and candidate.concepts:
-        step, end = int(weighed.verdict.fit[0, 0].argmax()), graph.ids[candidate.concepts[0]]
-        for topic in sorted(first.topics, key=lambda own: -(own.weight or 0))[:_TRIES]:
-            edge = _added(graph, graph.ids[topic.name], step, end)
-            if (
-                edge.head != edge.tail
-                and candidate.name in query.ask(added=(*query.switches.added, edge.triple)).answers
-            ):
-                return WhyNot(message, candidate, missing=edge)
-        message += " No single edge makes it the answer."
-    return WhyNot(message, candidate)
-
-
-def _added(graph: Graph, start: int, step: int, end: int) -> Edge:
-    head, tail = (graph.names[start], graph.names[end])[:: -1 if step % 2 else 1]
-    return Edge(head, graph.relations[step // 2], tail, "added", step % 2 == 1, 1.0, None)
+    return replace(candidate, score=score, ranks=replace(candidate.ranks, backward=backward, graph=final))

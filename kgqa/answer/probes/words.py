@@ -1,4 +1,4 @@
-"""What each word does, measured by leaving it out."""
+"""What each word of a question does, measured by leaving it out."""
 
 import math
 from typing import Any
@@ -12,33 +12,32 @@ MAX_WORDS = 40  # distinct ones; each costs a pass of the encoder
 
 
 def word_effects(workspace: Answerer, question: str, **options: Any) -> dict[str, float]:
-    """For each word, in lower case, the share of its standing that the first candidate loses without it, from 0 to 1.
+    """Give each word, in lower case, the share of its score that the first candidate loses without it, from 0 to 1.
 
     A word that occurs twice is left out twice. A masked topic cannot be left out.
     """
-    query = workspace.request(question, **options).quick()
-    first = query.ask()
-    if not first.candidates:
+    request = workspace.request(question, **options).quick()
+    whole = request.ask()
+    if not whole.candidates:
         return {}
-    asked, best = query.asked, first.candidates[0].name
-    if first.proposed and len(first.candidates) > 1:  # the same candidates must be compared
-        asked = asked._replace(choices=clean_choices([own.name for own in first.candidates[:MAX_CHOICES]]))
-    masked = () if workspace.manifest.choosing else [topic.token for topic in first.topics]
-    words = [*dict.fromkeys(plain(token.text) for i, token in enumerate(first.tokens) if i not in masked)][:MAX_WORDS]
+    asked, best = request.asked, whole.candidates[0].name
+    if whole.proposed and len(whole.candidates) > 1:  # the same candidates must be compared in every trial
+        asked = asked._replace(choices=clean_choices([candidate.name for candidate in whole.candidates[:MAX_CHOICES]]))
+    masked = [topic.token for topic in whole.topics] if workspace.traits.masks_topics else []
+    words = [*dict.fromkeys(plain(token.text) for i, token in enumerate(whole.tokens) if i not in masked)][:MAX_WORDS]
     trials = [asked, *(asked._replace(omitted=(*asked.omitted, word)) for word in words)]
-    whole, *without = (
-        _standing(own, best) for own in workspace.answer(trials, query.switches, query.topics, query.top)
-    )
-    return {word: max(0.0, 1 - left / whole) if whole else 0.0 for word, left in zip(words, without, strict=True)}
+    explanations = workspace.answer(trials, request.switches, request.topics, request.top)
+    full, *reduced = (_score_of(best, explanation) for explanation in explanations)
+    return {word: max(0.0, 1 - left / full) if full else 0.0 for word, left in zip(words, reduced, strict=True)}
 
 
-def _standing(explanation: Explanation, name: str) -> float:
-    """Its probability among choices; else its graph score; else its share by the embedding scores."""
-    candidate = next((own for own in explanation.candidates if own.name == name), None)
+def _score_of(name: str, explanation: Explanation) -> float:
+    """Give a candidate's probability if it has one, or else its graph score, or else its embedding scores' share."""
+    candidate = next((listed for listed in explanation.candidates if listed.name == name), None)
     if not candidate:
         return 0.0
     if candidate.probability is not None:
         return candidate.probability
     if candidate.graph is not None:
         return candidate.graph or candidate.score
-    return 1 / sum(math.exp(min(own.score - candidate.score, 50)) for own in explanation.candidates)
+    return 1 / sum(math.exp(min(rival.score - candidate.score, 50)) for rival in explanation.candidates)

@@ -1,6 +1,7 @@
 """Why not, what if, and the sums that explanations claim."""
 
 from collections import defaultdict
+from functools import cache
 from itertools import combinations
 
 import pytest
@@ -20,6 +21,11 @@ TEXTS = st.sampled_from(
         "Which countries border both {} and Brazil?",
     ]
 )
+
+
+@cache
+def held_out(workspace):
+    return workspace.questions("dev")
 
 
 @given(TEXTS, COUNTRIES, st.booleans())
@@ -44,8 +50,33 @@ def test_why_not_names_the_break_and_an_edge_that_mends_it(atlas):
     )
     assert "Euro" in atlas.ask(QUESTION, add=[why.missing.triple]).answers
     assert str(why_not(atlas, QUESTION, "Lima").detour) == "Peru → capital → Lima"
-    cut = ["Chile|currency|Chilean Peso"]
-    assert why_not(atlas, QUESTION, "Chilean Peso", cut=cut).gap.hop == 2
+
+
+@pytest.mark.parametrize("cut", ["Chile|currency|Chilean Peso", "Peru|borders|Chile", "Chile|borders|Peru"])
+def test_why_not_blames_the_users_cut_and_never_offers_to_add_it(atlas, cut):
+    why = why_not(atlas, QUESTION, "Chilean Peso", cut=[cut, "France|capital|Paris"])
+    assert (why.undo, why.missing) == ((tuple(cut.split("|")),), None)
+
+
+def test_why_not_offers_no_edge_of_the_wrong_kind_or_for_a_name_that_is_no_choice(atlas):
+    why = why_not(atlas, "What is the calling code of Peru?", "Cusco")
+    assert (why.missing, why.gap) == (None, None) and "calling code" in why.message and "city" in why.message
+    why = why_not(atlas, "capital of Peru", "Oslo", choices=["Lima", "Quito"])
+    assert (why.missing, why.message) == (None, "Oslo is none of the choices.")
+    assert why_not(atlas, "capital of Costa Rica", "San Jose").message == "San José is the answer."
+
+
+@given(st.integers(0, 999), st.booleans())
+def test_every_offered_edge_makes_the_name_an_answer(half, number, cutting):
+    question = [question for question in held_out(half) if question.answers][number]
+    before = half.ask(question.text)
+    cut = [path.edges[-1].triple for best in before.candidates[:1] for path in best.paths[:1] if cutting]
+    why = why_not(half, question.text, question.answers[-1], cut=cut) if before.candidates else None
+    if why and why.missing:
+        after = half.ask(question.text, cut=cut, add=[why.missing.triple])
+        assert after.status == "answered" and why.candidate.name in after.answers and why.missing.triple not in cut
+    if why and why.undo:
+        assert why.candidate.name in before.answers
 
 
 def test_why_not_agrees_with_the_ranking(atlas):
