@@ -47,7 +47,7 @@ class GraphStage(nn.Module):
         nodes = np.unique(np.concatenate([self.edges.start, self.edges.end]))
         self.rows = {tuple(edge): row for row, edge in enumerate(self.edges.stacked().T.tolist())}
         self.edge_index = torch.from_numpy(nodes.searchsorted(np.stack([self.edges.start, self.edges.end])))
-        self.x = torch.from_numpy(nodes == scored.subject.topics[0]).float()[:, None]
+        self.x = torch.from_numpy(nodes == scored.linked.topics[0]).float()[:, None]
         self.attention, self.stops = (
             torch.zeros(len(walk.layers), len(self.edges), 1),
             [own.stop for own in walk.layers],

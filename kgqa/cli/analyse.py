@@ -7,13 +7,15 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import kgqa
-from kgqa.cli.options import Commands, evaluation_options, switches
+from kgqa.cli.evaluate import open_questions, warn_of_absent_gold
+from kgqa.cli.options import CommandParser, Commands, evaluation_options, model_options, switches
 from kgqa.errors import KgqaError
+from kgqa.output_files import check_output, write_output
 
 if TYPE_CHECKING:
     from kgqa.answer.answerer import Answerer
-    from kgqa.evaluation.analysis.selection import Analysis
+    from kgqa.answer.switches import Switches
+    from kgqa.evaluation.analysis.analysis import Analysis
 
 
 def add_commands(commands: Commands) -> None:
@@ -23,12 +25,12 @@ def add_commands(commands: Commands) -> None:
     )
     analyse = commands.add_parser("analyse", parents=[paired], help="the causes of the errors, and the worst slices")
     only = analyse.add_argument_group("filters")
-    only.add_argument("--search", default="", metavar="WORDS", help="in the question, gold or the first candidate")
+    only.add_argument("--search", default="", metavar="WORDS", help="in the question, gold, first candidate or note")
     only.add_argument("--hops", type=int, metavar="N")
     only.add_argument("--chain", help='as listed, such as "borders > currency"')
     only.add_argument("--cause", help="one of the keys that the summary lists")
-    only.add_argument("--confidence", type=float, nargs=2, default=(0, 1), metavar=("LOW", "HIGH"))
-    only.add_argument("--show", choices=("wrong", "right", "all", "fixed", "broken"), default="wrong")
+    only.add_argument("--confidence", type=float, nargs=2, metavar=("LOW", "HIGH"))
+    only.add_argument("--show", choices=("wrong", "right", "all", "fixed", "broken", "noted"), default="wrong")
     analyse.add_argument(
         "--limit", type=int, default=10, metavar="N", help="questions and slices printed (default: 10)"
     )
@@ -42,63 +44,76 @@ def add_commands(commands: Commands) -> None:
 
 
 def run_analyse(options: argparse.Namespace) -> None:
-    from kgqa.evaluation.analysis.sheets import records_csv
+    from pydantic import ValidationError
+
+    from kgqa.answer.options import describe_problems
+    from kgqa.evaluation.analysis.csv_export import records_csv
+    from kgqa.evaluation.analysis.listing import Filters, select
+    from kgqa.evaluation.analysis.notes import Notes
     from kgqa.evaluation.analysis.summary import summary, summary_text
 
     if options.show in ("fixed", "broken") and not options.against:
         raise KgqaError(f"--show {options.show} needs a baseline. Give --against.")
-    _, whole, baseline = _analyses(options)
-    narrowed = whole.where(options.search, options.hops, options.chain, None, None, *options.confidence)
-    difference = whole.against(baseline, narrowed) if baseline else None
-    listed = [record for record, _ in narrowed.listing(options.show, options.cause, difference)]
+    if options.limit < 0:
+        raise KgqaError(f"--limit must be 0 or more, not {options.limit}.")
+    try:
+        filters = Filters.model_validate({name: getattr(options, name) for name in Filters.model_fields})
+    except ValidationError as error:
+        raise KgqaError(describe_problems(error.errors())) from None
     if options.csv:
-        write_output(options.csv, records_csv(listed))
-    figures = summary(narrowed, difference, listed)
-    print(json.dumps(figures) if options.json else summary_text(figures, options.limit))
+        check_output(options.csv, [options.questions])
+    workspace, analysis, baseline = _analyse(options)
+    notes = Notes().all(workspace.name) if filters.search or filters.show == "noted" else []
+    selection = select(analysis, filters, baseline, notes)
+    if options.csv:
+        _write(options.csv, records_csv(selection.rows), options)
+    print(json.dumps(summary(selection)) if options.json else summary_text(selection, options.limit))
 
 
 def run_report(options: argparse.Namespace) -> None:
-    from kgqa import workbench
-
     if options.json:
         raise KgqaError("A report is HTML. For JSON, use `kgqa analyse --json`.")
-    workspace, analysis, baseline = _analyses(options)
-    content = workbench.report(workspace, analysis, baseline, workbench.Notes() if options.notes else None)
-    write_output(options.out or Path(f"{Path(workspace.name).name}-report.html"), content)
-
-
-def _analyses(options: argparse.Namespace) -> tuple["Answerer", "Analysis", "Analysis | None"]:
-    from tqdm import tqdm
+    path = options.out or Path(f"{Path(options.workspace).resolve().name}-report.html")
+    check_output(path, [options.questions])
 
     from kgqa import workbench
-    from kgqa.formats.question_files import read_questions
 
-    given = read_questions(options.questions) if options.questions else None
-    baseline = _baseline(options.against) if options.against else None
-    workspace = kgqa.load(options.workspace, parser=options.parser)
+    workspace, analysis, baseline = _analyse(options)
+    _write(path, workbench.report(workspace, analysis, baseline, workbench.Notes() if options.notes else None), options)
 
-    def run(settings: argparse.Namespace) -> "Analysis":
+
+def _analyse(options: argparse.Namespace) -> tuple["Answerer", "Analysis", "Analysis | None"]:
+    """Analyse the questions with the given switches and, if there is one, with the baseline's."""
+    given = [options, _parse_baseline(options.against)] if options.against else [options]
+    workspace, question_set = open_questions(options)
+
+    from tqdm import tqdm
+
+    from kgqa.evaluation.analysis.run import run_analysis
+
+    def run(settings: "Switches") -> "Analysis":
         with tqdm(total=100, desc=f"analyse {settings.variant}", disable=None, leave=False) as bar:
-            return workbench.analyse(
-                workspace,
-                options.split,
-                questions=given,
-                link=options.link,
-                progress=lambda share: bar.update(int(100 * share) - bar.n),
-                **switches(settings),
-            )
+            return run_analysis(workspace, question_set, settings, lambda share: bar.update(int(100 * share) - bar.n))
 
-    return workspace, run(options), run(baseline) if baseline else None
+    analysis, *baseline = map(run, [workspace.switches(**switches(settings)) for settings in given])
+    warn_of_absent_gold(analysis.absent_gold)
+    return workspace, analysis, baseline[0] if baseline else None
 
 
-def _baseline(settings: str) -> argparse.Namespace:
-    parser = argparse.ArgumentParser("kgqa --against", parents=[evaluation_options()])
-    return parser.parse_args(["--variant", *shlex.split(settings)])
-
-
-def write_output(path: Path, content: str) -> None:
+def _parse_baseline(settings: str) -> argparse.Namespace:
+    """Read the text of --against. Its variant may be left out, and is then `full`."""
     try:
-        path.write_text(content, encoding="utf-8", errors="replace", newline="")
-    except OSError as error:
-        raise KgqaError(f"{path} cannot be written: {error.strerror}.") from error
+        words = shlex.split(settings)
+    except ValueError as error:
+        raise KgqaError(f"--against cannot be read: {str(error).lower()} in {settings}") from error
+    variant = ["--variant"] if words and not words[0].startswith("-") else []
+    parser = CommandParser("kgqa --against", parents=[model_options()])
+    baseline = parser.parse_args([*variant, *words])
+    if baseline.workspace != parser.get_default("workspace") or baseline.parser:
+        raise KgqaError("--against takes a variant and switches. The workspace and the parser cannot differ.")
+    return baseline
+
+
+def _write(path: Path, content: str, options: argparse.Namespace) -> None:
+    write_output(path, content, [options.questions])
     print(f"Wrote {path}", file=sys.stderr)

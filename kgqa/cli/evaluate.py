@@ -3,9 +3,15 @@
 import argparse
 import json
 import sys
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import kgqa
 from kgqa.cli.options import Commands, evaluation_options, switches
+
+if TYPE_CHECKING:
+    from kgqa.answer.answerer import Answerer
+    from kgqa.evaluation.question_set import QuestionSet
 
 
 def add_commands(commands: Commands) -> None:
@@ -14,16 +20,33 @@ def add_commands(commands: Commands) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from kgqa.evaluation.measure import grade, summarise, with_graph_names
+    workspace, question_set = open_questions(options)
+
+    from kgqa.evaluation.gold import GoldNames
+    from kgqa.evaluation.measure import grade, summarise
     from kgqa.evaluation.report import format_summary
+
+    gold_names = GoldNames(workspace, question_set)
+    warn_of_absent_gold(gold_names.absent)
+    outcomes = grade(workspace, question_set.questions, question_set.link, gold_names, **switches(options))
+    summary = summarise(list(outcomes))
+    heading = {"workspace": workspace.name, "variant": options.variant, "linked": question_set.link}
+    print(json.dumps(heading | summary) if options.json else format_summary(summary))
+
+
+def open_questions(options: argparse.Namespace) -> tuple["Answerer", "QuestionSet"]:
+    """Load the workspace and the questions. A file is read first, so that a fault in it is told without a wait."""
     from kgqa.formats.question_files import read_questions
 
     given = read_questions(options.questions) if options.questions else None
     workspace = kgqa.load(options.workspace, parser=options.parser)
-    questions, absent = with_graph_names(workspace, given or workspace.questions(options.split))
-    if absent:
-        listed = "; ".join(absent[:5])
-        print(f"kgqa: {len(absent):,} gold answers are not in the graph and count as missed: {listed}", file=sys.stderr)
-    summary = summarise(list(grade(workspace, questions, options.link, **switches(options))))
-    heading = {"workspace": workspace.name, "variant": options.variant}
-    print(json.dumps(heading | summary) if options.json else format_summary(summary))
+
+    from kgqa.evaluation.question_set import choose_questions
+
+    return workspace, choose_questions(workspace, options.split, given, options.link)
+
+
+def warn_of_absent_gold(names: Sequence[str]) -> None:
+    if names:
+        listed = "; ".join(names[:5])
+        print(f"kgqa: {len(names):,} gold answers are not in the graph and count as missed: {listed}", file=sys.stderr)

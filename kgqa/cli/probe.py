@@ -1,12 +1,17 @@
-"""`kgqa probe` asks why not, finds the smallest cut, or exports an explanation."""
+"""`kgqa probe` asks why not, finds the smallest cut, measures the words, or exports an explanation."""
 
 import argparse
 import json
+import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import kgqa
-from kgqa.cli.analyse import write_output
 from kgqa.cli.options import Commands, question_options, switches
+from kgqa.errors import KgqaError
+
+if TYPE_CHECKING:
+    from kgqa.answer.probes.why_not import WhyNot
 
 
 def add_commands(commands: Commands) -> None:
@@ -14,25 +19,36 @@ def add_commands(commands: Commands) -> None:
         "probe", parents=[question_options()], help="ask why not, find the smallest cut, or export"
     )
     probe.add_argument("question")
-    what = probe.add_mutually_exclusive_group(required=True)
-    what.add_argument("--why-not", metavar="NAME", help="why this entity or choice is not the answer")
-    what.add_argument("--smallest-cut", action="store_true", help="the fewest cuts that change the answer")
-    what.add_argument("--words", action="store_true", help="the effect of leaving each word out")
-    what.add_argument("--export", type=Path, metavar="FILE", help="write the explanation as .json, .svg or .html")
+    probes = probe.add_argument_group(
+        "probes", "Give one; or any with --export FILE.html, which then has the findings."
+    )
+    probes.add_argument("--why-not", metavar="NAME", help="why this entity or choice is not the answer")
+    probes.add_argument("--smallest-cut", action="store_true", help="the fewest cuts that change the answer")
+    probes.add_argument("--words", action="store_true", help="the effect of leaving each word out")
+    probes.add_argument("--export", type=Path, metavar="FILE", help="write the explanation as .json, .svg or .html")
     probe.set_defaults(run=run)
 
 
 def run(options: argparse.Namespace) -> None:
+    from kgqa.output_files import check_output, write_output
+
+    form = options.export and options.export.suffix[1:].lower()
+    num_probes = (options.why_not is not None) + options.smallest_cut + options.words
+    if form != "html" and num_probes + bool(options.export) != 1:
+        raise KgqaError("Give one of --why-not, --smallest-cut, --words and --export. Only an .html export takes more.")
+    if options.export:
+        check_output(options.export)
+
     from kgqa import workbench
-    from kgqa.answer.plain_text import why_not_text
 
     workspace, question = kgqa.load(options.workspace, parser=options.parser), options.question
     given = switches(options) | {"choices": options.choice, "topic": options.topic, "top": options.top}
     found: object
     if options.export:
-        return write_output(
-            options.export, workbench.export(workspace, question, options.export.suffix[1:].lower(), **given)
-        )
+        content = workbench.export(workspace, question, form, (), options.why_not, options.smallest_cut, **given)
+        write_output(options.export, content)
+        print(f"Wrote {options.export}", file=sys.stderr)
+        return
     if options.words:
         found = effects = workbench.word_effects(workspace, question, **given)
         text = "\n".join(f"{effect:.2f}  {word}" for word, effect in effects.items()) or "Nothing is ranked."
@@ -41,5 +57,20 @@ def run(options: argparse.Namespace) -> None:
         text = "\n".join([cut.message, *map("|".join, cut.edges)])
     else:
         found = why = workbench.why_not(workspace, question, options.why_not, **given)
-        text = why_not_text(why)
-    return print(json.dumps(found, default=vars) if options.json else text)
+        text = _why_not_text(why)
+    print(json.dumps(found, default=vars) if options.json else text)
+
+
+def _why_not_text(why: "WhyNot") -> str:
+    candidate, lines = why.candidate, [why.message]
+    for stage in ("text", "forward", "backward", "graph"):
+        if (score := getattr(candidate, stage)) is not None:
+            lines.append(f"{stage:9}{score:.3f}, rank {getattr(candidate.ranks, stage) or '–'}")
+    lines += [f"Path:    {path}" for path in candidate.paths[:1]]
+    if why.detour:
+        lines.append(f"Other:   {why.detour}")
+    if why.gap:
+        lines.append(f"Hop {why.gap.hop}:   no sure {why.gap.step.relation} edge from {'; '.join(why.gap.starts)}")
+    if why.missing:
+        lines.append(f"Missing: {'|'.join(why.missing.triple)}")
+    return "\n".join(lines)

@@ -3,15 +3,18 @@ from xml.etree import ElementTree
 
 import pytest
 
+import kgqa
 from kgqa.cli.main import main
 
 QUESTIONS = "Which countries border Peru?\tBolivia\ncapital of Peru\tLima\n=<b>capital</b> of Chile\x01\tQuito\n"
 
 
 @pytest.fixture(autouse=True)
-def folder(tmp_path, monkeypatch):
+def folder(atlas, tmp_path, monkeypatch):
+    monkeypatch.setattr(kgqa, "load", lambda *_, **__: atlas)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("KGQA_NOTES", str(tmp_path / "notes.sqlite"))
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
     (tmp_path / "q.tsv").write_text(QUESTIONS)
     return tmp_path
 
@@ -25,7 +28,7 @@ def test_analyse_filters_compares_and_writes_a_sheet(capsys, folder):
     assert "supported by the graph" in run(capsys, "analyse", "--questions", "q.tsv")
     options = ["--against", "full --force 1|currency", "--show", "fixed", "--json"]
     figures = json.loads(run(capsys, "analyse", "--questions", "q.tsv", *options))
-    assert (figures["against"]["fixed"], [own["best"] for own in figures["records"]]) == (1, ["Lima"])
+    assert (figures["against"]["fixed"], [row["best"] for row in figures["records"]]) == (1, ["Lima"])
     run(capsys, "analyse", "--questions", "q.tsv", "--search", "chile", "--csv", "out.csv")
     assert (folder / "out.csv").read_text().splitlines()[1].startswith("\"'=<b>")
     assert main(["analyse", "--questions", "q.tsv", "--cause", "fate"]) == 1
@@ -43,7 +46,7 @@ def test_a_report_is_one_file_with_notes_only_if_asked(capsys, folder):
 
 
 def test_probes_and_exports(capsys, folder):
-    question = "capital of <x> Peru \x01"
+    question = "What is the capital of Peru? <> \x01"
     assert "Missing: Peru|capital|Quito" in run(capsys, "probe", question, "--why-not", "quito")
     assert json.loads(run(capsys, "probe", question, "--smallest-cut", "--json"))["edges"] == [
         ["Peru", "capital", "Lima"]
@@ -53,5 +56,45 @@ def test_probes_and_exports(capsys, folder):
         run(capsys, "probe", question, "--export", f"e.{form}")
     assert json.loads((folder / "e.json").read_text())["answers"] == ["Lima"]
     assert "Lima" in "".join(ElementTree.parse(folder / "e.svg").getroot().itertext())
-    assert "<x>" not in (folder / "e.HTML").read_text()
+    assert "<>" not in (folder / "e.HTML").read_text()
     assert main(["probe", question, "--export", "e.pdf"]) == 1 and not (folder / "e.pdf").exists()
+    run(capsys, "probe", question, "--export", "e.HTML", "--why-not", "Quito", "--smallest-cut")
+    assert all(part in (folder / "e.HTML").read_text() for part in ("Why not Quito?", "Smallest cut."))
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["analyse", "--questions", "q.tsv", "--csv", "q.tsv"],
+        ["report", "--questions", "q.tsv", "--out", "./q.tsv"],
+        ["analyse", "--questions", "q.tsv", "--csv", "mine.json"],
+        ["report", "--questions", "q.tsv", "--out", "mine.json"],
+        ["probe", "capital of Peru", "--export", "mine.json"],
+    ],
+)
+def test_no_output_replaces_an_input_or_a_users_file(capsys, folder, command):
+    (folder / "mine.json").write_text("mine")
+    assert main(command) == 1 and "Give another name" in capsys.readouterr().err
+    assert ((folder / "q.tsv").read_text(), (folder / "mine.json").read_text()) == (QUESTIONS, "mine")
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--against", '"x'], "no closing quotation"),
+        (["--against", "nothing"], "no variant 'nothing'"),
+        (["--against", "full --workspace metaqa"], "cannot differ"),
+        (["--search", "x" * 301], "search"),
+        (["--limit", "-1"], "0 or more"),
+    ],
+)
+def test_a_wrong_option_is_a_message(capsys, options, message):
+    assert main(["analyse", "--questions", "q.tsv", *options]) == 1 and message in capsys.readouterr().err
+
+
+def test_eval_and_analyse_agree_on_namesakes_and_absent_gold(capsys, folder):
+    (folder / "q.tsv").write_text("capital of Costa Rica\tSan Jose\ncapital of Peru\tGotham\n")
+    for command in ("eval", "analyse"):
+        assert main([command, "--questions", "q.tsv", "--json"]) == 0
+        printed = capsys.readouterr()
+        assert json.loads(printed.out)["hits@1"] == 0.5 and "Gotham" in printed.err

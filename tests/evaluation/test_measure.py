@@ -1,10 +1,12 @@
 import pytest
 from pytest import approx
 
+from kgqa import KgqaError
 from kgqa.evaluation.comparison import mcnemar
 from kgqa.evaluation.measure import grade, summarise, wilson
-from kgqa.evaluation.results import read_results
-from kgqa.formats.questions import Question, read_split
+from kgqa.evaluation.question_set import QuestionSet
+from kgqa.evaluation.results import BACKWARD_NOTE, find_repairs, read_results
+from kgqa.formats.questions import Question
 
 
 def test_figures_worked_out_by_hand(atlas):
@@ -27,7 +29,8 @@ def test_the_wilson_interval():
 @pytest.mark.parametrize("name", ["atlas", "half"])
 def test_the_shipped_figures_come_from_the_shipped_weights(request, name):
     workspace = request.getfixturevalue(name)
-    measured = summarise(list(grade(workspace, read_split(workspace.folder, "test"), link=True)))
+    default = QuestionSet.held_out(workspace, "test")
+    measured = summarise(list(grade(workspace, default.questions, default.link)))
     shipped = read_results(workspace.folder)["full"]
     for key in ("hits@1", "f1", "answered", "embedding_hits@1"):
         assert measured[key] == approx(shipped[key], abs=0.003)
@@ -44,3 +47,23 @@ def test_a_question_that_ask_finds_no_topic_in_has_no_candidates_here_either(atl
 def test_the_paired_test_counts_only_the_questions_that_differ():
     assert mcnemar([True] * 105, [True] * 100 + [False] * 5) == approx(2 / 2**5)
     assert mcnemar([True, False], [True, False]) == 1
+
+
+@pytest.mark.parametrize("content", ['{"full": {"hits@1": 0.', "", "[1]", '{"full": {}}', '{"full": 3}'])
+def test_damaged_results_are_a_message(tmp_path, content):
+    assert read_results(tmp_path) == {}
+    (tmp_path / "results.json").write_text(content)
+    with pytest.raises(KgqaError, match=r"results\.json is damaged"):
+        read_results(tmp_path)
+
+
+def test_an_example_of_a_repair_has_few_answers_and_shows_the_repair(half):
+    examples = list(find_repairs(half))
+    assert examples
+    for example in examples:
+        explanation = half.ask(example.question)
+        assert 1 <= len(explanation.answers) <= 5 and explanation.leaders.forward not in explanation.answers
+        if example.note == BACKWARD_NOTE:
+            assert explanation.leaders.backward in explanation.answers
+        else:
+            assert half.ask(example.question, predicted=False).answers != explanation.answers

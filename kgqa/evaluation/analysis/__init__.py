@@ -1,1 +1,1 @@
-"""Error analysis: a record for each question, its cause, slices and comparisons."""
+"""Error analysis: a record for each question, the cause of each error, slices, comparisons and notes."""

@@ -1,117 +1,145 @@
-"""Naming the cause of an error. The first test that holds decides, in the order of the pipeline."""
+"""Naming the cause of an error. The tests follow the order of the pipeline, and the first that holds decides."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from functools import reduce
+from collections.abc import Hashable, Sequence
+from functools import cache, reduce
 from typing import NamedTuple
 
 import numpy as np
 
 from kgqa.answer.edited_graph import EditedGraph
 from kgqa.answer.explanation import Explanation
-from kgqa.answer.reading import Prompt
 from kgqa.answer.switches import Switches
 from kgqa.answer.walk import connect, heaviest_paths
 from kgqa.evaluation.measure import Outcome
-from kgqa.formats.choices import choice_key
 from kgqa.formats.questions import f1
 from kgqa.graph.edges import Ints
 from kgqa.graph.graph import Chain
 
-_SAMPLED = 20  # questions of one wording, which say whether its chain is the right one
-_CONFIRMING = 0.25  # the share of them whose gold that chain must reach; a half graph leaves some 0.5
-_EXPLAINS = 0.5  # the F1 against gold at which another chain is taken to be the one that was meant
-_TRAILS, _TARGETS = 6, 3  # paths to each of so many gold answers, whose chains are tried
+_SAMPLED = 20  # questions of one wording, which show whether its chain is the right one
+_CONFIRMING_SHARE = 0.25  # of those, for which the chain must reach gold; a half graph leaves about 0.5
+_EXPLAINING_F1 = 0.5  # against gold, from which another chain is taken to be the one that was meant
+_TARGETS, _PATHS = 3, 6  # gold answers, and paths to each of them, whose chains are tried
 
 
-class Suspect(NamedTuple):
-    """What is known of a question once it is scored."""
+class Attempt(NamedTuple):
+    """How the model read a question whose answers are entities, and what it found."""
 
-    wording: Prompt
+    wording: Hashable  # the question with its topic masked
     topics: tuple[int, ...]
-    chains: tuple[Chain, ...]  # for each topic; empty where no variant reads relations
+    chains: tuple[Chain, ...]  # one for each topic; empty where no variant reads relations
     namesakes: tuple[int, ...]  # of the first topic
-    mislinked: bool  # the question's brackets name other entities
-    gold: Ints
+    mislinked: bool  # the question's brackets name other entities than the topics
+    gold: Ints  # all the entities that its gold answers can mean
     best: int
-    led: bool  # gold was first at an earlier stage
-    considered: bool  # gold was among the candidates
+    declined_for: str  # as `cause_of_declining` gives it
+    gold_led: bool  # gold was first at an earlier stage
+    gold_ranked: bool  # gold was among the candidates
 
 
-class Classifier:
-    """Show it every question with `meet`, and then ask for the `cause` of the errors."""
+def cause_of_declining(outcome: Outcome, unused_words: Sequence[str]) -> str:
+    """Name the cause if declining is itself the error. Otherwise the error lies in the ranking, and this is empty."""
+    if outcome.answered:
+        return ""
+    return "unused-words" if unused_words else "withheld" if outcome.gold_rank == 1 else ""
 
-    def __init__(self, edited_graph: EditedGraph, switches: Switches) -> None:
-        self._edited_graph, self._graph, self._walks = edited_graph, edited_graph.graph, switches.graph
-        self._reaches: dict[Prompt, list[bool]] = defaultdict(list)
 
-    def meet(self, suspect: Suspect) -> None:
-        if len(suspect.gold) and len(seen := self._reaches[suspect.wording]) < _SAMPLED:
-            seen.append(self._reaches_gold(suspect, suspect.topics))
+class CauseFinder:
+    """Finds the causes of errors among entities. `add` every attempt first, since like-worded ones are evidence."""
 
-    def cause(self, suspect: Suspect) -> str:
-        if suspect.mislinked:
+    def __init__(self, edited_graph: EditedGraph, switches: Switches, may_have_conditions: bool) -> None:
+        """With `may_have_conditions`, a question may be answered though it asks for only part of a chain's ends."""
+        self._edited_graph, self._graph, self._uses_paths = edited_graph, edited_graph.graph, switches.graph
+        self._may_have_conditions = may_have_conditions
+        self._samples: dict[Hashable, list[Attempt]] = defaultdict(list)
+        self._chain_is_right, self._chain_is_all = cache(self._usually_reaches_gold), cache(self._usually_gives_gold)
+
+    def add(self, attempt: Attempt) -> None:
+        if len(attempt.gold) and len(sample := self._samples[attempt.wording]) < _SAMPLED:
+            sample.append(attempt)
+
+    def cause(self, attempt: Attempt) -> str:
+        """Give a key of CAUSES for a question that has an answer and is not right."""
+        if attempt.mislinked:
             return "entity"
-        if not len(suspect.gold):
+        if attempt.declined_for:
+            return attempt.declined_for
+        if not len(attempt.gold):
             return "no-path"
-        reached = self._reaches_gold(suspect, suspect.topics)
-        if not reached and any(self._reaches_gold(suspect, (own, *suspect.topics[1:])) for own in suspect.namesakes):
+        reached = self._reaches_gold(attempt)
+        other_topics = ((namesake, *attempt.topics[1:]) for namesake in attempt.namesakes)
+        if not reached and any(self._reaches_gold(attempt._replace(topics=topics)) for topics in other_topics):
             return "entity"
-        if reached and suspect.best in self._ends(suspect, suspect.topics, stated=True):
-            return "gold"
-        if suspect.led:
+        if reached and attempt.best in self._ends(attempt, stated=True):
+            return "gold" if not self._may_have_conditions or self._chain_is_all(attempt.wording) else "condition"
+        if attempt.gold_led:
             return "overturned"
-        if self._misread(suspect, reached):
+        if not self._uses_paths and self._is_of_another_kind(attempt):
             return "relation"
-        if self._walks and not reached:
-            return "no-path"
-        if not suspect.considered:
+        if not self._uses_paths and not attempt.gold_ranked:
             return "top-k"
-        return "outranked" if reached or not suspect.chains else "no-path"
+        if reached or not attempt.chains:
+            return "outranked" if attempt.gold_ranked else "top-k"
+        return self._why_unreached(attempt)
 
-    def _misread(self, suspect: Suspect, reached: bool) -> bool:
-        """Without the graph stage, only an answer of another kind than gold shows it."""
-        graph = self._graph
-        kinds = graph.kind_of[suspect.gold]
-        if not self._walks:
-            return graph.kind_of[suspect.best] not in kinds and not graph.unplaced[kinds].any()
-        seen = self._reaches[suspect.wording]
-        if reached or (sum(seen) > 1 and np.mean(seen) >= _CONFIRMING):
-            return False
-        if not (graph.arrives[suspect.chains[0][-1], kinds] | graph.unplaced[kinds]).any():
-            return True
-        return self._another_chain_explains(suspect.topics[0], suspect.gold)
+    def _why_unreached(self, attempt: Attempt) -> str:
+        """Decide whether the chain is wrong, or the graph lacks an edge of it, or has no path to gold at all."""
+        graph, topic, gold = self._graph, attempt.topics[0], attempt.gold
+        doubtful = self._uses_paths and not self._chain_is_right(attempt.wording)
+        kinds = graph.kind_of[gold]
+        if doubtful and not (graph.arrives[attempt.chains[0][-1], kinds] | graph.unplaced[kinds]).any():
+            return "relation"
+        layers = connect(self._edited_graph, topic, gold)
+        connected = gold[np.isin(gold, np.concatenate([layer.edges.end for layer in layers]))]
+        if not len(connected):
+            return "no-path"
+        if doubtful:
+            by_target = heaviest_paths(topic, layers, connected[:_TARGETS], _PATHS, -graph.prominence)
+            hops = (zip(layers, path.rows, strict=False) for paths in by_target.values() for path in paths)
+            for chain in {tuple(layer.edges.step.item(row) for layer, row in path) for path in hops}:
+                ends = graph.follow(topic, chain, self._edited_graph.find)
+                if f1(np.isin(ends, gold).sum(), len(ends), len(gold)) >= _EXPLAINING_F1:
+                    return "relation"
+        return "missing-edge"
 
-    def _another_chain_explains(self, topic: int, gold: Ints) -> bool:
-        layers = connect(self._edited_graph, topic, gold[:_TARGETS])
-        trails = heaviest_paths(topic, layers, gold[:_TARGETS], _TRAILS, -self._graph.prominence).values()
-        rows = (zip(layers, trail.rows, strict=False) for own in trails for trail in own)
-        chains = {tuple(layer.edges.step.item(row) for layer, row in own) for own in rows}
-        ends = (self._graph.follow(topic, chain, self._edited_graph.find) for chain in chains)
-        return any(f1(np.isin(own, gold).sum(), len(own), len(gold)) >= _EXPLAINS for own in ends)
+    def _is_of_another_kind(self, attempt: Attempt) -> bool:
+        kinds = self._graph.kind_of[attempt.gold]
+        return self._graph.kind_of[attempt.best] not in kinds and not self._graph.unplaced[kinds].any()
 
-    def _ends(self, suspect: Suspect, topics: Sequence[int], stated: bool = False) -> Ints:
+    def _usually_reaches_gold(self, wording: Hashable) -> bool:
+        reached = [self._reaches_gold(attempt) for attempt in self._samples[wording]]
+        return sum(reached) > 1 and sum(reached) >= _CONFIRMING_SHARE * len(reached)
+
+    def _usually_gives_gold(self, wording: Hashable) -> bool:
+        """Whether the chain's stated ends are all gold for most questions worded so, which rules out a condition."""
+        ends = ((self._ends(attempt, stated=True), attempt.gold) for attempt in self._samples[wording])
+        all_gold = [bool(np.isin(found, gold).all()) for found, gold in ends if len(found) > 1]
+        return sum(all_gold) > max(1, len(all_gold) / 2)
+
+    def _ends(self, attempt: Attempt, stated: bool = False) -> Ints:
+        """Find the entities that every topic's chain reaches, over the edges in force or the stated ones only."""
         find = None if stated else self._edited_graph.find
-        ends = [self._graph.follow(topic, chain, find) for topic, chain in zip(topics, suspect.chains, strict=False)]
-        return reduce(np.intersect1d, ends) if ends else suspect.gold[:0]
+        pairs = zip(attempt.topics, attempt.chains, strict=False)
+        ends = [self._graph.follow(topic, chain, find) for topic, chain in pairs]
+        return reduce(np.intersect1d, ends) if ends else attempt.gold[:0]
 
-    def _reaches_gold(self, suspect: Suspect, topics: Sequence[int]) -> bool:
-        return not set(suspect.gold.tolist()).isdisjoint(self._ends(suspect, topics).tolist())
+    def _reaches_gold(self, attempt: Attempt) -> bool:
+        return not set(attempt.gold.tolist()).isdisjoint(self._ends(attempt).tolist())
 
 
-def cause_among_choices(outcome: Outcome, explanation: Explanation) -> str:
-    """Of a wrong answer to a question that has one."""
-    gold = set(map(choice_key, outcome.question.answers))
-    right = next((own for own in explanation.candidates if choice_key(own.name) in gold), None)
-    if not explanation.candidates:
+def cause_from_explanation(outcome: Outcome, explanation: Explanation) -> str:
+    """Name the cause of an error where no chain was read, as among choices. Gold must be listed, if it is ranked."""
+    if not explanation.topics and not explanation.candidates:
         return "entity"
-    if not right:
-        return "top-k"
-    best = explanation.candidates[0]
-    if not best.parts and right.paths and best.score >= 1 and explanation.switches.graph:
+    if declined_for := cause_of_declining(outcome, explanation.unused_words):
+        return declined_for
+    if not outcome.gold_rank:
+        return "top-k" if outcome.best else "no-path"
+    best, gold = explanation.candidates[0], explanation.candidates[outcome.gold_rank - 1]
+    if not best.parts and gold.paths and best.score >= 1 and explanation.switches.graph:
         return "gold"
     if outcome.text_right or outcome.forward_right or outcome.embedding_right:
         return "overturned"
     if explanation.switches.text:
         return "text"
-    return "outranked" if right.paths else "no-path"
+    return "outranked" if gold.paths else "missing-edge" if gold.in_graph else "no-path"

@@ -1,14 +1,18 @@
-"""What an analysis keeps of each question."""
+"""What an analysis keeps of each question, and the causes that an error can have."""
 
 from typing import NamedTuple
 
-ALPHAS = tuple(step / 10 for step in range(11))
+ALPHAS = tuple(tenths / 10 for tenths in range(11))
 CAUSES = {
     "entity": "wrong entity linked, or none",
+    "unused-words": "declined, for words that it could not use",
+    "withheld": "declined, though the first candidate is gold",
     "relation": "wrong relation or hop count",
+    "missing-edge": "the question's chain lacks an edge to gold",
     "no-path": "no path to gold in the graph",
     "top-k": "gold outside the top K",
     "overturned": "a later stage overturned a right answer",
+    "condition": "gold is only part of what the chain reaches",
     "gold": "supported by the graph, but missing from gold",
     "text": "the language model prefers another choice",
     "outranked": "gold is a candidate, and is outranked",
@@ -17,6 +21,8 @@ CAUSES = {
 
 
 class Record(NamedTuple):
+    """One question, and how the model fared on it."""
+
     question: str  # as it was asked
     gold: tuple[str, ...]
     choices: tuple[str, ...]
@@ -26,12 +32,25 @@ class Record(NamedTuple):
     confidence: float
     hops: int | None  # as the question's file gives it, or else the length of `chain`
     chain: str  # the relations that the model reads in the question; among choices, those of the best path
-    forward: float | None  # of the first candidate,
+    forward: float | None  # the first candidate's two embedding scores
     backward: float | None
-    by_alpha: int  # bit i: whether the leader by Eq. 11 at ALPHAS[i] is gold; among choices, the final one
-    cause: str = ""  # a key of CAUSES; empty when it is right
+    by_alpha: int  # bit i says whether the leader by BSEM's Eq. 11 at ALPHAS[i] is gold
+    cause: str = ""  # a key of CAUSES; empty when the question is right
+    unused_words: tuple[str, ...] = ()
+
+    @property
+    def hit(self) -> bool:
+        """Whether the first candidate is gold, even if the question was declined. Hits@1 counts these."""
+        return self.gold_rank == 1
 
     @property
     def right(self) -> bool:
-        """The first candidate is gold; or the question has no answer, and got none."""
-        return self.gold_rank == 1 if self.gold else not self.answered
+        """Whether the question was answered with gold first, or has no answer and got none."""
+        return self.answered and self.gold_rank == 1 if self.gold else not self.answered
+
+
+class Row(NamedTuple):
+    """A listed record. A fixed or broken one comes with the baseline's record of the same question."""
+
+    record: Record
+    baseline: Record | None = None

@@ -1,62 +1,81 @@
-"""An analysis as JSON values, and for the terminal."""
+"""The figures of an analysis as JSON values, and as text for the terminal."""
 
-from collections.abc import Sequence
 from typing import Any
 
+from kgqa.evaluation.analysis.listing import Selection
 from kgqa.evaluation.analysis.records import CAUSES, Record
-from kgqa.evaluation.analysis.selection import Analysis, Difference
 from kgqa.unicode import tidy
 
 
-def summary(analysis: Analysis, difference: Difference | None, listed: Sequence[Record]) -> dict[str, Any]:
-    against = None
-    if difference:
-        against = {
-            "fixed": len(difference.fixed),
-            "broken": len(difference.broken),
-            "gain": difference.gain,
-            "p": difference.p,
-        }
+def summary(selection: Selection, limit: int | None = None) -> dict[str, Any]:
+    """Give the figures of the narrowed questions, and the first `limit` listed records."""
+    analysis, against = selection.narrowed, None
+    if difference := selection.difference:
+        counts = {"fixed": len(difference.fixed), "broken": len(difference.broken)}
+        against = counts | {"gain": difference.gain, "p": difference.p}
     return {
         "settings": analysis.title,
+        "linked": analysis.linked,
         "questions": len(analysis),
+        "unfiltered_questions": len(selection.whole),
         "accuracy": analysis.accuracy,
         "interval": analysis.interval,
+        "hits@1": analysis.hits,
         "calibration_error": analysis.calibration_error,
+        "absent_gold": analysis.absent_gold,
         "causes": analysis.causes(),
-        "slices": [own._asdict() for own in analysis.slices()],
+        "slices": [part._asdict() for part in analysis.slices()],
         "by_alpha": analysis.by_alpha(),
-        "reliability": [own._asdict() for own in analysis.reliability()],
+        "reliability": [part._asdict() for part in analysis.reliability()],
         "against": against,
-        "records": [record._asdict() | {"right": record.right} for record in listed],
+        "listed": len(selection.rows),
+        "records": [
+            _fields(record) | ({"baseline": _fields(baseline)} if baseline else {})
+            for record, baseline in selection.rows[:limit]
+        ],
     }
 
 
-def summary_text(figures: dict[str, Any], limit: int) -> str:
-    if not figures["questions"]:
+def _fields(record: Record) -> dict[str, Any]:
+    return record._asdict() | {"right": record.right}
+
+
+def summary_text(selection: Selection, limit: int) -> str:
+    """Describe the narrowed questions, with at most `limit` slices and as many listed questions."""
+    analysis = selection.narrowed
+    if not len(analysis):
         return "No question matches."
-
-    def shares(own: dict[str, Any]) -> str:
-        return "{:6.1%} ({:.1%} to {:.1%}) of {:,}".format(own["accuracy"], *own["interval"], own["questions"])
-
-    lines = [
-        f"{figures['settings']}: {shares(figures).strip()} right; calibration error {figures['calibration_error']:.3f}"
-    ]
-    if against := figures["against"]:
+    lines = [f"{analysis.title}: {analysis.accuracy:.1%} {_interval(analysis.interval)} of {len(analysis):,} right"]
+    if analysis.hits is not None:
         lines.append(
-            "Against the baseline: {fixed:,} fixed, {broken:,} broken; {gain:+.1%}, p = {p:.3g}".format(**against)
+            f"hits@1, which also counts a declined question whose first candidate is gold: {analysis.hits:.1%} "
+            f"of {analysis.num_answerable:,}; calibration error {analysis.calibration_error:.3f}"
         )
-    lines += ["", "Causes:", *(f"{count:8,}  {key:13}{CAUSES[key]}" for key, count in figures["causes"].items())]
-    lines += [
-        "",
-        "Worst slices:",
-        *(f"  {shares(own)}: {own['by']} {own['value']}" for own in figures["slices"][:limit]),
-    ]
-    lines += ["", f"Questions ({len(figures['records']):,}):"]
-    for own in figures["records"][:limit]:
-        gold = "; ".join(own["gold"][:3]) or "none"
-        lines += [
-            f"  {tidy(own['question'])}",
-            "    " + tidy(f"first: {own['best']}; gold: {gold}; {own['cause'] or 'right'}"),
-        ]
+    if difference := selection.difference:
+        lines.append(
+            f"Against the baseline: {len(difference.fixed):,} fixed, {len(difference.broken):,} broken; "
+            f"{difference.gain:+.1%}, p = {difference.p:.3g}"
+        )
+    if len(analysis) < len(selection.whole):
+        lines.append(f"All figures are of the {len(analysis):,} of {len(selection.whole):,} that the filters leave.")
+    lines += ["", "Causes:", *(f"{count:8,}  {key:14}{CAUSES[key]}" for key, count in analysis.causes().items())]
+    lines += ["", "Worst slices:"]
+    for part in analysis.slices()[:limit]:
+        lines.append(f"  {part.accuracy:6.1%} {_interval(part.interval)} of {part.questions:,}: {part.by} {part.value}")
+    lines += ["", f"Questions ({len(selection.rows):,}):"]
+    for record, baseline in selection.rows[:limit]:
+        facts = [f"first: {_first(record)}", f"gold: {'; '.join(record.gold[:3]) or 'none'}", record.cause or "right"]
+        if record.unused_words:
+            facts.append(f"unused: {', '.join(record.unused_words)}")
+        if baseline:
+            facts.append(f"baseline: {_first(baseline)}")
+        lines += [f"  {tidy(record.question)}", f"    {tidy('; '.join(facts))}"]
     return "\n".join(lines)
+
+
+def _interval(ends: Any) -> str:
+    return "({:.1%} to {:.1%})".format(*ends)
+
+
+def _first(record: Record) -> str:
+    return "none" if record.best is None else record.best + ("" if record.answered else " (withheld)")

@@ -1,34 +1,53 @@
-"""The Errors tab: from its state to what it shows."""
+"""The Errors tab's calls: uploading questions, and turning the tab's state into what it shows."""
 
 import secrets
-import threading
-from collections.abc import Callable, Hashable
-from dataclasses import replace
+from collections.abc import Hashable
 from functools import partial
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
-from cachetools import LRUCache, cached
 from pydantic import Base64Bytes, BaseModel, Field
 
 from kgqa.answer.answerer import Answerer
+from kgqa.answer.options import SwitchOptions
 from kgqa.answer.switches import Switches
 from kgqa.errors import KgqaError
-from kgqa.evaluation.analysis.notes import Notes, note_key
+from kgqa.evaluation.analysis.analysis import Analysis
+from kgqa.evaluation.analysis.csv_export import records_csv
+from kgqa.evaluation.analysis.listing import Filters, select
+from kgqa.evaluation.analysis.notes import Notes
 from kgqa.evaluation.analysis.run import Progress, run_analysis
-from kgqa.evaluation.analysis.selection import Analysis
-from kgqa.evaluation.analysis.sheets import records_csv
+from kgqa.evaluation.question_set import QuestionSet, links_by_default
 from kgqa.formats.question_files import read_questions
 from kgqa.formats.questions import Question
 from kgqa.model.precision import use_threads
-from kgqa.ui.requests import Switching, guarded
-from kgqa.ui.tabs.background_jobs import Jobs
+from kgqa.ui.server.calls import Call, current_visitor
+from kgqa.ui.tabs.background_jobs import MAX_WAITING, Jobs, Watcher, Work
+from kgqa.ui.tabs.errors_notes import NoteCalls
+from kgqa.ui.tabs.errors_store import BoundedStore
 from kgqa.ui.views.rendering import render
 from kgqa.ui.views.report import analysis_context, report
 from kgqa.ui.workspace_registry import WorkspaceRegistry
 
 PAGE_SIZE = 15
-_MOST_QUESTIONS = {True: 500_000, False: 50_000}  # in an uploaded file: with --local, and without
-_MOST_CHOOSING = 1_500  # for the large encoder, without --local
+MB = 10**6
+_MIN_UPLOAD_BYTES = 50_000  # what even a tiny upload counts for, which bounds their number too
+
+
+class Limits(NamedTuple):
+    """What one uploaded file may hold, and what the tab keeps in memory."""
+
+    file_bytes: int
+    unpacked_bytes: int
+    questions: int
+    slow_questions: int  # for a workspace with a large encoder
+    answers: int  # of all its questions together
+    kept_uploads: tuple[int, int]  # bytes in all, and for one visitor
+    kept_analyses: tuple[int, int]
+    waiting_analyses: int  # for one visitor
+
+
+PUBLIC_LIMITS = Limits(5 * MB, 5 * MB, 50_000, 1_500, 200_000, (40 * MB, 10 * MB), (140 * MB, 50 * MB), 2)
+LOCAL_LIMITS = Limits(20 * MB, 200 * MB, 500_000, 500_000, 20 * MB, (100 * MB,) * 2, (1_500 * MB,) * 2, MAX_WAITING)
 
 
 class Upload(BaseModel):
@@ -36,129 +55,106 @@ class Upload(BaseModel):
     content: Base64Bytes
 
 
-class Filters(BaseModel):
-    search: str = Field(default="", max_length=300)
-    hops: int | None = None
-    chain: str | None = None
-    cause: str | None = None
-    confidence: tuple[float, float] | None = None
-    show: Literal["wrong", "right", "all", "fixed", "broken", "noted"] = "wrong"
-
-    def narrow(self, analysis: Analysis) -> Analysis:
-        """By all that does not depend on being right, so that accuracy still means something."""
-        return analysis.where(self.search, self.hops, self.chain, None, None, *self.confidence or (0, 1))
-
-
 class ErrorsState(BaseModel):
-    visitor: str = Field(max_length=100)
+    tab: str = Field(max_length=100)  # a random name of the browser tab
     workspace: str | None = None
-    split: str = "test"
-    upload: str | None = None  # in place of the split: the key that `ErrorsTab.upload` gave
-    link: bool = False
-    switches: Switching = Switching()
-    baseline: Switching = Switching()
-    start: bool = False  # without it, only a finished analysis is shown, and this visitor's running ones end
+    split: str = Field("test", max_length=100)
+    upload: str | None = Field(None, max_length=100)  # in place of the split: the key that `ErrorsTab.upload` gave
+    link: bool | None = None  # by default, as for the workspace's stored results; and off for an upload
+    switches: SwitchOptions = SwitchOptions()
+    baseline: SwitchOptions = SwitchOptions()
+    start: bool = False  # without it, only a finished analysis is shown, and this browser tab's running ones end
     filters: Filters = Filters()
     page: int = Field(0, ge=0)
-    download: Literal["csv", "report", "notes"] | None = None
+    download: Literal["csv", "report"] | None = None
 
 
-def _narrowing(_: Answerer, whole: Analysis, baseline: Analysis | None, filters: Filters) -> Hashable:
-    return whole, baseline, filters.search, filters.hops, filters.chain, filters.confidence
-
-
-@cached(LRUCache(8), _narrowing, threading.Lock())
-def _context(workspace: Answerer, whole: Analysis, baseline: Analysis | None, filters: Filters) -> dict[str, Any]:
-    """Choosing a cause, a kind of list or a page changes none of this."""
-    narrowed = filters.narrow(whole)
-    return analysis_context(workspace, narrowed, whole.against(baseline, narrowed) if baseline else None) | {
-        "hop_counts": sorted(filter(None, {record.hops for record in whole})),
-        "chains": sorted(filter(None, {record.chain for record in whole})),
-    }
+def calls(registry: WorkspaceRegistry, local: bool) -> list[Call]:
+    tab, notes = ErrorsTab(registry, local), NoteCalls(registry, Notes())
+    return [
+        Call("analysis", tab.view, "slow"),
+        Call("upload_questions", tab.upload, "slow", max_bytes=tab.limits.file_bytes * 4 // 3 + 2_000),
+        Call("note", notes.read, local_only=True),
+        Call("save_note", notes.save, local_only=True),
+        Call("search_notes", notes.search, local_only=True),
+    ]
 
 
 class ErrorsTab:
-    def __init__(self, registry: WorkspaceRegistry, local: bool, notes: Notes | None) -> None:
-        self._registry, self._local, self._notes, self._jobs = registry, local, notes, Jobs()
-        self._uploads: LRUCache[str, list[Question]] = LRUCache(4 * _MOST_QUESTIONS[local], lambda own: len(own) + 500)
-        self._lock = threading.Lock()
+    def __init__(self, registry: WorkspaceRegistry, local: bool) -> None:
+        self._registry, self._local, self._notes = registry, local, Notes() if local else None
+        self.limits = limits = LOCAL_LIMITS if local else PUBLIC_LIMITS
+        self.uploads: BoundedStore[Upload] = BoundedStore(*limits.kept_uploads)
+        self._jobs = Jobs(BoundedStore(*limits.kept_analyses), limits.waiting_analyses)
 
-    def upload(self, given: Any) -> dict[str, Any]:
-        """The questions stay in memory, under a key that only the uploader is told."""
+    def upload(self, body: Any) -> dict[str, Any]:
+        """Check a question file, and keep its bytes under a key that only the uploader is told."""
+        file, key = Upload.model_validate(body), secrets.token_hex(16)
+        count = len(self._read(file))
+        self.uploads.put(key, file, max(len(file.content), _MIN_UPLOAD_BYTES), current_visitor.get())
+        return {"key": key, "questions": count}
 
-        def keep() -> dict[str, Any]:
-            file = Upload.model_validate(given)
-            questions = read_questions(file.name, file.content)
-            if len(questions) > (most := _MOST_QUESTIONS[self._local]):
-                raise KgqaError(f"{file.name} has {len(questions):,} questions, and the limit is {most:,}.")
-            with self._lock:
-                self._uploads[key := secrets.token_hex(16)] = questions
-            return {"key": key, "questions": len(questions)}
-
-        return guarded(keep, self._local)
-
-    def view(self, given: Any) -> dict[str, Any]:
-        return guarded(lambda: self._view(ErrorsState.model_validate(given)), self._local)
-
-    def _view(self, state: ErrorsState) -> dict[str, Any]:
+    def view(self, body: Any) -> dict[str, Any]:
+        """Reply with the progress of the state's analyses or, once they are done, with their HTML or a download."""
+        state = ErrorsState.model_validate(body)
         name = self._registry.resolve(state.workspace)
         if self._registry.lacking(name):
             raise KgqaError(f"The data of {name} is missing.")
         workspace = self._registry.open(name)
-        settings = dict.fromkeys(workspace.switches(**own.options) for own in (state.switches, state.baseline))
-        wanted: dict[Hashable, Callable[[Progress], Analysis]] = {
-            (workspace, state.upload or state.split, state.link, own): partial(self._analyse, workspace, state, own)
-            for own in settings
+        if state.link is None:
+            state.link = not state.upload and links_by_default(workspace, state.split)
+        settings = (workspace.switches(**options.switch_keywords) for options in (state.switches, state.baseline))
+        wanted: dict[Hashable, Work] = {
+            (workspace, state.upload or state.split, state.link, switches): partial(
+                self._analyse, workspace, state, switches
+            )
+            for switches in settings
         }
-        jobs = [job for job in self._jobs.watch(state.visitor, wanted, state.start) if job]
+        jobs = [job for job in self._jobs.watch(Watcher(current_visitor.get(), state.tab), wanted, state.start) if job]
         for job in jobs:
             if job.error:
                 raise job.error
+        toolbar = {"splits": workspace.splits, "link": state.link, "max_bytes": self.limits.file_bytes}
         done = [job.result for job in jobs if job.result is not None]
         if len(done) < len(wanted):
-            share = sum(1.0 if job.result else job.share for job in jobs) / len(wanted)
-            return {"splits": workspace.splits, "running": state.start, "share": share}
-        return {"splits": workspace.splits} | self._shown(workspace, state, *done)
+            return toolbar | {"running": state.start, "share": sum(job.share for job in jobs) / len(wanted)}
+        return toolbar | self._show(workspace, state, *done)
+
+    def _read(self, file: Upload) -> list[Question]:
+        limits = self.limits
+        questions = read_questions(file.name, file.content, limits.unpacked_bytes)
+        answers = sum(len(question.answers) + len(question.choices) for question in questions)
+        for count, limit, what in (len(questions), limits.questions, "questions"), (answers, limits.answers, "answers"):
+            if count > limit:
+                raise KgqaError(f"{file.name} has {count:,} {what}, and the limit is {limit:,}. Split it.")
+        return questions
 
     def _analyse(self, workspace: Answerer, state: ErrorsState, switches: Switches, progress: Progress) -> Analysis:
         use_threads()
-        with self._lock:
-            uploaded = self._uploads.get(state.upload or "")
-        if state.upload and not uploaded:
+        if not state.upload:
+            return run_analysis(workspace, QuestionSet.held_out(workspace, state.split, state.link), switches, progress)
+        if not (file := self.uploads.get(state.upload)):
             raise KgqaError("The server no longer holds that file. Upload it again.")
-        questions = uploaded or workspace.questions(state.split)
-        if uploaded and workspace.manifest.choosing and not self._local and len(uploaded) > _MOST_CHOOSING:
-            raise KgqaError(f"For {workspace.name}, a file may have at most {_MOST_CHOOSING:,} questions.")
-        analysis = run_analysis(workspace, questions, state.link, switches, progress, keep=self._local or not uploaded)
-        return replace(analysis, source="an uploaded file" if uploaded else f"the {state.split} split")
+        questions, limit = self._read(file), self.limits.slow_questions
+        if workspace.traits.large_encoder and len(questions) > limit:
+            raise KgqaError(f"For {workspace.name}, a file may have at most {limit:,} questions.")
+        uploaded = QuestionSet(questions, file.name, bool(state.link))
+        return run_analysis(
+            workspace, uploaded, switches, progress, cache=self._local
+        )  # a stranger's stay off the disk
 
-    def _shown(
-        self, workspace: Answerer, state: ErrorsState, whole: Analysis, baseline: Analysis | None = None
+    def _show(
+        self, workspace: Answerer, state: ErrorsState, analysis: Analysis, baseline: Analysis | None = None
     ) -> dict[str, Any]:
-        filters, notes = state.filters, self._notes.by_key(workspace.name) if self._notes else {}
         if state.download == "report":
-            return {"file": f"{workspace.name}-report.html", "content": report(workspace, whole, baseline)}
-        if state.download == "notes" and self._notes:
-            return {"file": f"{workspace.name}-notes.csv", "content": self._notes.csv(workspace.name)}
-        context = _context(workspace, whole, baseline, filters)
-        listed = context["analysis"].listing(filters.show, filters.cause, context["difference"])
-        if filters.show == "noted":
-            listed = [pair for pair in listed if note_key(pair[0].question) in notes] if notes else []
+            return {"file": f"{workspace.name}-report.html", "content": report(workspace, analysis, baseline)}
+        filters = state.filters
+        if baseline is None and filters.show in ("fixed", "broken"):  # the switches are back at the baseline
+            filters = filters.model_copy(update={"show": "wrong"})
+        selection = select(analysis, filters, baseline, self._notes.all(workspace.name) if self._notes else ())
         if state.download:
-            return {"file": f"{workspace.name}-{filters.show}.csv", "content": records_csv(now for now, _ in listed)}
-        page = min(state.page, max(len(listed) - 1, 0) // PAGE_SIZE)
-        html = render(
-            "bench",
-            title=whole.title,
-            baseline_title=baseline.title if baseline else "",
-            total=len(whole),
-            filters=filters,
-            rows=listed[page * PAGE_SIZE : (page + 1) * PAGE_SIZE],
-            matching=len(listed),
-            page=page,
-            page_size=PAGE_SIZE,
-            notes=notes,
-            keeps_notes=bool(self._notes),
-            **context,
-        )
+            return {"file": f"{workspace.name}-{filters.show}.csv", "content": records_csv(selection.rows)}
+        page = min(state.page, max(len(selection.rows) - 1, 0) // PAGE_SIZE)
+        context = analysis_context(workspace, selection)
+        html = render("errors_analysis", filters=filters, page=page, page_size=PAGE_SIZE, local=self._local, **context)
         return {"html": html}

@@ -1,19 +1,19 @@
-"""The geometry of the workbench's three plots."""
+"""The geometry of the Errors tab's three plots."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from kgqa.evaluation.analysis.analysis import Bin
 from kgqa.evaluation.analysis.records import Record
-from kgqa.evaluation.analysis.selection import Bin
 
-LEFT, RIGHT, TOP, BOTTOM = 44, 288, 10, 168
-_POINTS = 250  # of right answers, and as many of wrong ones
+LEFT, RIGHT, TOP, BOTTOM = 44, 288, 10, 168  # the plot's area within its SVG
+_MAX_POINTS = 250  # of each kind in the plot of scores
 
 
 class Point(NamedTuple):
     x: float
     y: float
-    kind: str
+    kind: str  # "right" is drawn as a dot, and "wrong" as a cross
     radius: float
     title: str
 
@@ -25,36 +25,41 @@ class Plot(NamedTuple):
 
 
 def alpha_plot(accuracies: dict[float, float]) -> Plot | None:
-    points = [Point(alpha, 100 * own, "right", 3, f"α {alpha}: {own:.1%}") for alpha, own in accuracies.items()]
-    return _placed(points, (0, 1), _extent((own.y for own in points), 1)) if points else None
+    """Plot hits@1 against α."""
+    points = [Point(alpha, 100 * hits, "right", 3, f"α {alpha}: {hits:.1%}") for alpha, hits in accuracies.items()]
+    return _scale(points, (0, 1), _extent(point.y for point in points)) if points else None
 
 
 def score_plot(records: Sequence[Record]) -> Plot | None:
-    """Of the first candidates, sampled at even steps."""
+    """Plot the first candidates' forward against their backward scores, sampled at even steps."""
     points = []
-    for right in (True, False):
-        scored = [r for r in records if r.right == right and r.backward is not None and r.gold]
-        sample = scored[:: len(scored) // _POINTS + 1]
-        points += [Point(r.forward or 0, r.backward or 0, "right" if right else "wrong", 2, "") for r in sample]
-    return _placed(points, _extent((p.x for p in points), 1), _extent((p.y for p in points), 1)) if points else None
+    for hit in (True, False):
+        scored = [r for r in records if r.hit == hit and r.backward is not None and r.gold]
+        sample = scored[:: len(scored) // _MAX_POINTS + 1]
+        points += [Point(r.forward or 0, r.backward or 0, "right" if hit else "wrong", 2, "") for r in sample]
+    return _scale(points, _extent(p.x for p in points), _extent(p.y for p in points)) if points else None
 
 
 def reliability_plot(bins: Sequence[Bin]) -> Plot | None:
-    most = max((own.questions for own in bins), default=1)
+    """Plot accuracy against confidence. A point's area grows with the number of its questions."""
+    most = max((count for _, _, count in bins), default=1)
     points = [
-        Point(sure, hits, "right", 2.5 + 6 * (count / most) ** 0.5, f"{count:,} at {sure:.0%}: {hits:.0%} right")
+        Point(sure, hits, "right", 2.5 + 6 * (count / most) ** 0.5, f"{count:,} at {sure:.0%}: {hits:.0%} gold first")
         for sure, hits, count in bins
     ]
-    return _placed(points, (0, 1), (0, 1)) if points else None
+    return _scale(points, (0, 1), (0, 1)) if points else None
 
 
-def _extent(values: Iterable[float], least: float) -> tuple[float, float]:
+def _extent(values: Iterable[float]) -> tuple[float, float]:
+    """Find the range of an axis, which is at least 1 wide."""
     ordered = sorted(values)
-    margin = max(least - (ordered[-1] - ordered[0]), 0) / 2
+    margin = max(1 - (ordered[-1] - ordered[0]), 0) / 2
     return ordered[0] - margin, ordered[-1] + margin
 
 
-def _placed(points: list[Point], xs: tuple[float, float], ys: tuple[float, float]) -> Plot:
+def _scale(points: list[Point], xs: tuple[float, float], ys: tuple[float, float]) -> Plot:
+    """Turn data into SVG coordinates, with three ticks on each axis."""
+
     def x(value: float) -> float:
         return round(LEFT + (RIGHT - LEFT) * (value - xs[0]) / (xs[1] - xs[0]), 1)
 

@@ -1,12 +1,18 @@
-"""An analysis as the workbench shows it, and as one HTML file."""
+"""An analysis as the Errors tab shows it, and as one HTML file."""
 
+import threading
 from typing import Any
+from weakref import WeakKeyDictionary
+
+from cachetools import cached
 
 from kgqa.answer.answerer import Answerer
+from kgqa.evaluation.analysis.analysis import Analysis
+from kgqa.evaluation.analysis.listing import Filters, Selection, select
 from kgqa.evaluation.analysis.notes import Notes
 from kgqa.evaluation.analysis.records import CAUSES
-from kgqa.evaluation.analysis.selection import Analysis, Difference, expected_error
 from kgqa.evaluation.papers import published
+from kgqa.evaluation.question_set import links_by_default
 from kgqa.evaluation.results import read_results
 from kgqa.ui.views.plots import alpha_plot, reliability_plot, score_plot
 from kgqa.ui.views.rendering import render, styles
@@ -14,30 +20,43 @@ from kgqa.ui.views.rendering import render, styles
 LISTED = 2_000  # questions in each list of a report
 
 
-def analysis_context(workspace: Answerer, analysis: Analysis, difference: Difference | None) -> dict[str, Any]:
-    bins = analysis.reliability()
-    return {
-        "analysis": analysis,
-        "hits": [record.right for record in analysis if record.gold],
-        "causes": analysis.causes(),
+def analysis_context(workspace: Answerer, selection: Selection) -> dict[str, Any]:
+    """Gather what the templates need to draw an analysis."""
+    whole, baseline, narrowed = selection.whole, selection.baseline, selection.narrowed is not selection.whole
+    return _figures(selection.narrowed) | {
+        "selection": selection,
+        "analysis": selection.narrowed,
+        "narrowed": narrowed,
+        "whole_difference": whole.against(baseline) if baseline and narrowed else selection.difference,
+        "filter_values": _figures(whole)["filter_values"],
         "cause_names": CAUSES,
-        "slices": analysis.slices(),
-        "difference": difference,
+        "sums_scores": workspace.traits.sums_scores,
+        "results": read_results(workspace.folder),
+        "results_linked": links_by_default(workspace, "test"),
+        "published": published(workspace.manifest),
+    }
+
+
+@cached(WeakKeyDictionary(), key=lambda analysis: analysis, lock=threading.Lock())
+def _figures(analysis: Analysis) -> dict[str, Any]:
+    """Compute the slices and plots, which are kept for as long as the analysis is."""
+    slices = analysis.slices()
+    return {
+        "causes": analysis.causes(),
+        "slices": slices,
+        "filter_values": {by: sorted(part.value for part in slices if part.by == by) for by in ("hops", "chain")},
         "alpha_plot": alpha_plot(analysis.by_alpha()),
         "score_plot": score_plot(analysis.records),
-        "reliability_plot": reliability_plot(bins),
-        "calibration_error": expected_error(bins),
-        "choosing": workspace.manifest.choosing,
-        "results": read_results(workspace.folder),
-        "published": published(workspace.manifest),
+        "reliability_plot": reliability_plot(analysis.reliability()),
     }
 
 
 def report(
     workspace: Answerer, analysis: Analysis, baseline: Analysis | None = None, notes: Notes | None = None
 ) -> str:
-    """With `notes`, those on the listed questions are included."""
-    context = analysis_context(workspace, analysis, analysis.against(baseline) if baseline else None)
-    context |= {"title": analysis.title, "baseline_title": baseline.title if baseline else "", "filters": None}
-    found = notes.by_key(workspace.name) if notes else {}
-    return render("report", static=True, name=workspace.name, styles=styles(), listed=LISTED, notes=found, **context)
+    """Write the whole analysis as HTML that loads nothing. With `notes`, the workspace's notes are included."""
+    all_notes = notes.all(workspace.name) if notes else []
+    selection = select(analysis, Filters(), baseline, all_notes)
+    context = analysis_context(workspace, selection) | {"name": workspace.name, "notes": all_notes}
+    by_cause = {cause: [row for row in selection.rows if row.record.cause == cause] for cause in context["causes"]}
+    return render("report", static=True, styles=styles(), listed=LISTED, by_cause=by_cause, **context)

@@ -9,10 +9,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kgqa import KgqaError
+from kgqa.evaluation.analysis import run
+from kgqa.evaluation.analysis.csv_export import as_csv
+from kgqa.evaluation.analysis.listing import Filters, select
+from kgqa.evaluation.analysis.notes import Note
 from kgqa.evaluation.analysis.records import Record
-from kgqa.evaluation.analysis.sheets import as_csv
 from kgqa.evaluation.measure import grade, summarise
-from kgqa.workbench import Analysis, Question, analyse
+from kgqa.evaluation.question_set import QuestionSet
+from kgqa.workbench import Analysis, Question, analyse, records_csv
 from kgqa.workspace import disk_cache
 
 CAPITAL = "What is the capital of [Peru]"
@@ -30,7 +34,9 @@ def record(right, confidence=1.0, chain="a", **more):
         ("entity", Question("What is the capital of Qwxzzy", ("Lima",)), {}),
         ("relation", Question(CAPITAL, ("Peruvian Sol",)), {}),
         ("relation", Question(CAPITAL, ("Quito", "Bogotá", "Santiago", "Brasília", "Sucre")), {"top_k": 1}),
+        ("missing-edge", Question(CAPITAL, ("Cusco",)), {}),
         ("no-path", Question(CAPITAL, ("Ulan Bator",)), {}),
+        ("withheld", Question(CAPITAL, ("Lima",)), {"cut": ["Peru|capital|Lima"], "predicted": False}),
         ("no-path", Question(CAPITAL, ("Gotham",)), {}),
         ("top-k", Question("Which cities are in [Peru]", ("Oslo",)), {"graph": False, "top_k": 1}),
         ("overturned", Question(CAPITAL, ("Lima",)), {"cut": ["Peru|capital|Lima"], "add": ["Peru|capital|Quito"]}),
@@ -55,7 +61,70 @@ def test_a_wording_whose_chain_works_elsewhere_was_not_misread(atlas):
     )
     others = [Question(CAPITAL.replace("Peru", a), (b,)) for a, b in (("Chile", "Santiago"), ("Cuba", "Havana"))]
     assert analyse(atlas, questions=[odd], cache=False, **switches).causes() == {"relation": 1}
-    assert analyse(atlas, questions=[odd, *others], cache=False, **switches).causes() == {"no-path": 1}
+    assert analyse(atlas, questions=[odd, *others], cache=False, **switches).causes() == {"missing-edge": 1}
+
+
+@pytest.mark.parametrize(
+    ("question", "gold", "meant"),
+    [
+        ("capital of Costa Rica", "San Jose", "San José"),
+        ("capital of Singapore", "Singapore", "Singapore (city)"),
+        ("capital of Monaco", "monaco", "Monaco (city)"),
+        ("currency of Japan", "JPY", "Japanese Yen"),
+    ],
+)
+def test_a_users_gold_answer_means_any_entity_of_that_name(atlas, question, gold, meant):
+    (found,) = analyse(atlas, questions=[Question(question, (gold,))], cache=False)
+    assert (found.right, found.gold) == (True, (meant,))
+
+
+def test_an_alias_is_no_namesake_and_a_stored_split_is_graded_exactly(atlas):
+    assert not analyse(atlas, questions=[Question("Which country is Madrid in?", ("Spanish",))], cache=False).accuracy
+    stored = QuestionSet([Question("capital of Singapore", ("Singapore",))], exact_gold=True)
+    assert not run.run_analysis(atlas, stored, atlas.switches(), lambda _: None, cache=False).accuracy
+
+
+def test_gold_that_the_graph_lacks_is_listed(atlas):
+    analysis = analyse(atlas, questions=[Question(CAPITAL, ("Gotham", "lima"))], cache=False)
+    assert (analysis.absent_gold, analysis.accuracy) == (("Gotham",), 1)
+
+
+def test_a_row_with_choices_changes_no_other_row(atlas):
+    golds = ("Peruvian Sol", "Cusco", "Ulan Bator", "Lima")
+    plain = [Question(CAPITAL, (gold,)) for gold in golds]
+    with_choices = Question("capital of Chile", ("Santiago",), choices=("Santiago", "Quito"))
+    *others, last = analyse(atlas, questions=[*plain, with_choices], cache=False)
+    assert others == analyse(atlas, questions=plain, cache=False).records and last.right
+
+
+def test_part_of_a_chains_ends_is_a_condition_where_questions_can_have_one(atlas, monkeypatch):
+    """Only questions of the same wording whose gold is complete show that gold lacks an answer."""
+    monkeypatch.setattr(run, "learned_from_people", lambda _: True)
+    text = "Which countries border [{}]"
+    partial = Question(text.format("Peru"), ("Bolivia",))
+    complete = [Question(text.format(name), atlas.ask(text.format(name)).answers) for name in ("Chad", "Laos", "Mali")]
+    assert analyse(atlas, questions=[partial], cache=False).causes() == {"condition": 1}
+    assert analyse(atlas, questions=[partial, *complete], cache=False).causes() == {"gold": 1}
+
+
+def test_a_declined_question_is_a_hit_but_is_not_right():
+    analysis = Analysis([record(True), record(True, answered=False), record(False, gold=(), answered=False)])
+    assert (analysis.accuracy, analysis.hits) == (pytest.approx(2 / 3), 1)
+
+
+def test_filters_narrow_the_figures_and_search_the_notes():
+    now = Analysis([record(i < 4, question=f"q{i}", chain="ab"[i % 2], best="new") for i in range(6)])
+    before = Analysis([record(i > 4, question=f"q{i}", best="old") for i in range(6)])
+    selection = select(now, Filters(chain="b", show="fixed"), before)
+    assert [row.record.question for row in selection.rows] == ["q1", "q3"]
+    assert (len(selection.difference.broken), selection.difference.questions, len(selection.whole)) == (1, 3, 6)
+    first = next(csv.DictReader(io.StringIO(records_csv(selection.rows))))
+    assert (first["best"], first["baseline_best"]) == ("new", "old")
+    notes = [Note("w", "Q4?", ("Bad Gold",), "ask Maya", "")]
+    for filters in (Filters(search="bad maya q4"), Filters(show="noted")):
+        assert [row.record.question for row in select(now, filters, notes=notes).rows] == ["q4"]
+    with pytest.raises(KgqaError, match="needs a baseline"):
+        select(now, Filters(show="broken"))
 
 
 def test_causes_among_choices(atlas, quiz):
@@ -75,9 +144,11 @@ def test_causes_among_choices(atlas, quiz):
 
 def test_it_counts_as_eval_does_and_its_confidence_is_calibrated(half):
     questions = half.questions("test")[::4]
-    analysis = analyse(half, questions=questions, cache=False, alpha=0.3)
+    asked = QuestionSet(questions, exact_gold=True)
+    analysis = run.run_analysis(half, asked, half.switches(alpha=0.3), lambda _: None, cache=False)
     measured, answerable = summarise(list(grade(half, questions, alpha=0.3))), Analysis([r for r in analysis if r.gold])
-    assert answerable.accuracy == pytest.approx(measured["hits@1"], abs=1e-4)
+    assert analysis.hits == measured["hits@1"]
+    assert answerable.accuracy == pytest.approx(measured["answered_right"], abs=1e-4)
     assert analysis.by_alpha()[0.3] == pytest.approx(measured["embedding_hits@1"], abs=2e-3)
     assert analysis.by_alpha()[0.0] == pytest.approx(measured["forward_hits@1"], abs=2e-3)
     assert sum(analysis.causes().values()) == len(analysis.where(right=False))
@@ -103,7 +174,7 @@ def test_slices_put_the_surely_worst_first():
     analysis = Analysis(
         [record(False, chain="rare"), *[record(i % 2, chain="common") for i in range(200)], *[record(True)] * 50]
     )
-    assert [own.value for own in analysis.slices()] == ["common", 1, "rare", "a"]
+    assert [part.value for part in analysis.slices()] == ["common", 1, "rare", "a"]
     assert len(analysis.where(chain="common", right=False)) == 100
 
 

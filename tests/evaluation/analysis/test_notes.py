@@ -1,10 +1,13 @@
+import shutil
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
 from kgqa import KgqaError
+from kgqa.evaluation.analysis.notes import NoteConflictError
 from kgqa.workbench import Notes
 
 HOSTILE = "'); DROP TABLE notes; --"
@@ -49,3 +52,35 @@ def test_a_later_foreign_or_damaged_file_is_left_alone(tmp_path, order, message)
     with pytest.raises(KgqaError, match=message):
         notes.put("w", "q", text="other")
     assert notes.path.read_bytes() == before
+
+
+def test_a_writer_replaces_only_a_version_that_it_has_seen(tmp_path):
+    notes, empty = Notes(tmp_path / "n"), ("", "")
+    notes.put("w", "q", "a, b", "first", replaces=[empty])
+    with pytest.raises(NoteConflictError):
+        notes.put("w", "q", "", "from a stale tab", replaces=[empty])
+    notes.put("w", "q", "a,b", "first", replaces=[empty])  # the same note again is no conflict
+    notes.put("w", "q", "a", "second", replaces=[empty, ("a , b", "first")])
+    assert notes.get("w", "q").text == "second"
+
+
+def test_notes_are_searched_and_follow_a_renamed_workspace(tmp_path):
+    notes = Notes(tmp_path / "n")
+    notes.put("old", "capital of Peru", "Bad Gold", "see the map")
+    notes.put("old", "capital of Chile", text="fine")
+    notes.rename_workspace("old", "new")
+    assert [note.question for note in notes.all("new", "gold MAP peru")] == ["capital of Peru"]
+    assert (len(notes.all("new")), notes.all("old")) == (2, [])
+
+
+def test_the_notes_that_release_0_4_0_wrote_open_whole(tmp_path):
+    notes = Notes(shutil.copy(Path(__file__).with_name("notes-0.4.0.sqlite"), tmp_path))
+    before = notes.path.read_bytes()
+    assert notes.get("atlas", "what is the capital of Peru")[2:4] == (
+        ("bad gold", "São Tomé"),
+        "Two lines,\nand “quotes”.",
+    )
+    assert notes.get("metaqa", "Who directed M?").tags == ("only-tags",)
+    assert len(notes.all()) == 3 and notes.path.read_bytes() == before
+    notes.put("atlas", "Straße in Köln", tags="new")
+    assert [note[2:4] for note in notes.all(search="köln")] == [(("new",), "no tags")]

@@ -1,29 +1,30 @@
-"""The workbench, driven in Chromium."""
+"""The Errors tab, the probes and notes, driven in Chromium."""
 
+import csv
+import gzip
+import io
 import json
 import sys
 from pathlib import Path
 
+import openpyxl
 import pytest
 from huggingface_hub.constants import HF_HOME
 from playwright.sync_api import expect
 
-from kgqa.ui.tabs.ask_tab import Page
-from kgqa.ui.tabs.errors_tab import ErrorsTab
-from kgqa.ui.workspace_registry import WorkspaceRegistry
 from tests.ui.test_browser import answers, ask, click, settle
 
-FILE = """question,answers
+FILE = b"""question,answers
 Which countries border Peru?,Bolivia
 What is the capital of Peru?,Lima
 What is the capital of Chile?,Chilean Peso
-=1+1 <img src=x> capital of Cuba,Oslo
+What is the capital of Cuba?,Oslo|<img src=x>|=1+1
 """
 
 
 @pytest.fixture(scope="module")
 def address(launch, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("own")
+    folder = tmp_path_factory.mktemp("local")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("KGQA_NOTES", str(folder / "notes.sqlite"))
         patch.setenv("HF_HOME", HF_HOME)
@@ -32,9 +33,9 @@ def address(launch, tmp_path_factory):
             yield address
 
 
-def upload(page, content=FILE):
+def upload(page, content=FILE, name="mine.csv"):
     page.click("[data-view=errors]")
-    page.set_input_files(".bench [type=file]", {"name": "mine.csv", "mimeType": "text/csv", "buffer": content.encode()})
+    page.set_input_files(".errors-tab [type=file]", {"name": name, "mimeType": "text/plain", "buffer": content})
 
 
 def downloaded(page, selector):
@@ -45,14 +46,14 @@ def downloaded(page, selector):
 
 def test_a_split_shows_progress_and_can_be_cancelled(page):
     page.click("[data-view=errors]")
-    page.check(".toolbar [type=checkbox]")
-    page.click("[data-bench=start]")
+    expect(page.locator(".toolbar [type=checkbox]")).to_be_checked()  # as for the table of variants
+    page.click("[data-analysis=start]")
     expect(page.locator(".toolbar progress")).to_be_visible()
-    page.click("[data-bench=cancel]")
-    expect(page.locator("[data-bench=start]")).to_be_visible()
+    page.click("[data-analysis=cancel]")
+    expect(page.locator("[data-analysis=start]")).to_be_visible()
     expect(page.locator(".analysis")).to_be_empty()
-    upload(page, "a,b,c\n")
-    expect(page.locator(".bench .error")).to_contain_text("mine.csv, line 1")
+    upload(page, b"question,answers\n")
+    expect(page.locator(".errors-tab .error")).to_contain_text("mine.csv holds no questions")
 
 
 def test_from_a_file_to_a_cause_to_the_missing_edge_and_a_note(page):
@@ -61,11 +62,11 @@ def test_from_a_file_to_a_cause_to_the_missing_edge_and_a_note(page):
     expect(page.locator(".headline")).to_contain_text("25.0% right", timeout=30_000)
     expect(rows).to_have_count(3)
     assert page.locator("#kgqa img").count() == 0
-    assert "\"'=1+1" in downloaded(page, "[data-download=csv]")
+    assert "Oslo|<img src=x>" in downloaded(page, "[data-download=csv]")
     assert "Reliability" in downloaded(page, "[data-download=report]")
     page.click(".cause :text('wrong relation')")
     expect(rows.locator("button")).to_have_text(["What is the capital of Chile?"])
-    page.click("[data-bench=clear]")
+    page.click("[data-analysis=clear]")
     page.select_option("[data-select=show]", label="right and wrong")
     expect(rows).to_have_count(4)
     page.click(".slices button:text-is('capital')")
@@ -85,28 +86,86 @@ def test_from_a_file_to_a_cause_to_the_missing_edge_and_a_note(page):
     page.fill("[name=tags]", "bad gold")
     page.fill("[name=text]", "Oslo is not in Cuba")
     page.click("text=Save note")
-    expect(page.locator(".keeping .done")).to_have_text("Note saved.")
+    expect(page.locator(".note-status")).to_have_text("Note saved.")
     page.wait_for_url(lambda url: "add=" in url)
     page.reload()
     expect(page.locator("[name=text]")).to_have_value("Oslo is not in Cuba")
     upload(page)
-    page.select_option("[data-select=show]", label="with a note")
+    page.fill("#search", "bad gold")
     expect(page.locator(".questions mark")).to_have_text("bad gold")
-    assert "Oslo is not in Cuba" in downloaded(page, "[data-download=notes]")
+    assert "Oslo is not in Cuba" in downloaded(page, "[data-download-notes]")
 
 
-def test_two_settings_are_compared_in_both_tabs(page):
+def test_a_workbook_and_a_compressed_file_are_read_like_csv(page):
+    workbook, content = openpyxl.Workbook(), io.BytesIO()
+    for row in ("Question", "Expected answer"), ("capital of Costa Rica", "San Jose"), ("capital of Peru", "Gotham"):
+        workbook.active.append(row)
+    workbook.save(content)
+    upload(page, content.getvalue(), "mine.xlsx")
+    expect(page.locator(".headline")).to_contain_text("50.0% right", timeout=30_000)
+    expect(page.locator(".absent-gold")).to_contain_text("Gotham")
+    upload(page, gzip.compress(FILE), "mine.csv.gz")
+    expect(page.locator(".headline")).to_contain_text("25.0% right", timeout=30_000)
+
+
+def test_the_comparison_says_which_questions_it_is_of(page):
     page.fill("[name=relation]", "currency")
-    click(page, "text=Force it")
-    expect(page.locator(".sides b")).to_have_text(["full", "full, forced 1"])
+    click(page, "text=Force it")  # it belongs to one question, so Errors does without it
     upload(page)
-    expect(page.locator(".difference")).to_contain_text("1 fixed and 1 broken", timeout=30_000)
-    page.click(".difference :text('1 broken')")
+    expect(page.locator(".causes h2")).to_have_text("full all 4 questions", timeout=30_000)
+    click(page, "[data-view=ask]")
+    ask(page, "What is the capital of Peru?")
+    click(page, "[data-action=cut]")
+    click(page, "[data-sever]")
+    page.click("[data-view=errors]")
+    expect(page.locator(".difference .whole")).to_contain_text("Of all 4 questions: 0 fixed and 1 broken")
+    page.fill("#search", "chile")
+    expect(page.locator(".difference .filtered")).to_contain_text("Of the 1 that the filters leave: 0 fixed and 0")
+    assert "Of all 4 questions" in downloaded(page, "[data-download=report]")
+    page.click(".difference .whole :text('1 broken')")
     expect(page.locator(".questions .was")).to_have_text("was Lima")
-    click(page, "[data-action=pin]")
-    click(page, "[data-undo=force]")
-    expect(page.locator(".difference h2")).to_have_text("Against full, forced 1")
+    assert next(csv.DictReader(io.StringIO(downloaded(page, "[data-download=csv]"))))["baseline_best"] == "Lima"
     expect(page.locator(".alpha circle")).to_have_count(11)
+
+    click(page, ".questions tbody button")
+    click(page, ".golden [data-why=Lima]")
+    assert "you cut Peru → capital → Lima" in downloaded(page, "[data-export=html]")
+    click(page, "text=Undo the cut")
+    assert answers(page) == ["Lima gold"]
+
+
+def test_a_note_survives_a_reload_and_a_stale_tab(page, browser):
+    note, status = page.locator("[name=text]"), page.locator(".note-status")
+    ask(page, "What is the capital of Kenya?")
+    page.wait_for_url(lambda url: "Kenya" in url)
+    stale = browser.new_page()
+    stale.goto(page.url)
+    expect(stale.locator("[name=text]")).to_be_enabled()
+
+    note.fill("first")
+    expect(status).to_have_text("Note saved.")
+    page.route("**/save_note", lambda route: route.abort())
+    note.fill("first, and more")
+    expect(status).to_contain_text("Not saved")
+    page.reload()
+    expect(note).to_have_value("first, and more")
+    page.unroute("**/save_note")
+    page.click("text=Save note")
+    expect(status).to_have_text("Note saved.")
+
+    stale.fill("[name=text]", "from the other tab")
+    expect(stale.locator(".note-conflict blockquote")).to_have_text("first, and more")
+    expect(stale.locator(".note-status")).to_have_text("Not saved yet.")
+    stale.click("text=Keep both")
+    expect(stale.locator(".note-status")).to_have_text("Note saved.")
+    stale.close()
+
+    ask(page, "capital of Peru")
+    page.click("[data-view=errors]")
+    page.fill(".notes-list input", "OTHER tab")
+    expect(page.locator(".note-list button")).to_have_text("What is the capital of Kenya?")
+    click(page, ".note-list button")
+    expect(note).to_have_value("first, and more\nfrom the other tab")
 
 
 def test_edits_undo_and_travel_in_the_link(page, browser):
@@ -140,15 +199,3 @@ def test_edits_undo_and_travel_in_the_link(page, browser):
     assert "Dependency tree" in downloaded(page, "[data-export=html]")
     ask(page, "capital of Peru")
     page.wait_for_url(lambda url: "omit" not in url)
-
-
-def test_a_stranger_keeps_no_notes_and_an_unknown_upload_is_named(tmp_path, monkeypatch):
-    monkeypatch.setenv("KGQA_NOTES", str(tmp_path / "notes"))
-    registry = WorkspaceRegistry(["atlas"])
-    page = Page(registry, local=False)
-    assert "--local" in page.note({"workspace": "atlas", "question": "q", "tags": "t", "text": ""})["error"]
-    assert not (tmp_path / "notes").exists()
-    bench, state = ErrorsTab(registry, False, page.notes), {"visitor": "v", "upload": "unknown", "start": True}
-    while (view := bench.view(state)).get("running"):
-        pass
-    assert "Upload it again" in view["error"]

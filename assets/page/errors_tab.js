@@ -1,17 +1,18 @@
-// The Errors tab. `settings` gives the workspace and switches that it shares with the Ask tab.
+// The Errors tab. It shares the workspace, the switches and the baseline with the Ask tab.
 
-function createBench(section, call, { settings, onOpen }) {
-  const MOST_BYTES = Number(section.dataset.mostBytes);
+function createErrorsTab(container, page) {
+  const section = container.querySelector(".error-analysis");
   const find = (selector) => section.querySelector(selector);
-  const [source, panel] = [find("[data-source-select]"), find(".analysis")];
-  const visitor = crypto.getRandomValues(new Uint32Array(4)).join("-");
+  const [source, panel] = [find("[data-question-set]"), find(".analysis")];
+  const tab = crypto.getRandomValues(new Uint32Array(4)).join("-");
   const noFilters = () => ({ filters: { search: "", show: "wrong" }, page: 0 });
-  let state = { split: "test", upload: null, link: false, start: false, ...noFilters() };
+  let state = { split: "test", upload: null, link: null, start: false, ...noFilters() };
   let [busy, again, timer] = [false, false, null];
+  let maxBytes = Infinity; // of an upload, once the server has told it
 
-  const request = (more) => call("bench", { visitor, ...state, ...settings(), ...more });
+  const request = (more) => page.call("analysis", { tab, ...state, ...page.settings(), ...more });
 
-  function complain(error) {
+  function showError(error) {
     Object.assign(find(".error"), { textContent: error ?? "", hidden: !error });
   }
 
@@ -34,17 +35,19 @@ function createBench(section, call, { settings, onOpen }) {
     else section.setAttribute("aria-busy", "false");
   }
 
-  function draw({ error, splits, running, share, html }) {
-    complain(error);
+  function draw({ error, splits, link, max_bytes, running, share, html }) {
+    showError(error);
     if (error) state.start = false;
+    maxBytes = max_bytes ?? maxBytes;
     if (splits && splits.join() !== source.dataset.splits) {
       source.dataset.splits = splits.join();
       source.querySelectorAll("option:not([data-upload])").forEach((option) => option.remove());
       source.prepend(...splits.map((split) => new Option(`${split} split`, split)));
       source.value = state.upload ?? state.split;
     }
-    find("[data-bench=start]").hidden = Boolean(running || html);
-    for (const part of [find("[data-bench=cancel]"), find("progress")]) part.hidden = !running;
+    if (splits) find("[type=checkbox]").checked = link;
+    find("[data-analysis=start]").hidden = Boolean(running || html);
+    for (const part of [find("[data-analysis=cancel]"), find("progress")]) part.hidden = !running;
     find("progress").value = share ?? 0;
     find(".hint").hidden = Boolean(running || html);
     panel.classList.toggle("stale", Boolean(running));
@@ -63,15 +66,15 @@ function createBench(section, call, { settings, onOpen }) {
   }
 
   async function upload(file) {
-    if (file.size > MOST_BYTES) return complain(`${file.name} is larger than ${MOST_BYTES / 1e6} MB. Split it.`);
+    if (file.size > maxBytes) return showError(`${file.name} is larger than ${maxBytes / 1e6} MB. Split it.`);
     const reader = new FileReader();
     await new Promise((done) => Object.assign(reader, { onloadend: done }).readAsDataURL(file));
-    const { error, key, questions } = await call("upload_questions", { name: file.name, content: (reader.result ?? "").split(",")[1] ?? "" });
-    if (error) return complain(error);
+    const { error, key, questions } = await page.call("upload_questions", { name: file.name, content: (reader.result ?? "").split(",")[1] ?? "" });
+    if (error) return showError(error);
     find("[data-upload]")?.remove();
     source.add(new Option(`${file.name} (${questions.toLocaleString("en")})`, key, false, true));
     source.lastChild.dataset.upload = "";
-    refresh({ upload: key, start: true, ...noFilters() });
+    refresh({ upload: key, link: null, start: true, ...noFilters() });
   }
 
   const actions = {
@@ -82,10 +85,10 @@ function createBench(section, call, { settings, onOpen }) {
   };
 
   section.addEventListener("click", async ({ target }) => {
-    const data = target.closest("[data-bench], [data-filter], [data-page], [data-download], [data-open]")?.dataset ?? {};
-    if (data.bench) actions[data.bench]();
+    const data = target.closest("[data-analysis], [data-filter], [data-page], [data-download], [data-list]")?.dataset ?? {};
+    if (data.analysis) actions[data.analysis]();
     else if (data.page) refresh({ page: Number(data.page) });
-    else if (data.open) onOpen(JSON.parse(data.open));
+    else if (data.list) refresh({ page: 0, filters: { ...("unfiltered" in data ? noFilters() : state).filters, cause: null, show: data.list } });
     else if (data.filter) {
       const value = JSON.parse(data.value);
       if (data.filter === "cause" && state.filters.show === "right") state.filters.show = "wrong";
@@ -93,7 +96,7 @@ function createBench(section, call, { settings, onOpen }) {
     } else if (data.download) {
       const view = await request({ download: data.download });
       if (view.file) download(view);
-      else complain(view.error ?? "The analysis is no longer held. Run it again.");
+      else showError(view.error ?? "The analysis is no longer held. Run it again.");
     }
   });
 
@@ -103,17 +106,23 @@ function createBench(section, call, { settings, onOpen }) {
     else if (target.type === "checkbox") refresh({ link: target.checked });
     else if (target === source) {
       const uploaded = "upload" in source.selectedOptions[0].dataset;
-      refresh({ ...(uploaded ? { upload: source.value } : { split: source.value, upload: null }), ...noFilters() });
+      refresh({ ...(uploaded ? { upload: source.value } : { split: source.value, upload: null }), link: null, ...noFilters() });
     } else if (target.files?.length) upload(target.files[0]).finally(() => (target.value = ""));
   });
 
-  return {
-    refresh: () => refresh(),
-    reset() {
-      state = { ...state, split: "test", upload: null, start: false, ...noFilters() };
-      delete source.dataset.splits;
-      panel.innerHTML = "";
-      clearTimeout(timer);
-    },
-  };
+  container.addEventListener("click", ({ target }) => {
+    const row = target.closest("[data-open]");
+    if (row) page.openQuestion(JSON.parse(row.dataset.open));
+  });
+
+  page.on("workspace", () => {
+    state = { ...state, split: "test", upload: null, link: null, start: false, ...noFilters() };
+    delete source.dataset.splits;
+    panel.innerHTML = "";
+    clearTimeout(timer);
+  });
+  for (const event of ["tab", "answer"]) page.on(event, () => page.tab() === "errors" && refresh());
+
+  const notes = container.querySelector(".notes-list");
+  if (notes) createNotesList(notes, page);
 }

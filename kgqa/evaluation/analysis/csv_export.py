@@ -1,0 +1,46 @@
+"""CSV files for a spreadsheet, in which no cell can run as a formula."""
+
+import csv
+import io
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+from kgqa.evaluation.analysis.records import Record, Row
+
+_COLUMNS = (
+    *("question", "gold", "choices", "best", "right", "cause", "gold_rank", "confidence"),
+    *("hops", "chain", "forward", "backward", "answered", "unused_words"),
+)
+_BASELINE_COLUMNS = ("best", "answered", "right", "cause", "confidence")
+
+
+def records_csv(records: Iterable[Record | Row]) -> str:
+    """Write a line for each record. The rows of a comparison also get the baseline's answer, in further columns."""
+    rows = [item if isinstance(item, Row) else Row(item) for item in records]
+    compared = _BASELINE_COLUMNS if any(row.baseline for row in rows) else ()
+    lines = (
+        [*(getattr(record, name) for name in _COLUMNS), *(getattr(baseline, name, None) for name in compared)]
+        for record, baseline in rows
+    )
+    return as_csv([*_COLUMNS, *(f"baseline_{name}" for name in compared)], lines)
+
+
+def as_csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """Write CSV that starts with a byte-order mark, by which Excel recognises UTF-8. Tuples are joined by `|`."""
+    text = io.StringIO()
+    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows([header, *(map(_escape_formula, row) for row in rows)])
+    return "\ufeff" + text.getvalue()
+
+
+def _escape_formula(cell: object) -> object:
+    """Put a `'` before text that would start a formula.
+
+    A spreadsheet that splits at semicolons ignores the quotes, so text after a semicolon is escaped too.
+    """
+    if isinstance(cell, tuple):
+        cell = "|".join(cell)
+    if not isinstance(cell, str):
+        return cell
+    parts = " ".join(cell.split()).split(";")
+    starts = (unicodedata.normalize("NFKC", part).lstrip(' "')[:1] for part in parts)
+    return ";".join("'" * (start in ("=", "+", "-", "@")) + part for start, part in zip(starts, parts, strict=True))

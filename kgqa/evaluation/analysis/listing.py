@@ -1,0 +1,68 @@
+"""Narrowing an analysis and listing its questions, in the same way for the command line, the page and HTTP."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from kgqa.errors import KgqaError
+from kgqa.evaluation.analysis.analysis import Analysis, Difference, check_cause
+from kgqa.evaluation.analysis.notes import Note, notes_by_question
+from kgqa.evaluation.analysis.records import Row
+
+Show = Literal["wrong", "right", "all", "fixed", "broken", "noted"]
+
+
+class Filters(BaseModel):
+    """The first four filters narrow every figure. `cause` and `show` depend on being right, so they narrow the list."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    search: str = Field("", max_length=300, description="words of the question, gold, the first candidate or a note")
+    hops: int | None = Field(None, description="the hop count")
+    chain: str | None = Field(None, description='as listed, such as "borders > currency"')
+    confidence: tuple[float, float] | None = Field(None, description="the least and the greatest confidence")
+    cause: str | None = Field(None, description="one of the keys that the summary lists")
+    show: Show = Field("wrong", description="the questions to list")
+
+    @property
+    def narrow_figures(self) -> bool:
+        return bool(self.search.strip() or self.confidence) or (self.hops, self.chain) != (None, None)
+
+
+@dataclass(frozen=True)
+class Selection:
+    """What a set of filters leaves of an analysis."""
+
+    whole: Analysis
+    narrowed: Analysis  # `whole` itself, unless a filter narrows the figures
+    baseline: Analysis | None
+    difference: Difference | None  # from the baseline, among the narrowed questions
+    rows: list[Row]
+    notes: dict[str, Note]  # by the question as it was asked
+
+
+def select(
+    analysis: Analysis, filters: Filters, baseline: Analysis | None = None, notes: Iterable[Note] = ()
+) -> Selection:
+    """Apply the filters. `notes` are those of the analysed workspace."""
+    check_cause(filters.cause)
+    if filters.show in ("fixed", "broken") and baseline is None:
+        raise KgqaError(f"Listing the {filters.show} questions needs a baseline to compare with.")
+    noted, narrowed = notes_by_question(notes, (record.question for record in analysis)), analysis
+    if filters.narrow_figures:
+        least, greatest = filters.confidence or (0, 1)
+        texts = {question: note.searched for question, note in noted.items()}
+        narrowed = analysis.where(filters.search, filters.hops, filters.chain, None, None, least, greatest, texts)
+    difference = None if baseline is None else analysis.against(baseline, narrowed if filters.narrow_figures else None)
+
+    if difference and filters.show in ("fixed", "broken"):
+        rows = difference.fixed if filters.show == "fixed" else difference.broken
+    elif filters.show == "noted":
+        rows = [Row(record) for record in narrowed if record.question in noted]
+    else:
+        rows = [Row(record) for record in narrowed if filters.show in ("all", "right" if record.right else "wrong")]
+    if filters.cause:
+        rows = [row for row in rows if any(record and record.cause == filters.cause for record in row)]
+    return Selection(analysis, narrowed, baseline, difference, rows, noted)
