@@ -1,1 +1,1 @@
-"""From a question to an Explanation."""
+"""Answering a question: checking its options, scoring, deciding and explaining."""

@@ -12,7 +12,11 @@ from kgqa.workspace.checkpoint import Settings
 
 
 def signs(scored: Scored, ranking: Ranking, switches: Switches) -> list[float]:
-    """A constant, how clear the question is, the first candidate's support and embedding share, and its company."""
+    """List the logistic model's features.
+
+    They are a constant, how clear the question is, the first candidate's support and its share of the embedding
+    scores, and the number of answers.
+    """
     evidence, best = scored.evidence, ranking.order[0]
     embedding = embedding_scores(evidence, switches)
     shares = np.exp(embedding - embedding.max())
@@ -28,12 +32,12 @@ def signs(scored: Scored, ranking: Ranking, switches: Switches) -> list[float]:
 
 
 def answerable(scored: Scored) -> float:
-    """It multiplies the model's chance, since a benchmark's dev questions can all be answered."""
+    """Return the chance that the graph can answer. It is kept out of the fit, as benchmarks lack counterexamples."""
     return min(output.answerable for output in scored.outputs)
 
 
 def confidence(scored: Scored, ranking: Ranking, switches: Switches, settings: Settings) -> float:
-    """A workspace that was never calibrated gives the ranking's own certainty."""
+    """Estimate the chance that the first candidate is right. Without a calibration, it is the ranking's own."""
     weights = settings.calibration if switches.graph else settings.embedding_calibration
     if not weights:
         return ranking.confidence

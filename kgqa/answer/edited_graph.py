@@ -1,4 +1,4 @@
-"""The edges that one question may walk: the workspace's own, less those cut, with those added."""
+"""The edges that one question may walk: those of the workspace, without the cut ones and with the added ones."""
 
 from collections.abc import Callable, Sequence
 
@@ -9,6 +9,7 @@ from kgqa.answer.switches import Switches, Triples
 from kgqa.errors import KgqaError
 from kgqa.graph.edges import ADDED, Edges, Ints, firsts
 from kgqa.graph.graph import Graph
+from kgqa.graph.steps import Step
 
 
 class EditedGraph:
@@ -21,7 +22,7 @@ class EditedGraph:
         self._cut, self._added = walkable(cut), walkable(added)
 
     def find(self, nodes: Ints, steps: Ints | None = None) -> tuple[Ints, Edges]:
-        """As `Edges.find`."""
+        """Find the edges that leave `nodes`, as `Edges.find` does, with the edits applied."""
         origin, edges = self._edges.find(nodes, steps)
         if self._added:
             more, added = self._added.find(nodes, steps)
@@ -40,7 +41,7 @@ class EditedGraph:
 
     def has(self, head: str, relation: str, tail: str) -> bool:
         graph = self.graph
-        step = 2 * graph.relation_ids[relation]
+        step = Step.of(graph.relation_ids[relation])
         return graph.ids[tail] in self.find(np.array([graph.ids[head]]), np.array([step]))[1].end
 
     def _codes(self, edges: Edges) -> Ints:
@@ -48,7 +49,7 @@ class EditedGraph:
 
 
 def resolve_edges(graph: Graph, named: Callable[[str], list[int]], specs: Sequence[EdgeSpec]) -> Triples:
-    """Edges as a user gave them, with the graph's own names. `named` gives the entities that a name can mean."""
+    """Turn edges as a user wrote them into triples of the graph's names. `named` finds what a name can mean."""
 
     def entities(name: str) -> list[int]:
         if (length := normalised_length(name)) <= MAX_QUESTION:
@@ -63,7 +64,7 @@ def resolve_edges(graph: Graph, named: Callable[[str], list[int]], specs: Sequen
         if len(parts) != 3:
             raise KgqaError(f"An edge is written HEAD|RELATION|TAIL, which '{spec!s:.200}' is not.")
         label = _label(graph, parts[1])
-        step = 2 * graph.relation_ids[label]
+        step = Step.of(graph.relation_ids[label])
         ends = []
         for name, leaving in ((parts[0], step), (parts[2], graph.opposite(step))):
             ends.append(graph.names[max(entities(name), key=lambda i: bool(graph.leaves[graph.kind_of[i], leaving]))])
@@ -72,7 +73,7 @@ def resolve_edges(graph: Graph, named: Callable[[str], list[int]], specs: Sequen
 
 
 def resolve_hops(graph: Graph, specs: Sequence[HopSpec], max_hops: int) -> tuple[tuple[int, str, bool], ...]:
-    """Forced hops as a user gave them. Of two for one hop, the later counts."""
+    """Turn forced hops as a user wrote them into `Switches.forced`. Of two for one hop, the later counts."""
     forced = {}
     for spec in specs:
         hop, label, *more = [*(spec.split("|", 1) if isinstance(spec, str) else spec), "", "", ""]
@@ -86,11 +87,13 @@ def resolve_hops(graph: Graph, specs: Sequence[HopSpec], max_hops: int) -> tuple
 
 
 def forced_steps(graph: Graph, switches: Switches) -> dict[int, int]:
-    """By hop, counted from 0."""
-    return {hop - 1: 2 * graph.relation_ids[label] + backwards for hop, label, backwards in switches.forced}
+    """Return the forced step of each forced hop. Hops are counted from 0 here."""
+    return {hop - 1: Step.of(graph.relation_ids[label], backwards) for hop, label, backwards in switches.forced}
 
 
 def _label(graph: Graph, typed: str) -> str:
+    if typed in graph.relation_ids:
+        return typed
     for label in graph.relations:
         if label.casefold() == typed.casefold():
             return label

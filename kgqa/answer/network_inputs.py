@@ -1,4 +1,4 @@
-"""Masked texts and a graph's labels, turned into a network's inputs. Training and answering share this."""
+"""Turning masked texts and a graph's labels into a network's inputs, for both training and answering."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -16,6 +16,8 @@ from kgqa.text.words import TOPIC, Masked, label_words, short_label
 
 
 class EncodedText(NamedTuple):
+    """A masked text after the parser and the pretrained encoder."""
+
     tree: Tree
     vectors: Tensor  # [words, encoder width]
     heads: Tensor  # [words]
@@ -34,7 +36,7 @@ def encode_texts(texts: Sequence[Masked], parser: Parser, encoder: Encoder) -> I
 
 
 def describe_graph(graph: Graph, encoder: Encoder, shape: Shape) -> GraphFeatures:
-    """For a lexical network, a dotted label is known both by all of its words and by its short form."""
+    """Encode a graph's labels. For a lexical network, a dotted label is the mean of its long and short forms."""
     relations = encoder.encode_labels([label_words(label) for label in graph.relations])
     if shape.lexical:
         relations = (relations + encoder.encode_labels([label_words(short_label(r)) for r in graph.relations])) / 2

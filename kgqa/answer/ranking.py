@@ -29,16 +29,16 @@ class Evidence:
     graph: Reals  # with several topics, the least of their sums
     support: Reals  # from 0 to 1: how sure the paths make it
     precedence: Ints  # decides between equal scores; lower comes first
-    certainty: float
+    certainty: float  # that the question was understood
 
     @property
     def forward_leader(self) -> int:
-        """Its place. A topic that a path reached is no candidate of the embedding."""
+        """The index of the candidate with the best forward score. A topic never counts, even if a path reached it."""
         return int(np.where(self.shortlisted, self.forward, -np.inf).argmax())
 
     def only_shortlisted(self) -> "Evidence":
         arrays: dict[str, Any] = {
-            name: own[self.shortlisted] for name, own in vars(self).items() if isinstance(own, np.ndarray)
+            name: array[self.shortlisted] for name, array in vars(self).items() if isinstance(array, np.ndarray)
         }
         return replace(self, **arrays)
 
@@ -47,7 +47,7 @@ class Ranking(NamedTuple):
     order: Ints  # places in the evidence, best first
     scores: Reals  # by place in the evidence
     num_answers: int
-    confidence: float
+    confidence: float  # before calibration
 
 
 def gather(
@@ -58,7 +58,10 @@ def gather(
     certainty: float,
     shortlist: Ints,
 ) -> Evidence:
-    """`backward` is the entity table and the vector that scores it. A walk comes with its likeliest chain's weight."""
+    """Collect the candidates' scores.
+
+    `backward` is the entity table and the vector that scores it. Each walk comes with its likeliest chain's weight.
+    """
     reached = walks[0][0].entities if walks else shortlist[:0]
     for walk, _ in walks[1:]:
         reached = np.intersect1d(reached, walk.entities)
@@ -83,12 +86,12 @@ def gather(
 
 
 def rescore(forward: NDArray[Any], backward: NDArray[Any], alpha: float | Reals) -> NDArray[Any]:
-    """BSEM Eq. 11."""
+    """Mix the forward and backward scores (BSEM Eq. 11)."""
     return (1 - alpha) * forward + alpha * backward
 
 
 def embedding_scores(evidence: Evidence, switches: Switches) -> Reals:
-    """Eq. 11 within the top K, and minus infinity outside it."""
+    """Score each candidate by Eq. 11 if it is in the forward top K, and as minus infinity if not."""
     return np.where(evidence.shortlisted, _rescored(evidence, switches).astype(float), -np.inf)
 
 
@@ -99,8 +102,9 @@ def _rescored(evidence: Evidence, switches: Switches) -> Floats:
 
 
 def rank(evidence: Evidence, switches: Switches, settings: Settings) -> Ranking:
-    """With the graph stage, score = g + λ (1 − g) e, so that the embedding speaks only where paths fall short.
+    """Order the candidates, and count how many of them are answers.
 
+    With the graph stage, score = g + λ (1 − g) e, so that the embedding counts only where paths fall short.
     g is the support; e is the exponential of the embedding score, as a share of the best candidate's.
     """
     scores = embedding_scores(evidence, switches)

@@ -27,5 +27,5 @@ class Switches:
 
     @property
     def shown(self) -> "Switches":
-        """For the edges that an explanation shows: without the graph stage, only stated ones."""
+        """The switches for the edges that an explanation shows. Without the graph stage, those are the stated ones."""
         return self if self.graph else replace(self, learned=False, predicted=False)

@@ -1,1 +1,1 @@
-"""Answering with choices, over a graph of concepts."""
+"""Multiple choice over a graph of concepts: everything that only the csqa and obqa workspaces need."""

@@ -24,7 +24,7 @@ class EncoderOutput(NamedTuple):
 
 
 class Adapter(nn.Module):
-    """LoRA (Hu et al. 2021): W + up · down in each adapted layer; and the head."""
+    """The low-rank updates W + up · down of LoRA (Hu et al. 2021), and the head that scores a choice."""
 
     def __init__(self, layers: Sequence[nn.Linear], width: int, rank: int) -> None:
         super().__init__()
@@ -89,7 +89,7 @@ class AdaptedEncoder:
         return dict(zip(self._upper(), zip(self.adapter.down, self.adapter.up, strict=True), strict=True))
 
     def read(self, packs: Sequence[Tensor], word_layer: int = APART) -> EncoderOutput:
-        """Where no pack has a choice, the pass ends at `word_layer`."""
+        """Encode packed questions in one batch. If none has a choice, the pass ends at `word_layer`."""
         ids, positions, segments, owners = stack(packs).to(self.device).unbind(2)
         count = int(segments.max()) // 2  # of choices
         masks = [HIDDEN * ~visible(segments, mutual)[:, None] for mutual in (False, True)]
@@ -109,16 +109,16 @@ class AdaptedEncoder:
         return EncoderOutput(scores.view(len(ids), count, 2), words)
 
     def read_each(self, packs: Sequence[Tensor], word_layer: int) -> Iterator[tuple[int, EncoderOutput]]:
-        """Each pack's place and its own row, which may be padded. They come in batches of similar length."""
+        """Encode in batches of similar length, and yield each pack's index with its output, which may be padded."""
         for places in by_size(packs, _BATCH):
             with torch.no_grad():
                 scores, words = self.read([packs[place] for place in places], word_layer)
             yield from zip(places, map(EncoderOutput, scores.cpu(), words.cpu()), strict=True)
 
     def spell(self, names: Sequence[str]) -> Tensor:
-        """[names, width]: the mean input embedding of each name's word pieces. It needs no pass of the encoder."""
+        """Return the mean input embedding of each name's word pieces, [names, width], without running the encoder."""
         pieces = self.packer.pieces(names)
-        ids = torch.tensor([piece for own in pieces for piece in own], dtype=torch.long, device=self.device)
+        ids = torch.tensor([piece for of_name in pieces for piece in of_name], dtype=torch.long, device=self.device)
         offsets = torch.tensor([0, *map(len, pieces)], device=self.device).cumsum(0)[:-1]
         return embedding_bag(ids, self.model.get_input_embeddings().weight, offsets, mode="mean").cpu()
 
@@ -128,6 +128,6 @@ def _linears(model: nn.Module) -> list[tuple[str, nn.Linear]]:
 
 
 def _members(groups: Tensor, count: int) -> Tensor:
-    """[batch, pieces] → [batch, count, pieces], whose rows average the pieces of one group."""
+    """Turn group numbers [batch, pieces] into weights [batch, count, pieces] that average each group's pieces."""
     members = (groups[:, None, :] == torch.arange(count, device=groups.device)[:, None]).float()
     return members / members.sum(2, keepdim=True).clamp(min=1)

@@ -16,7 +16,7 @@ _FORWARD, _PULL, _WORDS, _FAME, _IN_FACT = 0.7, 0.7, 1.2, 0.2, 4.0  # weights; t
 def propose(
     stem_encoder: StemEncoder, linked: LinkedStem, output: ChoiceOutput, facts: Sequence[str]
 ) -> tuple[str, ...]:
-    """The topics' best neighbours, best first.
+    """Propose the topics' most promising neighbours as choices, the best first.
 
     The forward score alone finds few answers. So a neighbour also gains from an edge that fits the question and leaves
     a rare topic, from edges to several of the question's words, from being well known, and from being named in `facts`.

@@ -11,7 +11,7 @@ from kgqa.unicode import tidy
 MAX_CONCEPTS = 40  # of one text; the longest names are kept
 _MAX_NAME = 5  # words
 _ARTICLES = frozenset(("a", "an", "the"))
-_GLUE = frozenset(  # no name in a question starts with one of these
+_FUNCTION_WORDS = frozenset(  # no name in a question starts with one of these
     (
         "of",
         "for",
@@ -38,14 +38,14 @@ _BREAKS = frozenset(",.?!:")
 
 class Concept(NamedTuple):
     entity: int
-    start: int  # the place of its first word,
-    end: int  # and the place after its last
-    share: float  # of the text's content words
+    start: int  # the place of its first word
+    end: int  # the place after its last
+    share: float  # the share of the text's content words that it covers
 
 
 class ConceptLinker:
     def __init__(self, ids: Mapping[str, int]) -> None:
-        """`ids` has the concepts' names, in lower case."""
+        """`ids` maps each concept's name, in lower case, to its entity."""
         from simplemma import lemmatize
         from spacy.lang.en.stop_words import STOP_WORDS
 
@@ -53,8 +53,8 @@ class ConceptLinker:
         self._lemma = lru_cache(50_000)(lambda word: lemmatize(word, "en").lower())
         self._lemma("loaded")  # its dictionary, which the first question would wait for
 
-    def link(self, words: Sequence[Word], glue: frozenset[str] = _GLUE) -> list[Concept]:
-        """In the order of the text. Names may overlap: "computer speakers" gives three concepts."""
+    def link(self, words: Sequence[Word], bad_starts: frozenset[str] = _FUNCTION_WORDS) -> list[Concept]:
+        """Find the concepts in the order of the text. They may overlap: "computer speakers" gives three."""
         texts = [plain(word.text) for word in words]
         content = [text not in self._empty for text in texts]
         found: dict[int, Concept] = {}
@@ -63,7 +63,7 @@ class ConceptLinker:
                 end = start + size
                 if (
                     (covered := sum(content[start:end]))
-                    and texts[start] not in glue
+                    and texts[start] not in bad_starts
                     and _BREAKS.isdisjoint(texts[start:end])
                 ):
                     for entity in self._entities(words[start:end]):
@@ -72,14 +72,14 @@ class ConceptLinker:
         return sorted(longest, key=lambda concept: (concept.start, -concept.end))
 
     def link_choice(self, choice: str) -> list[Concept]:
-        """A choice that is all stop words ("empty", "go out") can still be a concept's whole name."""
+        """Find a choice's concepts. One that is all stop words ("go out") can still be a concept's whole name."""
         words = split(choice.replace("[", " "))
         return self.link(words, frozenset()) or [
             Concept(entity, 0, len(words), 1.0) for entity in self._entities(words)
         ]
 
     def named(self, name: str) -> list[int]:
-        """The concepts that this whole name stands for, the one of that very spelling first."""
+        """Find the concepts that this whole name stands for, an exact spelling first."""
         spelled = tidy(name).lower().replace("_", " ")
         return [self._ids[spelled]] if spelled in self._ids else self._entities(split(spelled))
 

@@ -1,4 +1,4 @@
-"""All that is read of a question and its choices before any switch applies. It is cached, so a toggle costs no pass."""
+"""Encoding a question and its choices. No switch affects this, so it is cached and a toggle needs no encoder pass."""
 
 import threading
 from collections.abc import Callable, Sequence
@@ -51,12 +51,12 @@ class EncodedQuestions:
         self._recent_lock = threading.Lock()  # a toggle never waits for another visitor's pass
 
     def get(self, keys: Sequence[Key]) -> dict[Key, EncodedQuestion]:
-        """The keys must all have the same topics."""
+        """Return the encoding of each question, from the cache if it is there. All keys must have the same topics."""
         with self._recent_lock:
             found = {key: self._recent[key] for key in keys if key in self._recent}
         if missing := [key for key in dict.fromkeys(keys) if key not in found]:
             with self._lock, torch.inference_mode():
-                fresh = dict(zip(missing, self._read(missing), strict=True))
+                fresh = dict(zip(missing, self._encode(missing), strict=True))
             with self._recent_lock:
                 self._recent.update(fresh)
             found |= fresh
@@ -66,29 +66,32 @@ class EncodedQuestions:
         with self._recent_lock:
             self._recent.clear()
 
-    def _read(self, keys: Sequence[Key]) -> list[EncodedQuestion]:
+    def _encode(self, keys: Sequence[Key]) -> list[EncodedQuestion]:
         stem_encoder, encoder = self._stem_encoder, self._encoder
         linked = stem_encoder.link([key.question for key in keys], keys[0].topics)
-        items = [Item(own.text, key.choices or self._propose(own)) for own, key in zip(linked, keys, strict=True)]
+        items = [
+            Item(question.text, key.choices or self._propose(question))
+            for question, key in zip(linked, keys, strict=True)
+        ]
         if self._book:
             items = self._book.consult(items)
-        packs = [encoder.packer.pack(item, own.words) for item, own in zip(items, linked, strict=True)]
+        packs = [encoder.packer.pack(item, question.words) for item, question in zip(items, linked, strict=True)]
         reads = dict(encoder.read_each(packs, self._word_layer))
         return [
             EncodedQuestion(
-                own,
-                stem_encoder.stem(own, reads[place].words),
+                question,
+                stem_encoder.stem(question, reads[place].words),
                 item.choices,
                 list(map(stem_encoder.linker.link_choice, item.choices)),
                 stem_encoder.vectors(item.choices),
                 reads[place].scores[: len(item.choices)].clone(),
                 item.facts,
             )
-            for place, (item, own) in enumerate(zip(items, linked, strict=True))
+            for place, (item, question) in enumerate(zip(items, linked, strict=True))
         ]
 
     def _propose(self, linked: LinkedStem) -> tuple[str, ...]:
-        """`full` chooses the candidates for every variant, so that a toggle never changes them."""
+        """Propose choices with the variant `full`, whichever is asked, so that a toggle never changes them."""
         stem_encoder = self._stem_encoder
         if not linked.concepts:
             return ()

@@ -120,7 +120,7 @@ def _topics(graph: Graph, scored: ScoredChoices) -> tuple[Topic, ...]:
 
 
 def _paths(graph: Graph, scored: ScoredChoices) -> list[tuple[Path, ...]]:
-    """Each choice's heaviest paths. Those from one topic share its term of the score, in proportion to what they carry.
+    """List each choice's heaviest paths. Those from one topic share its term of the score, by what they carry.
 
     Without the graph stage they are the shortest, avoiding hubs, and unweighted.
     """

@@ -38,12 +38,12 @@ class Packer:
         self._tokenizer.encode_special_tokens = True  # a typed "<mask>" stays text
 
     def pieces(self, texts: Sequence[str]) -> list[list[int]]:
-        """Each text's word pieces, as they are inside a sentence."""
+        """Split each text into the word pieces that it would have inside a sentence."""
         encoded = self._tokenizer.encode_batch_fast([" " + text for text in texts], add_special_tokens=False)
         return [piece.ids for piece in encoded]
 
     def pack(self, item: Item, words: Sequence[Word] = ()) -> Tensor:
-        """[pieces, 4]: each piece's id, position and segment, and the place among `words` of its word, or -1."""
+        """Return [pieces, 4]: each piece's id, position and segment, and the index of its word in `words` or -1."""
         asked = self._tokenizer.encode(item.question + _CUE * item.question.endswith("?"), add_special_tokens=False)
         word_at = {char: place for place, word in enumerate(words) for char in range(word.start, word.end)}
         owners = [-1, *(word_at.get(end - 1, -1) for _, end in asked.offsets)]
@@ -60,12 +60,12 @@ class Packer:
 
 
 def stack(packs: Sequence[Tensor]) -> Tensor:
-    """[batch, pieces, 4]."""
+    """Pad packs into one tensor [batch, pieces, 4]."""
     return pad_sequence(list(packs), batch_first=True, padding_value=PADDING)
 
 
 def visible(segments: Tensor, mutual: bool) -> Tensor:
-    """[batch, pieces] → [batch, pieces, pieces]: whether the piece of a row attends to that of a column.
+    """Build the attention mask [batch, pieces, pieces]: whether a row's piece attends to a column's.
 
     When `mutual`, the question also sees the choices, and the facts see the choices that see them.
     """
@@ -75,7 +75,7 @@ def visible(segments: Tensor, mutual: bool) -> Tensor:
 
 
 def by_size(packs: Sequence[Tensor], pieces: int) -> list[list[int]]:
-    """The places of `packs`, in batches of similar lengths that hold about this many pieces."""
+    """Group the indices of `packs` into batches of similar lengths that hold about this many pieces."""
     batches: list[list[int]] = []
     for place in sorted(range(len(packs)), key=lambda place: len(packs[place])):
         if not batches or (len(batches[-1]) + 1) * len(packs[place]) > pieces:

@@ -18,6 +18,8 @@ from kgqa.text.words import Word, label_words, plain, split
 
 
 class LinkedStem(NamedTuple):
+    """A question without its choices, parsed and with its concepts found."""
+
     text: str  # as the encoder reads it
     words: Sequence[Word]
     concepts: Sequence[Concept]
@@ -29,33 +31,35 @@ class LinkedStem(NamedTuple):
 
 
 class StemEncoder:
+    """Links and parses a question's stem, and makes the tensors that a ChoiceNetwork takes."""
+
     def __init__(self, graph: Graph, parser: Parser, encoder: AdaptedEncoder, names: NameVectors) -> None:
         self.graph, self._parser, self._encoder, self._names = graph, parser, encoder, names
         self.linker = ConceptLinker(graph.ids)
         self.relations = encoder.spell([label_words(label) for label in graph.relations])
 
     def link(self, questions: Sequence[str], given: Sequence[int] = ()) -> list[LinkedStem]:
-        """Tidy questions that have words. Concepts that are `given`, or else in [brackets], are the only topics."""
+        """Link and parse tidy questions. If any concepts are `given` or in [brackets], only those are topics."""
         texts = [" ".join(question.replace("[", "").replace("]", "").split()) for question in questions]
         words = list(map(split, texts))
-        trees = self._parser.parse([tuple(plain(word.text) for word in own) for own in words])
+        trees = self._parser.parse([tuple(plain(word.text) for word in of_text) for of_text in words])
         linked = []
-        for question, text, own, tree in zip(questions, texts, words, trees, strict=True):
-            concepts = self.linker.link(own)
+        for question, text, of_text, tree in zip(questions, texts, words, trees, strict=True):
+            concepts = self.linker.link(of_text)
             bracketed = [entity for word in split(question) if word.forced for entity in self.linker.named(word.text)]
             if forced := given or bracketed:
                 found, root = {c.entity: c for c in concepts}, next(i for i, h in enumerate(tree.heads) if i == h)
                 concepts = [found.get(entity, Concept(entity, root, root + 1, 1.0)) for entity in dict.fromkeys(forced)]
-            linked.append(LinkedStem(text, own, concepts, tree))
+            linked.append(LinkedStem(text, of_text, concepts, tree))
         return linked
 
     @torch.no_grad()
     def vectors(self, names: Sequence[str]) -> Tensor:
-        """[names, 2d]."""
+        """Compute the entity vector of each name, [names, 2d]."""
         return self._names(self._encoder.spell([name.lower() for name in names]))
 
     def stem(self, linked: LinkedStem, vectors: Tensor) -> Stem:
-        """`vectors` are the encoder's, of the words; they may be padded, or lack the end of an overlong question."""
+        """Assemble the network's input. The words' `vectors` may be padded, or lack an overlong question's end."""
         concepts, degrees = linked.concepts, np.log1p(self.graph.degrees[linked.topics]).tolist()
         return Stem(
             torch.nn.functional.pad(vectors, (0, 0, 0, len(linked.words) - len(vectors))).clone(),

@@ -18,7 +18,7 @@ from kgqa.workspace.checkpoint import Settings
 
 @dataclass(frozen=True)
 class ScoredChoices:
-    """Arrays have a place for each choice. A part is 0 where its switch is off."""
+    """All the scores of a question's choices. Each array has a row for each choice."""
 
     encoded_question: EncodedQuestion
     links: Links
@@ -28,7 +28,7 @@ class ScoredChoices:
     forward: Reals
     backward: Reals | None
     graph: Reals | None
-    parts: Reals  # [choices, 4]: what the language model, the book, the embeddings and the paths add to the score
+    parts: Reals  # [choices, 4]: what the language model, the book, the embeddings and the paths add; 0 if off
     after_forward: Reals  # the score before the backward score and the graph stage
 
 
@@ -41,15 +41,15 @@ def score_choices(
     switches: Switches,
     settings: Settings,
 ) -> ScoredChoices:
-    """score = a · text + b · Eq. 11 + c · graph, which is a log-probability up to a constant."""
+    """Compute score = a · text + b · Eq. 11 + c · graph, which is a log-probability up to a constant."""
     topics, count = encoded_question.linked.topics, len(encoded_question.choices)
     links = Links.of(encoded_question.concepts, topics)
     hops = find_hops(edited_graph, topics, links.entities)
-    bridges = [subgraph_tensors(edited_graph.graph, topics, links, hops, count)] if switches.graph else []
+    subgraphs = [subgraph_tensors(edited_graph.graph, topics, links, hops, count)] if switches.graph else []
     output = network(
         Stem.stack([encoded_question.stem]),
         relations,
-        bridges,
+        subgraphs,
         count,
         forced_steps(edited_graph.graph, switches).items(),
     )
@@ -60,9 +60,8 @@ def score_choices(
     forward = against(output.forward)
     backward = against(output.backward) if switches.backward and output.backward is not None else None
     graph = output.flow.scores[0].double().numpy() if output.flow else None
-    centred = (
-        encoded_question.text - encoded_question.text.mean(0)
-    ).double().numpy() * switches.text  # only differences mean anything
+    raw = encoded_question.text
+    centred = (raw - raw.mean(0)).double().numpy() * switches.text  # only differences mean anything
     closed, text = centred[:, 0], centred[:, int(switches.book)]
     parts = [
         settings.text_weight * closed,

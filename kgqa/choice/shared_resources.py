@@ -22,7 +22,7 @@ KIND = "concept"
 
 
 def concepts_stamp() -> tuple[str, int, float]:
-    """Changes when the user's copy of ConceptNet does."""
+    """Return a value that changes when the user's copy of ConceptNet does."""
     path = conceptnet_file()
     return str(path), path.stat().st_size, path.stat().st_mtime
 

@@ -1,1 +1,1 @@
-"""The networks, the equations of both papers and their checkpoint."""
+"""The networks, and the equations of both papers."""

@@ -1,11 +1,11 @@
-"""The graph's half of stage 5: weight moves along edges, and nothing else happens to it."""
+"""The graph layer of stage 5, which moves weight along edges and does nothing else to it."""
 
 from torch import Tensor
 from torch_geometric.nn import MessagePassing
 
 
 class Uncompiled:
-    """Without this, PyTorch Geometric leaves a module for each kind of layer in the temporary folder."""
+    """A mixin that stops PyTorch Geometric from leaving a module for each kind of layer in the temporary folder."""
 
     def _set_jittable_templates(self, raise_on_error: bool = False) -> None:
         pass
@@ -21,7 +21,7 @@ class HopConv(Uncompiled, MessagePassing):
         super().__init__(aggr="sum", node_dim=0)
 
     def forward(self, x: Tensor, edge_index: Tensor, attention: Tensor, num_reached: int) -> Tensor:
-        """x [frontier], edge_index [2, edges] from the frontier to the nodes reached, attention [edges]."""
+        """Move x [frontier] along edge_index [2, edges], by attention [edges], to the `num_reached` next nodes."""
         return self.propagate(edge_index, x=x, attention=attention, size=(len(x), num_reached))
 
     def message(self, x_j: Tensor, attention: Tensor) -> Tensor:

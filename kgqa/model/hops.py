@@ -1,4 +1,4 @@
-"""The question's half of stage 5: which step fits each hop, where to stop, and whether to come back to the topic."""
+"""The hop head of stage 5: which step fits each hop, where to stop, and whether to come back to the topic."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -36,7 +36,7 @@ class Hops(NamedTuple):
         return (weights @ self.follows.T)[:, self.arrivals]
 
     def _prefixes(self) -> Tensor:
-        """[batch, hops, steps]: the log of the total potential of the chains that end with this step at this hop."""
+        """Sum, in log space, the chains that end with each step at each hop. → [batch, hops, steps]."""
         prefixes: list[Tensor] = []
         for potential in self.steps.unbind(1):
             prefixes.append(
@@ -45,7 +45,7 @@ class Hops(NamedTuple):
         return torch.stack(prefixes, 1)
 
     def log_probability(self, chains: Tensor, returns: Tensor) -> Tensor:
-        """Of `chains` [batch, n, hops], padded with -1, with the gate open where `returns` [batch, n]. → [batch, n]."""
+        """Score `chains` [batch, n, hops], padded with -1, with the gate open where `returns`. → [batch, n]."""
         taken = chains >= 0
         potential = (self.steps.gather(2, chains.mT.clamp(min=0)).mT * taken).sum(2)
         potential = potential + self.lengths.gather(1, (taken.sum(2) - 1).clamp(min=0))
@@ -54,7 +54,7 @@ class Hops(NamedTuple):
         return potential - total[:, None] + gate
 
     def marginals(self) -> tuple[Tensor, Tensor]:
-        """How well each step fits each hop, if that is taken [batch, hops, steps]; and where to stop [batch, hops]."""
+        """Return each step's chance at each hop that is taken [batch, hops, steps], and each stop's [batch, hops]."""
         prefixes, lengths = self._prefixes(), self.lengths[..., None]
         suffixes = [lengths[:, -1].expand_as(self.first)]
         for hop in range(self.steps.shape[1] - 1, 0, -1):
@@ -64,7 +64,7 @@ class Hops(NamedTuple):
 
 
 def _spread(log_potentials: Tensor, move: Callable[[Tensor], Tensor]) -> Tensor:
-    """log(move(exp(x))), without overflow."""
+    """Compute log(move(exp(x))) without overflow."""
     peak = log_potentials.detach().amax(1, keepdim=True)
     return (move((log_potentials - peak).exp()) + _TINY).log() + peak
 
@@ -72,8 +72,8 @@ def _spread(log_potentials: Tensor, move: Callable[[Tensor], Tensor]) -> Tensor:
 class HopHead(nn.Module):
     """Each hop attends to words that the hops before it left unread, and matches them to the relations' labels.
 
-    The reader's features decide only where to look. What is read there is the word's own vector, so that the
-    weights shown on the page are those of the words that chose the relation.
+    The question encoder's features decide only where to look. What is read there is the word's own vector, so
+    that the weights shown on the page are those of the words that chose the relation.
     """
 
     def __init__(self, width: int, shape: Shape) -> None:
@@ -88,9 +88,9 @@ class HopHead(nn.Module):
         self.lexical = nn.Parameter(torch.ones(2)) if shape.lexical else None  # with a relation, and against it
 
     def forward(
-        self, features: Tensor, words: Tensor, labels: Tensor, prompts: QuestionBatch, schema: GraphFeatures
+        self, features: Tensor, words: Tensor, labels: Tensor, questions: QuestionBatch, graph: GraphFeatures
     ) -> Hops:
-        """features [batch, words, width], words [batch, words, word width], labels [relations, word width]."""
+        """Take features [batch, words, width], words [batch, words, word width] and labels [relations, word width]."""
         keys, values = self.keys(features).tanh(), self.values(words)
         read, used = values.mean(1), keys.new_zeros(keys.shape[:2])
         attention, reads = [], []
@@ -103,7 +103,7 @@ class HopHead(nn.Module):
         looks = torch.stack(attention, 1)
         steps = _SCALE * torch.stack(reads, 1) @ self.labels(labels).view(-1, _WIDTH).T
         if self.lexical is not None:
-            said, named = looks @ normalize(prompts.vectors, dim=2), schema.relations - schema.relations.mean(0)
+            said, named = looks @ normalize(questions.vectors, dim=2), graph.relations - graph.relations.mean(0)
             cosines = normalize(said, dim=2) @ normalize(named).T
             steps = steps + (_LEXICAL * cosines[..., None] * self.lexical).flatten(2)
         ending = self.ending(torch.cat([*reads, features.amax(1)], 1)).float()
@@ -112,7 +112,7 @@ class HopHead(nn.Module):
             steps.float().log_softmax(2),
             ending[:, :-1].log_softmax(1),
             ending[:, -1],
-            schema.leaves[prompts.kind],
-            schema.follows,
-            schema.arrivals,
+            graph.leaves[questions.kind],
+            graph.follows,
+            graph.arrivals,
         )

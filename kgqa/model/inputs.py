@@ -1,4 +1,4 @@
-"""What a network is given: prompts, and the labels of the graph."""
+"""A network's inputs: a batch of masked questions, and the labels of the graph."""
 
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ ARC_IDS = {label: i for i, label in enumerate(ARC_LABELS)}  # any other label co
 
 
 class QuestionBatch(NamedTuple):
-    """Masked texts of one length, each with the kind of its topic. Equal lengths spare all padding."""
+    """Masked texts of one length, so that no padding is needed, each with the kind of its topic."""
 
     vectors: Tensor  # [batch, words, encoder width]
     heads: Tensor  # [batch, words]

@@ -7,12 +7,12 @@ HIDDEN = -1e4  # a score that takes an entity out of a softmax, and still fits h
 
 
 def worse(forward: Tensor, backward: Tensor, gold: Tensor) -> Tensor:
-    """Eq. 8: the lower score for an answer, and the higher one for any other entity."""
+    """Take the lower of the two scores for an answer, and the higher one for any other entity (Eq. 8)."""
     return torch.where((forward < backward) == gold, forward, backward)
 
 
 def divergence(scores: Tensor, gold: Tensor, smoothing: float, stands_for: Tensor | None = None) -> Tensor:
-    """Eq. 9: KL divergence from the smoothed labels to the softmax of the scores, averaged over questions.
+    """Compute the mean KL divergence from the smoothed labels to the softmax of the scores (Eq. 9).
 
     It also serves DSSAGN's Eq. 6, which raises the answers' scores and lowers the rest. Where the columns are a
     sample, each `stands_for` several entities, and the result estimates the divergence over all of them.
@@ -32,7 +32,7 @@ def divergence(scores: Tensor, gold: Tensor, smoothing: float, stands_for: Tenso
 
 
 def contrast(forward: Tensor, backward: Tensor, gold: Tensor, top_k: int, tau: float, weighted: bool) -> Tensor:
-    """Eq. 10, averaged over questions: each answer's backward score against the forward side's top K wrong answers.
+    """Contrast each answer's backward score with those of the top K wrong answers by the forward score (Eq. 10).
 
     γ is the softmax of the answers' forward scores or, when not `weighted`, equal. No gradient reaches `forward`.
     """

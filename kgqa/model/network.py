@@ -1,4 +1,4 @@
-"""One variant's own weights: the reader, a head for each direction, the hop head, and the judge of answerability."""
+"""The network of one variant: the question encoder, a head for each direction, the hop head and the judge."""
 
 from typing import NamedTuple
 
@@ -29,12 +29,14 @@ class PooledHead(nn.Module):
         self.layers = nn.Sequential(nn.Linear(width, hidden), nn.ReLU(), nn.Linear(hidden, out))
 
     def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:
-        """[batch, words, width] → [batch, out], and the attention [batch, words]."""
+        """Pool features [batch, words, width] into [batch, out], and return the attention [batch, words] too."""
         weights = self.attend(features).softmax(1)
         return self.layers((weights * features).sum(1)), weights[..., 0]
 
 
 class Network(nn.Module):
+    """The judge says whether the graph can answer. Checkpoints store the question encoder under the name `reader`."""
+
     def __init__(
         self, variant: Variant, shape: Shape, encoder_width: int, entity_width: int, dropout: float = 0.0
     ) -> None:
@@ -50,13 +52,13 @@ class Network(nn.Module):
         self.hop_head = HopHead(width, shape) if variant.graph else None
         self.linear = None if variant.complex_scorer else nn.Linear(entity_width, entity_width, bias=False)
 
-    def forward(self, prompts: QuestionBatch, schema: GraphFeatures) -> Output:
-        features, words = self.reader(prompts, schema.kinds)
+    def forward(self, questions: QuestionBatch, graph: GraphFeatures) -> Output:
+        features, words = self.reader(questions, graph.kinds)
         query, attention = self.forward_head(features)
         hops = None
         if self.hop_head:
-            hops = self.hop_head(features, words, self.reader.embed(schema.relations), prompts, schema)
-        returning = self.backward_reader(prompts, schema.kinds)[0] if self.backward_reader else features
+            hops = self.hop_head(features, words, self.reader.embed(graph.relations), questions, graph)
+        returning = self.backward_reader(questions, graph.kinds)[0] if self.backward_reader else features
         backward = self.backward_head(returning)[0] if self.backward_head else None
         return Output(self.judge(features)[0][:, 0], attention, query, backward, hops)
 
@@ -65,7 +67,7 @@ class Network(nn.Module):
 
 
 def probe(linear: nn.Linear | None, topics: Tensor, query: Tensor, backward: bool = False) -> Tensor:
-    """[n, 2d]: the vector whose dot product with an entity is that entity's score, by `linear` or else by ComplEx."""
+    """Return the vectors [n, 2d] whose dot product with an entity is its score, by `linear` or else by ComplEx."""
     if linear:
         return linear(topics) + query
     return backward_probe(topics, query) if backward else forward_probe(topics, query)

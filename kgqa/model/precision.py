@@ -13,14 +13,14 @@ def best_device() -> torch.device:
 
 
 def use_threads(count: int = ALL_THREADS) -> None:
-    """For what the calling thread computes from now on."""
+    """Set how many threads PyTorch uses for what the calling thread computes from now on."""
     if torch.get_num_threads() != count:
         torch.set_num_threads(count)
 
 
 @contextmanager
 def half_the_threads() -> Iterator[None]:
-    """A small network fits hardly slower so, while a thread on every core stalls as soon as one core is busy."""
+    """Use half of the threads. A small network hardly slows, and no longer stalls when another program takes a core."""
     before = torch.get_num_threads()
     use_threads(max(ALL_THREADS // 2, 1))
     try:
@@ -30,7 +30,7 @@ def half_the_threads() -> Iterator[None]:
 
 
 def has_bfloat16(device: torch.device) -> bool:
-    """Whether the hardware has bfloat16 products; emulated, they are slower than float32."""
+    """Say whether the hardware has bfloat16 products. Emulated ones are slower than float32."""
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
     return any(torch.cpu.get_capabilities().get(flag) for flag in ("avx512_bf16", "amx_bf16"))

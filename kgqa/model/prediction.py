@@ -1,4 +1,4 @@
-"""Edges that the graph lacks and ComplEx expects."""
+"""Predicting the edges that the graph lacks and ComplEx expects."""
 
 import math
 from collections.abc import Iterator
@@ -10,6 +10,7 @@ from torch import Tensor
 
 from kgqa.graph.edges import PREDICTED, Edges, Ints, as_triples
 from kgqa.graph.graph import Graph
+from kgqa.graph.steps import Step
 from kgqa.model.complex import backward_probe, forward_probe
 from kgqa.model.losses import HIDDEN
 
@@ -25,7 +26,7 @@ _CHUNK = 256
 
 @torch.no_grad()
 def predict_edges(graph: Graph, entities: Tensor, relations: Tensor) -> Edges:
-    """For each relation, and each entity at the end that has fewer partners, its likeliest missing partners.
+    """Predict the likeliest missing partners of each entity, from the end of each relation that has fewer partners.
 
     Confidence is the softmax of the ComplEx score over the entities of the right kinds, stated partners included,
     times the number of partners among which that probability is shared.
@@ -33,10 +34,10 @@ def predict_edges(graph: Graph, entities: Tensor, relations: Tensor) -> Edges:
     stated = graph.edges
     triples, confidences = [np.zeros((0, 4), np.int64)], [np.zeros(0, np.float32)]
     for step, starts, ends in _affordable(graph):
-        vector, partners = relations[step // 2], graph.partners(step)
+        vector, partners = relations[step.relation], graph.partners(step)
         table = entities[ends]
         sharpness = SHARPNESS if partners.sum() < 1.1 * len(partners) else 1.0
-        probe = backward_probe if step % 2 else forward_probe
+        probe = backward_probe if step.reversed else forward_probe
         for chunk in np.split(starts, range(_CHUNK, len(starts), _CHUNK)):
             known = stated.leaving(chunk, np.array([step]))
             rows, columns = chunk.searchsorted(known.start), ends.searchsorted(known.end)
@@ -54,8 +55,8 @@ def predict_edges(graph: Graph, entities: Tensor, relations: Tensor) -> Edges:
     return graph.both_ways(np.concatenate(triples)[surest_first], confidence[surest_first], PREDICTED)
 
 
-def _affordable(graph: Graph) -> Iterator[tuple[int, Ints, Ints]]:
-    """Each relation's step, and the entities that it is predicted from and to. Past MAX_PAIRS, not the costliest."""
+def _affordable(graph: Graph) -> Iterator[tuple[Step, Ints, Ints]]:
+    """Yield each relation's step, with the entities to predict from and to. Past MAX_PAIRS, skip the costliest."""
 
     def sides(step: int) -> tuple[Ints, Ints]:
         edges = graph.along[step]
@@ -63,14 +64,15 @@ def _affordable(graph: Graph) -> Iterator[tuple[int, Ints, Ints]]:
         return np.flatnonzero(_like(graph, edges.start, USUAL_START)), np.flatnonzero(ends)
 
     both = ((there, graph.opposite(there)) for there in range(0, graph.num_steps, 2) if len(graph.along[there]))
-    steps = np.array([max(own, key=lambda step: len(graph.partners(step))) for own in both], np.int64)
+    steps = np.array([max(pair, key=lambda step: len(graph.partners(step))) for pair in both], np.int64)
     pairs = np.array([math.prod(map(len, sides(step))) for step in steps])
     cheapest = pairs.argsort(kind="stable")
-    return ((step, *sides(step)) for step in np.sort(steps[cheapest[pairs[cheapest].cumsum() <= MAX_PAIRS]]).tolist())
+    chosen = np.sort(steps[cheapest[pairs[cheapest].cumsum() <= MAX_PAIRS]])
+    return ((Step(step), *sides(step)) for step in chosen.tolist())
 
 
 def _like(graph: Graph, members: Ints, share: float) -> NDArray[np.bool_]:
-    """By entity: `members`, and every entity of a kind of which they are at least that share."""
+    """Mark `members`, and every entity of a kind of which they make up at least that share."""
     chosen = np.zeros(len(graph.entities), bool)
     chosen[members] = True
     return chosen | (np.bincount(graph.kind_of, chosen) >= share * np.bincount(graph.kind_of))[graph.kind_of]

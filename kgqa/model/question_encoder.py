@@ -22,7 +22,7 @@ class DependencyMixer(nn.Module):
         self.mix = nn.Linear(2 * width, width)
 
     def forward(self, words: Tensor, heads: Tensor, arcs: Tensor) -> Tensor:
-        """[batch, words, width] → the same shape."""
+        """Mix words [batch, words, width] along the tree. The result has the same shape."""
         length = words.shape[1]
         attached = nn.functional.one_hot(heads, length) * (1 - torch.eye(length, device=words.device))
         down, up = nn.functional.embedding(arcs, self.gates).sigmoid().chunk(2, -1)
@@ -41,18 +41,20 @@ class WordGCN(nn.Module):
         self.convolution = _Convolution(width, out, bias=False)
 
     def forward(self, words: Tensor, heads: Tensor, concepts: Tensor, concept_at: Tensor) -> Tensor:
-        """[batch, words, width], and concepts [batch, n, width] each at a word or at -1 → [batch, words, out]."""
+        """Convolve words [batch, words, width] with concepts [batch, n, width], each attached to a word or to -1."""
         batch, length, _ = words.shape
         size = length + concepts.shape[1]
         nodes = torch.cat([words, concepts], 1).flatten(0, 1)
-        own = torch.arange(len(nodes), device=words.device)
+        index = torch.arange(len(nodes), device=words.device)
         places = torch.cat([heads, concept_at], 1)
-        parent = torch.where(places.flatten() < 0, own, (places + own[::size, None]).flatten())
-        edge_index = torch.stack([torch.cat([own, parent]), torch.cat([parent, own])])
+        parent = torch.where(places.flatten() < 0, index, (places + index[::size, None]).flatten())
+        edge_index = torch.stack([torch.cat([index, parent]), torch.cat([parent, index])])
         return self.convolution(nodes, edge_index).relu().view(batch, size, -1)[:, :length]
 
 
 class QuestionEncoder(nn.Module):
+    """Turns the pretrained encoder's word vectors and the dependency tree into features for the heads."""
+
     def __init__(self, encoder_width: int, shape: Shape, variant: Variant, dropout: float) -> None:
         super().__init__()
         width = shape.width
@@ -64,18 +66,18 @@ class QuestionEncoder(nn.Module):
         self.width = width + GCN_WIDTH * variant.gcn
 
     def embed(self, vectors: Tensor) -> Tensor:
-        """Encoder vectors, of words or of labels, in the reader's own space."""
+        """Project the pretrained encoder's vectors, of words or of labels, to this network's width."""
         return self.project(nn.functional.layer_norm(vectors, vectors.shape[-1:]))
 
-    def forward(self, prompts: QuestionBatch, kinds: Tensor) -> tuple[Tensor, Tensor]:
-        """→ features [batch, words, self.width], and the words' own vectors [batch, words, shape.width].
+    def forward(self, questions: QuestionBatch, kinds: Tensor) -> tuple[Tensor, Tensor]:
+        """Return features [batch, words, self.width], and the words' own vectors [batch, words, shape.width].
 
         The topic stays masked: only its kind is added to its word.
         """
-        concept, at = self.embed(kinds)[prompts.kind][:, None], prompts.topic_at[:, None]
-        words = self.words(prompts.vectors)
+        concept, at = self.embed(kinds)[questions.kind][:, None], questions.topic_at[:, None]
+        words = self.words(questions.vectors)
         words = words + (torch.arange(words.shape[1], device=words.device) == at)[..., None] * concept
-        return self.mix(words, prompts.heads, prompts.arcs, concept, at), words
+        return self.mix(words, questions.heads, questions.arcs, concept, at), words
 
     def words(self, vectors: Tensor) -> Tensor:
         words = self.embed(vectors)
@@ -85,7 +87,7 @@ class QuestionEncoder(nn.Module):
         return words
 
     def mix(self, words: Tensor, heads: Tensor, arcs: Tensor, concepts: Tensor, concept_at: Tensor) -> Tensor:
-        """The two branches, side by side. Without syntax, the word GCN joins each word to the one before it."""
+        """Run both branches and join their features. Without syntax, the GCN links each word to the one before it."""
         features = self.lstm(words)[0] if self.lstm else words
         if self.syntax:
             features = self.syntax(features, heads, arcs)

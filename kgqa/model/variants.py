@@ -19,7 +19,7 @@ class Variant:
 
     @property
     def before_contrast(self) -> "Variant":
-        """Variants that agree on this get the same weights from the first phase of training, which is run once."""
+        """The variant as the first phase of training sees it. That phase is run once for all that agree on this."""
         return replace(self, contrast=False, weights=False)
 
 
@@ -35,8 +35,8 @@ VARIANTS = {
         Variant("no-joint", "The two directions learn apart.", joint=False),
         Variant("no-contrast", "No contrast learning for the backward score.", contrast=False, weights=False),
         Variant("no-weights", "Contrast learning without the weights γ.", weights=False),
-        Variant("no-syntax", "No dependency tree in the reader.", syntax=False),
-        Variant("no-gcn", "No word GCN in the reader.", gcn=False),
+        Variant("no-syntax", "No dependency tree in the question encoder.", syntax=False),
+        Variant("no-gcn", "No word GCN in the question encoder.", gcn=False),
         Variant("linear-scorer", "A linear layer in place of ComplEx.", complex_scorer=False),
     )
 }
