@@ -19,6 +19,7 @@ from pykeen.triples import CoreTriplesFactory
 from torch import Tensor
 
 from kgqa.datasets.benchmark import Benchmark
+from kgqa.graph.steps import steps_of
 from kgqa.model.complex import backward_probe, forward_probe
 from kgqa.training.embedding import GraphEmbedding
 from kgqa.training.recipe import Recipe
@@ -31,6 +32,7 @@ Scorer = Callable[[Tensor, bool], Tensor]  # from triples, and whether heads are
 
 
 def held_out() -> Tensor:
+    """Return removed triples whose two ends still have edges in the half graph."""
     kept, linked = set(map(tuple, HALF.triples[:, :3].tolist())), HALF.degrees > 0
     rows = [row for row in WHOLE.triples[:, :3].tolist() if tuple(row) not in kept and linked[row[::2]].all()]
     return torch.from_numpy(np.random.default_rng(0).permutation(rows)[:1000])
@@ -43,10 +45,10 @@ def mrr(score: Scorer, triples: Tensor) -> float:
         for batch in triples.split(250):
             start, end = (batch[:, 2], batch[:, 0]) if heads else (batch[:, 0], batch[:, 2])
             scores = score(batch, heads)
-            own = scores.gather(1, end[:, None])
-            row, true = WHOLE.edges.find(start.numpy(), 2 * batch[:, 1].numpy() + heads)
+            gold = scores.gather(1, end[:, None])
+            row, true = WHOLE.edges.find(start.numpy(), steps_of(batch[:, 1].numpy(), heads))
             scores[row, true.end] = -torch.inf
-            ranks.append(1 + (scores > own).sum(1) + (scores == own).sum(1) / 2)
+            ranks.append(1 + (scores > gold).sum(1) + (scores == gold).sum(1) / 2)
     return float(torch.cat(ranks).reciprocal().mean())
 
 
@@ -87,8 +89,8 @@ def ours() -> Iterator[Scorer]:
         yield score
 
 
-def course(fitting: Iterator[Scorer], triples: Tensor, enough: float = 1.0) -> tuple[float, float]:
-    """The best MRR within the budget, or the first that is `enough`, and the seconds of training that it took."""
+def best_within_budget(fitting: Iterator[Scorer], triples: Tensor, enough: float = 1.0) -> tuple[float, float]:
+    """Return the best MRR, or the first that is `enough`, and the seconds of training that it took."""
     spent, best = 0.0, (0.0, 0.0)
     while spent < BUDGET and best[0] < enough:
         started = time.perf_counter()
@@ -101,11 +103,11 @@ def course(fitting: Iterator[Scorer], triples: Tensor, enough: float = 1.0) -> t
 def main() -> None:
     triples, sampled = held_out(), {"negative_sampler_kwargs": {"num_negs_per_pos": 8}}
     results = {
-        "PyKEEN, every entity scored": course(pykeen(LCWATrainingLoop), triples),
-        "PyKEEN, 8 negatives": course(pykeen(SLCWATrainingLoop, **sampled), triples),
+        "PyKEEN, every entity scored": best_within_budget(pykeen(LCWATrainingLoop), triples),
+        "PyKEEN, 8 negatives": best_within_budget(pykeen(SLCWATrainingLoop, **sampled), triples),
     }
     target, seconds = max(results.values())
-    results["ours, until it is as good"] = course(ours(), triples, target)
+    results["ours, until it is as good"] = best_within_budget(ours(), triples, target)
     print("| | filtered MRR | seconds | share of PyKEEN's time |\n|---|--:|--:|--:|")
     for title, (value, spent) in results.items():
         print(f"| {title} | {value:.3f} | {spent:.1f} | {spent / seconds:.2f} |")

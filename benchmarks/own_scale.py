@@ -37,7 +37,7 @@ SIZES = {"person": 0.1, "product": 0.05, "book": 0.04, "company": 0.012, "city":
 
 
 def write_graph(path: Path, triples: int) -> None:
-    """An entity for every five triples. Tails are drawn unevenly, so there are hubs."""
+    """Write a graph with an entity for every five triples. Tails are drawn unevenly, so there are hubs."""
     rng, syllables = np.random.default_rng(0), np.array([c + v for c in "bdfgklmnprstvz" for v in "aeiou"])
 
     def name(parts: list[str]) -> str:
@@ -59,7 +59,7 @@ def write_graph(path: Path, triples: int) -> None:
 
 
 def run(*arguments: object) -> tuple[float, float, str]:
-    """Seconds, peak gigabytes, and the last line printed."""
+    """Run a kgqa command, and return its seconds, its peak gigabytes, and the last line that it printed."""
     started = time.perf_counter()
     with subprocess.Popen(
         [sys.executable, "-m", "kgqa", *map(str, arguments)],
@@ -73,6 +73,7 @@ def run(*arguments: object) -> tuple[float, float, str]:
 
 
 def measure(title: str, graph: Path, out: Path) -> str:
+    """Train on a graph and ask it, and return the table's row."""
     training, memory, printed = run("train", "--graph", graph, "--out", out, "--json")
     result = json.loads(printed)
     first, _, _ = run("ask", "--workspace", out, result["examples"][0])

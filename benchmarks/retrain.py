@@ -12,8 +12,8 @@ from pathlib import Path
 import psutil
 
 
-def run(command: list[str]) -> int:
-    """The most memory that it and its workers held together, sampled every second. Shared pages count once."""
+def peak_memory(command: list[str]) -> int:
+    """Run a command, and return the most bytes that it and its workers held at once. Shared pages count once."""
     peak = 0
     with psutil.Popen(command) as process:
         while process.poll() is None:
@@ -35,7 +35,7 @@ def main() -> None:
         if out.with_name(f"{recipe}.work").exists():
             sys.exit(f"{out}.work would be resumed, which is no measure of training. Remove it first.")
         started = time.perf_counter()
-        peak = run([sys.executable, "-m", "kgqa", "train", recipe, "--out", str(out), "--force", *passed_on])
+        peak = peak_memory([sys.executable, "-m", "kgqa", "train", recipe, "--out", str(out), "--force", *passed_on])
         print(f"{recipe}: {(time.perf_counter() - started) / 60:.1f} minutes, {peak / 1e9:.1f} GB", flush=True)
 
 

@@ -1,4 +1,4 @@
-"""The one error that users are meant to read."""
+"""The exception whose message is shown to users without a traceback."""
 
 
 class KgqaError(Exception):

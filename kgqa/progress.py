@@ -1,4 +1,4 @@
-"""Telling whoever waits what is being loaded or trained."""
+"""Progress reports, which go to the terminal unless a caller listens for them."""
 
 import io
 import sys
@@ -11,7 +11,7 @@ from tqdm import tqdm
 
 Item = TypeVar("Item")
 Listener = Callable[[str, float | None], None]
-"""It gets a step's description, and the share of it that is done where that is known."""
+"""A listener gets a step's description, and the share of it that is done where that is known."""
 
 
 def _to_terminal(step: str, share: float | None) -> None:
@@ -24,12 +24,13 @@ _listener: ContextVar[Listener] = ContextVar("listener", default=_to_terminal)
 
 
 def report(step: str, share: float | None = None) -> None:
-    """An empty step says that the wait is over."""
+    """Report what is being done. An empty `step` says that the work has finished."""
     _listener.get()(step, share)
 
 
 @contextmanager
 def listening(listener: Listener) -> Iterator[None]:
+    """Send the reports that are made within the block to `listener`."""
     token = _listener.set(listener)
     try:
         yield
@@ -38,14 +39,14 @@ def listening(listener: Listener) -> Iterator[None]:
 
 
 def track(items: Iterable[Item], step: str, total: int | None = None) -> Iterable[Item]:
-    """With a bar in a terminal, or else with reports to the listener."""
+    """Iterate over `items` with a progress bar in a terminal, or with reports to the listener if there is one."""
     if _listener.get() is _to_terminal:
         return tqdm(items, step, total, leave=False, disable=None)
     return bar_for(step)(items, total=total, mininterval=0.25)
 
 
 def bar_for(step: str) -> type[tqdm]:
-    """A tqdm class that reports as `step`, from any thread."""
+    """Return a tqdm class that reports as `step`, from any thread."""
     listener = _listener.get()
 
     class Bar(tqdm):

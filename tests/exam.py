@@ -1,6 +1,6 @@
 """A made-up exam in the layouts of CommonsenseQA, OpenBookQA and ConceptNet, and a tiny encoder that knows nothing.
 
-Each thing is kept in one place, which only the graph says: the test questions ask about things that training never met.
+Each thing is kept in one place, which only the graph says: the test questions ask about things that training never saw.
 """
 
 import json

@@ -31,7 +31,7 @@ def test_a_multiple_choice_checkpoint_holds_no_table_of_concepts(name):
     assert {path.stem for path in folder.iterdir()} == {*variants, "adapter", "tables", "workspace", "results"}
     assert all(key.startswith("layers.") for key in load_file(folder / "tables.safetensors"))
     measured = json.loads((RECIPES / f"dssagn/results/{name}.json").read_bytes())["test"]["models"]
-    assert all(measured[variant]["hits@1"] == own["hits@1"] for variant, own in read_results(folder).items())
+    assert all(measured[variant]["hits@1"] == row["hits@1"] for variant, row in read_results(folder).items())
 
 
 def test_the_shipped_csqa_answers_with_and_without_choices(real_data):

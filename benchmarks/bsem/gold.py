@@ -10,6 +10,7 @@ from kgqa.datasets.webqsp import WebQSP
 from kgqa.formats.graph_folder import read_text
 from kgqa.formats.questions import Question
 from kgqa.graph.graph import Chain
+from kgqa.graph.steps import Step
 from kgqa.text.words import BRACKETED
 
 RELATIONS = {
@@ -27,7 +28,7 @@ RELATIONS = {
 
 
 def gold_query(benchmark: Benchmark) -> float:
-    """Its hits@1 on test, when one of the entities that it reaches is picked at random."""
+    """Return the gold query's hits@1 on test, when one of the entities that it reaches is picked at random."""
     graph, shares = benchmark.graph, []
     for question, chain in annotated(benchmark):
         reached = graph.follow(graph.ids[BRACKETED.findall(question.text)[0]], chain)
@@ -36,6 +37,7 @@ def gold_query(benchmark: Benchmark) -> float:
 
 
 def annotated(benchmark: Benchmark) -> Iterator[tuple[Question, Chain]]:
+    """Yield each test question with the chain that the publisher annotated."""
     if isinstance(benchmark.reader, WebQSP):
         yield from benchmark.reader.annotated("test")
         return
@@ -46,4 +48,4 @@ def annotated(benchmark: Benchmark) -> Iterator[tuple[Question, Chain]]:
     for question, kind in zip(questions, (line for path in files for line in read_text(path).split()), strict=True):
         roles = kind.split("_to_")
         pairs = pairwise(roles)
-        yield question, tuple(2 * ids[RELATIONS[b]] if a == "movie" else 2 * ids[RELATIONS[a]] + 1 for a, b in pairs)
+        yield question, tuple(Step.of(ids[RELATIONS[b if a == "movie" else a]], a != "movie") for a, b in pairs)

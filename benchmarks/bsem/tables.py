@@ -41,8 +41,8 @@ def ours(name: str, model: str) -> str:
 
 
 def accuracy(caption: str, columns: dict[str, str]) -> None:
-    def both(own: str, name: str, papers: str) -> list[str]:
-        return [papers, own] if name in BSEM else [own]
+    def both(measured: str, name: str, papers: str) -> list[str]:
+        return [papers, measured] if name in BSEM else [measured]
 
     rows = [["", *(cell for title, name in columns.items() for cell in both(title, name, "paper"))]]
     for model, title in {"gold": "gold query", **MODELS}.items():
@@ -66,8 +66,8 @@ def main() -> None:
     claims = [[title, *(gain(name, claim) for name in names)] for claim, title in CLAIMS.items()]
     alphas = ["BSEM's α, from dev", *(str(RESULTS[name]["models"]["full"]["alpha"]) for name in names)]
     show("Each claimed gain in points, with its p-value:", [["", *titles], *claims, alphas])
-    own = {"full": "`full`", "full, no learned edges": "with predicted edges in place of learned ones"}
-    rows = [[title, *(ours(f"full-{name}", model) for name in HALF.values())] for model, title in own.items()]
+    models = {"full": "`full`", "full, no learned edges": "with predicted edges in place of learned ones"}
+    rows = [[title, *(ours(f"full-{name}", model) for name in HALF.values())] for model, title in models.items()]
     show("The project's own model on MetaQA's half graph, one for each hop count:", [["", *HALF], *rows])
     print(f"On WebQSP's half graph: {ours('full-webqsp-half', 'full')}; gold query {ours('full-webqsp-half', 'gold')}.")
 

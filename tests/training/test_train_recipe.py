@@ -26,6 +26,19 @@ head_width = 16
 contrast_steps = 10
 """
 
+WITHOUT_TEXT_LIBRARIES = """
+import sys
+
+class Uninstalled:
+    def find_spec(name, *_):
+        if name in ("spacy", "transformers", "gradio"):
+            raise ModuleNotFoundError(name)
+
+sys.meta_path.insert(0, Uninstalled)
+from kgqa.cli.main import main
+sys.exit(main())
+"""
+
 
 @pytest.fixture
 def recipe(tmp_path, library):
@@ -44,10 +57,7 @@ def test_training_resumes_fits_without_spacy_and_leaves_a_workspace_that_answers
     command = ["train", str(recipe), "--out", str(out)]
     assert main([*command, "--until", "prepare"]) == 0
 
-    without = (
-        "import sys; sys.modules.update(spacy=None, transformers=None, gradio=None); from kgqa.cli.main import main"
-    )
-    subprocess.run([sys.executable, "-c", f"{without}; sys.exit(main({[*command, '--until', 'fit']}))"], check=True)
+    subprocess.run([sys.executable, "-c", WITHOUT_TEXT_LIBRARIES, *command, "--until", "fit"], check=True)
     assert not out.exists()
 
     monkeypatch.setattr(variants, "fit_jointly", lambda *_: pytest.fail("fitted again"))
