@@ -11,7 +11,7 @@ const root = element.querySelector("#kgqa");
 const $ = (selector) => root.querySelector(selector);
 const { emit, ...events } = createEvents(root);
 const calls = createCalls($(".password"));
-const store = createStore(calls.call, emit, initialState(null));
+const store = createStore(calls.call, emit);
 const link = createLink();
 const panels = createPanels(root);
 const tabButtons = createButtonRow($("nav.views"), "view");
@@ -62,7 +62,7 @@ else if ($(".upload-tab")) {
 function showTab(name) {
   root.dataset.tab = tabButtons.has(name) ? name : "ask";
   tabButtons.press(page.tab());
-  if (store.state().workspace) emit("tab", page.tab());
+  if (firstWorkspace) emit("tab", page.tab());
 }
 
 function remember() {
@@ -83,24 +83,39 @@ async function listWorkspaces() {
   panels.fill("workspaces", html);
   firstWorkspace = first;
   const { workspace } = store.state();
-  if (workspace && !workspaceButtons.has(workspace)) openWorkspace(first, askTab.typedQuestion());
+  if (store.shown() && !workspaceButtons.has(workspace)) openWorkspace(first, askTab.typedQuestion());
   else workspaceButtons.press(workspace);
 }
 
-// Shows what the address says: when the page loads, and after Back or Forward.
-async function followLink() {
+// Returns the state that the address describes, and shows its question at once.
+function readLink() {
   const { tab, ...linked } = link.read();
-  const [previous, state] = [store.state().workspace, { ...initialState(firstWorkspace), ...linked, fresh: true }];
-  if (previous || state.question) askTab.showQuestion(state.question, Array.isArray(state.choices) ? state.choices : []);
-  const answered = store.update(state);
-  if (previous && previous !== state.workspace) emit("workspace", state.workspace);
+  const state = { ...initialState(firstWorkspace), ...linked, fresh: true };
+  askTab.showQuestion(state.question, Array.isArray(state.choices) ? state.choices : []);
+  return { tab, state, isBare: !Object.keys(linked).length };
+}
+
+// The page is served before the model has loaded, and a question that is asked meanwhile must not be lost.
+async function start() {
+  const { tab, state, isBare } = readLink();
+  store.restore(state);
   showTab(tab);
-  await answered;
-  const error = $(".error[data-for-view]:not([hidden])")?.textContent;
-  if (!error || store.shown() || !Object.keys(linked).length) return;
-  openWorkspace(firstWorkspace, { question: "", choices: [] });
-  await store.update({});
-  page.showError(`The link could not be followed. ${error}`);
+  if (window.top === window && matchMedia("(pointer: fine)").matches) $("#question").focus({ preventScroll: true });
+  await listWorkspaces();
+  const error = await store.update({ workspace: store.state().workspace ?? firstWorkspace });
+  if (error && !store.shown() && !isBare) {
+    openWorkspace(firstWorkspace, { question: "", choices: [] });
+    await store.update({});
+    page.showError(`The link could not be followed. ${error}`);
+  }
+  emit("tab", page.tab());
+}
+
+function followHistory() {
+  const [previous, { tab, state }] = [store.state().workspace, readLink()];
+  store.update(state);
+  if (previous !== state.workspace) emit("workspace", state.workspace);
+  showTab(tab);
 }
 
 page.on("busy", () => root.setAttribute("aria-busy", "true"));
@@ -114,15 +129,15 @@ page.on("settled", ({ error, control, stale }) => {
   root.setAttribute("aria-busy", "false");
 });
 page.onAction("tab", (button) => {
+  const shown = store.shown()?.state;
+  // A question that failed would fail again with every switch that is flipped in the Errors tab.
+  if (root.classList.contains("stale-answer") && shown?.workspace === store.state().workspace) askTab.open(shown.question, shown.choices);
   showTab(button.dataset.view);
-  if (store.shown()) remember();
+  if (shown) remember();
 });
 page.onClick("workspace", ({ workspace, question }) => {
   if (page.tab() === "upload") showTab("ask");
   openWorkspace(workspace, question ? { question, choices: [] } : askTab.typedQuestion());
 });
-addEventListener("popstate", followLink);
-
-showTab(link.read().tab);
-if (window.top === window && matchMedia("(pointer: fine)").matches) $("#question").focus({ preventScroll: true });
-listWorkspaces().then(followLink);
+addEventListener("popstate", followHistory);
+start();

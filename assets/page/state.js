@@ -30,7 +30,8 @@ function sameJson(a, b) {
 }
 
 // Emits "busy", then "view" for every reply, and at last "settled" with the error, if the last request had one.
-function createStore(call, emit, state) {
+function createStore(call, emit) {
+  let state = initialState(null);
   let shown = null; // the last state that was drawn, with its view
   let running = null;
   let control = null; // the control that made the last change, beside which an error belongs
@@ -52,6 +53,7 @@ function createStore(call, emit, state) {
     if (!view.error || isShown()) state = shown.state;
     running = null;
     emit("settled", { error: view.error, control, stale: !isShown() });
+    return view.error;
   }
 
   // The server fills in the first example, and spells the edits as the graph does.
@@ -59,6 +61,7 @@ function createStore(call, emit, state) {
     return { ...sent, fresh: false, question, choices, cut, add: added, omit: omitted, force: forced };
   }
 
+  // Resolves, once the page has caught up, with the error if there was one.
   function update(changes, changedBy = null) {
     state = { ...state, find_cut: false, ...changes };
     control = changedBy;
@@ -68,6 +71,7 @@ function createStore(call, emit, state) {
   return {
     state: () => state,
     shown: () => shown,
+    restore: (linked) => (state = linked),
     update,
     append: (list, items, changedBy) => update({ [list]: [...state[list], ...items] }, changedBy),
     remove: (list, item) => update({ [list]: state[list].filter((other) => !sameJson(other, item)) }),
