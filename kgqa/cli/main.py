@@ -27,19 +27,30 @@ def main(argv: Sequence[str] | None = None) -> int:
         options.run(options)
         sys.stdout.flush()  # so that a full disk or a closed pipe is met here, and not as Python exits
     except KgqaError as error:
-        print(f"kgqa: {error}", file=sys.stderr)
-        return 1
+        return _fail(str(error))
     except BrokenPipeError:  # `kgqa ask --file ... | head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _discard_output()
     except OSError as error:
-        print(f"kgqa: {f'{error.filename}: ' if error.filename else ''}{error.strerror or error}.", file=sys.stderr)
-        return 1
+        return _fail(f"{f'{error.filename}: ' if error.filename else ''}{error.strerror or error}.")
     except MemoryError:
-        print("kgqa: There is not enough memory for this.", file=sys.stderr)
-        return 1
+        return _fail("There is not enough memory for this.")
     except KeyboardInterrupt:
         return 130
     return 0
+
+
+def _fail(message: str) -> int:
+    try:
+        sys.stdout.flush()
+    except OSError:
+        _discard_output()
+    print(f"kgqa: {message}", file=sys.stderr)
+    return 1
+
+
+def _discard_output() -> None:
+    """Point standard output at nothing, or Python would fail to flush it once more as it exits."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _parser() -> argparse.ArgumentParser:

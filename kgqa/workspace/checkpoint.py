@@ -112,7 +112,8 @@ def read_manifest(folder: Path) -> Manifest:
     except ValidationError as error:
         first = error.errors()[0]
         raise damaged(folder / MANIFEST, f"{'.'.join(map(str, first['loc']))}: {first['msg']}") from error
-    if "full" not in manifest.variants or not manifest.variants.keys() <= VARIANTS.keys():
+    is_trained = manifest.variants or manifest.sha256  # a workspace may also be a graph alone
+    if is_trained and not {"full"} <= manifest.variants.keys() <= VARIANTS.keys():
         raise damaged(folder / MANIFEST, "its variants are not those that kgqa trains")
     return manifest
 

@@ -36,7 +36,7 @@ class WorkspaceData:
             self.benchmark = Benchmark(manifest.graph, manifest.half, manifest.only_hops)
             self.graph, cure = self.benchmark.graph, f"Restore the publisher's files in {self.benchmark.folder}."
         else:
-            self.graph = _stored_graph(folder, manifest)
+            self.graph = stored_graph(folder, manifest)
             cure = "Restore the graph's files, or train again with `kgqa train`."
         if self.graph.fingerprint != manifest.fingerprint:
             raise KgqaError(
@@ -84,7 +84,7 @@ def _shipped_phrases(manifest: Manifest) -> Path | None:
     return ASSETS / "phrases" / f"{manifest.graph}.toml" if manifest.graph in BENCHMARKS else None
 
 
-def _stored_graph(folder: Path, manifest: Manifest) -> Graph:
+def stored_graph(folder: Path, manifest: Manifest) -> Graph:
     """The graph that the model saw: the workspace's own copy, or else the edition of a built-in graph that fits."""
     verified, sources = verify_files(folder, f"{GRAPH_FOLDER}/"), [folder / GRAPH_FOLDER]
     if not verified and manifest.graph in BUILT_IN:
