@@ -1,5 +1,7 @@
 """Small operations on NumPy and Arrow arrays that the graph and its queries share."""
 
+from collections.abc import Sequence
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -11,6 +13,8 @@ from kgqa.graph.edges import Ints, firsts
 
 Bools = NDArray[np.bool_]
 Doubles = NDArray[np.float64]
+
+_FEW_ROWS = 300
 
 
 def as_array(values: Any, type: pa.DataType | None = None) -> pa.Array:
@@ -52,6 +56,36 @@ def group_codes(first: NDArray[Any], *others: NDArray[Any]) -> tuple[Ints, int]:
         more, values = factorize(column)
         codes, distinct = factorize(codes * len(values) + more)
     return codes, len(distinct)
+
+
+def distinct_rows(columns: Sequence[NDArray[Any]]) -> Ints:
+    """Return the first of each set of rows that are equal in every column, in the sorted order of those rows."""
+    order, is_first = _sorted_rows(columns)
+    return order[is_first]
+
+
+def ranked_groups(columns: Sequence[NDArray[Any]]) -> tuple[Ints, Ints]:
+    """Number the distinct rows in sorted order. Return each row's number, and the first row that has each number."""
+    order, is_first = _sorted_rows(columns)
+    groups = np.empty_like(order)
+    groups[order] = is_first.cumsum() - 1
+    return groups, order[is_first]
+
+
+def _sorted_rows(columns: Sequence[NDArray[Any]]) -> tuple[Ints, Bools]:
+    """Sort rows stably by columns of floats, or of integers from -1 up. Also say which differ from the row before."""
+    size = len(columns[0])
+    if size > _FEW_ROWS and all(column.dtype.kind == "i" for column in columns):
+        widths, row_bits = [(int(column.max()) + 1).bit_length() for column in columns], size.bit_length()
+        if sum(widths) + row_bits < 64:  # NumPy sorts plain integers many times faster than it sorts indices
+            packed, shift = np.arange(size), row_bits
+            for column, width in zip(reversed(columns), reversed(widths), strict=True):
+                packed |= (column + 1) << shift
+                shift += width
+            packed.sort()
+            return packed & ((1 << row_bits) - 1), firsts(packed >> row_bits)
+    order = np.lexsort(columns[::-1])
+    return order, reduce(np.logical_or, [firsts(column[order]) for column in columns])
 
 
 def first_rows(codes: Ints, count: int) -> Ints:

@@ -18,8 +18,8 @@ from kgqa.graph.arrays import (
     lists_by_owner,
     sorted_codes,
 )
-from kgqa.graph.edges import Ints, firsts, sorted_set
-from kgqa.graph.graph import EdgeValues, Entity, Graph
+from kgqa.graph.edges import EdgeValues, Ints, firsts, sorted_set
+from kgqa.graph.graph import Entity, Graph
 from kgqa.graph.namesakes import Links, unique_names
 from kgqa.graph.nodes import Nodes
 from kgqa.graph.values import TEXT, THING, plain_texts, stored_numbers, type_of

@@ -1,6 +1,6 @@
 """Walkable edges, sorted so that a frontier's edges are found without looking at the rest."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
@@ -84,6 +84,19 @@ class Edges:
         if steps is None:
             return self.find(nodes)[1]
         return self.find(nodes.repeat(len(steps)), np.tile(steps, len(nodes)))[1]
+
+
+@dataclass(frozen=True, eq=False)
+class EdgeValues:
+    """The values on the edges of one relation, such as a quantity or a role, with a row for each time it was stated.
+
+    Every triple of the relation has at least one row. A customer who bought a product twice has one triple and two
+    rows. The rows are sorted by head and then by tail.
+    """
+
+    head: Ints
+    tail: Ints
+    columns: Mapping[str, Ints]  # by label, the node that is each row's value, or -1
 
 
 def as_triples(start: Ints, step: Ints | int, end: Ints) -> Ints:

@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import pairwise
 from operator import itemgetter
@@ -14,13 +13,14 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from kgqa.graph.arrays import Bools, Doubles, as_ints, flatten_lists, sorted_codes
-from kgqa.graph.edges import STATED, Edges, Ints, firsts, sorted_set
+from kgqa.graph.arrays import Bools, Doubles, as_ints, flatten_lists
+from kgqa.graph.edges import STATED, Edges, EdgeValues, Ints, firsts, sorted_set
 from kgqa.graph.nodes import Entity, Nodes
+from kgqa.graph.relations import Relation
 from kgqa.graph.steps import Step, steps_of
 from kgqa.graph.values import THING
 
-__all__ = ["MAX_HOPS", "Chain", "EdgeValues", "Entity", "Graph", "Triple"]
+__all__ = ["MAX_HOPS", "Chain", "Entity", "Graph", "Triple"]
 
 Chain = tuple[int, ...]
 """The steps that lead from a topic to its answers. See `Step` for how they are numbered."""
@@ -42,19 +42,6 @@ class Triple(NamedTuple):
     order: int = 0
 
 
-@dataclass(frozen=True, eq=False)
-class EdgeValues:
-    """The values on the edges of one relation, such as a quantity or a role, with a row for each time it was stated.
-
-    Every triple of the relation has at least one row. A customer who bought a product twice has one triple and two
-    rows. The rows are sorted by head and then by tail.
-    """
-
-    head: Ints
-    tail: Ints
-    columns: Mapping[str, Ints]  # by label, the node that is each row's value, or -1
-
-
 class Graph:
     """Nodes, which are things or typed values, and the triples between them. Both are numbered in order of name."""
 
@@ -71,6 +58,8 @@ class Graph:
         self.triples = triples  # [triples, 4]: head, relation, tail, order
         self.keys = keys  # what numbers the entities where their names do not, as Freebase's ids do
         self.edge_values = edge_values or {}  # by relation, for those that have any
+        self._relations: dict[str, Relation] = {}
+        self._kind_masks: dict[str, Bools] = {}
 
     @classmethod
     def build(cls, triples: Iterable[Triple], entities: Iterable[Entity] = ()) -> Self:
@@ -106,8 +95,7 @@ class Graph:
     @cached_property
     def texts(self) -> tuple[str, ...]:
         """Each node as its source wrote it: "1999" for the node named "1999 (price)"."""
-        extended = self.entities.column("plain_name").null_count < len(self.entities)
-        return tuple(self.entities.texts.to_pylist()) if extended else self.names
+        return tuple(self.entities.texts.to_pylist()) if self.entities.has_namesakes else self.names
 
     @cached_property
     def is_value(self) -> Bools:
@@ -127,18 +115,14 @@ class Graph:
         return np.bincount(self.triples[:, [0, 2]].ravel(), minlength=len(self.entities))
 
     @cached_property
-    def _main_kinds(self) -> tuple[Ints, pa.Array]:
-        return sorted_codes(self.entities.column("kind"))
-
-    @cached_property
     def kinds(self) -> tuple[str, ...]:
         """The kinds that are some node's main kind, sorted."""
-        return tuple(self._main_kinds[1].to_pylist())
+        return self.entities.main_kinds[1]
 
     @cached_property
     def kind_of(self) -> Ints:
         """For each node, the index of its main kind in `kinds`."""
-        return self._main_kinds[0]
+        return self.entities.main_kinds[0]
 
     @cached_property
     def members(self) -> dict[str, Ints]:
@@ -146,7 +130,7 @@ class Graph:
         size = len(self.entities)
         owners, others = flatten_lists(self.entities.column("other_kinds"))
         kinds = pa.array(sorted({*self.kinds, *others.unique().to_pylist()}), pa.string())
-        main, other = (as_ints(pc.index_in(column, kinds)) for column in (self._main_kinds[1], others))
+        main, other = (as_ints(pc.index_in(column, kinds)) for column in (pa.array(self.kinds, pa.string()), others))
         codes = sorted_set(np.concatenate([main[self.kind_of] * size + np.arange(size), other * size + owners]))
         bounds = pairwise(codes.searchsorted(np.arange(len(kinds) + 1) * size).tolist())
         return {kind: codes[low:high] % size for kind, (low, high) in zip(kinds.to_pylist(), bounds, strict=True)}
@@ -154,6 +138,33 @@ class Graph:
     @cached_property
     def prominence(self) -> Doubles:
         return np.array(self.entities.column("prominence"))
+
+    @cached_property
+    def things(self) -> dict[str, Ints]:
+        """As `members`, without values and the kinds that only values have."""
+        things = {kind: nodes[~self.is_value[nodes]] for kind, nodes in self.members.items()}
+        return {kind: nodes for kind, nodes in things.items() if len(nodes)}
+
+    def kind_mask(self, kind: str) -> Bools:
+        """Return for each node whether it is a thing of this kind."""
+        if kind not in self._kind_masks:
+            mask = np.zeros(len(self.entities), bool)
+            mask[self.things[kind]] = True
+            self._kind_masks[kind] = mask
+        return self._kind_masks[kind]
+
+    def relation(self, label: str) -> Relation:
+        """Return the index of one relation's triples, which is made when it is first needed."""
+        if label not in self._relations:
+            relation = self.relation_ids[label]
+            rows = np.flatnonzero(self._relation_column == relation)
+            head, tail = self.triples[rows, 0], self.triples[rows, 2]
+            self._relations[label] = Relation(self.entities, head, tail, self.edge_values.get(relation))
+        return self._relations[label]
+
+    @cached_property
+    def _relation_column(self) -> NDArray[np.int32]:
+        return self.triples[:, 1].astype(np.int32)
 
     @property
     def num_steps(self) -> int:

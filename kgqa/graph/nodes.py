@@ -10,8 +10,9 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from kgqa.graph.arrays import Doubles, as_array
-from kgqa.graph.values import TYPES, NodeType
+from kgqa.graph.arrays import Doubles, as_array, first_rows, group_codes, sorted_codes
+from kgqa.graph.edges import Ints
+from kgqa.graph.values import TEXT, THING, TYPES, NodeType
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,7 @@ class Nodes(Sequence[Entity]):
     def __init__(self, table: pa.Table) -> None:
         self.table = table.select(COLUMNS.names).cast(COLUMNS).combine_chunks()
         self._entities: tuple[Entity, ...] | None = None
+        self._numbers_by_type: dict[int, Doubles] = {}
 
     @classmethod
     def of(cls, entities: Iterable[Entity]) -> Self:
@@ -97,6 +99,36 @@ class Nodes(Sequence[Entity]):
     def numbers(self) -> Doubles:
         """Each node's `Entity.number`."""
         return np.asarray(self.column("number"))
+
+    def numbers_of(self, value_type: int) -> Doubles:
+        """Return `numbers` with NaN for the nodes of other types, and one more NaN at the end for the node -1."""
+        if value_type not in self._numbers_by_type:
+            numbers = np.where(self.types == value_type, self.numbers, np.nan)
+            self._numbers_by_type[value_type] = np.append(numbers, np.nan)
+        return self._numbers_by_type[value_type]
+
+    @property
+    def has_namesakes(self) -> bool:
+        """Whether any node's name differs from its text."""
+        return self.table["plain_name"].null_count < len(self)
+
+    @cached_property
+    def main_kinds(self) -> tuple[Ints, tuple[str, ...]]:
+        """The index of each node's main kind, and the sorted kinds that those indices refer to."""
+        codes, kinds = sorted_codes(self.column("kind"))
+        return codes, tuple(kinds.to_pylist())
+
+    @cached_property
+    def canonical(self) -> Ints:
+        """For each node, the first node that equals it. The price 1999 and the weight 1999 are equal, as numbers.
+
+        One more entry at the end maps -1, which stands for no node, to itself.
+        """
+        canonical = np.append(np.arange(len(self)), -1)
+        values = np.flatnonzero((self.types != THING) & (self.types != TEXT))
+        codes, count = group_codes(self.numbers[values], self.types[values])
+        canonical[values] = values[first_rows(codes, count)[codes]]
+        return canonical
 
     def __len__(self) -> int:
         return self.table.num_rows

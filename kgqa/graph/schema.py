@@ -54,8 +54,7 @@ class Schema:
     @classmethod
     def of(cls, graph: Graph) -> Self:
         """Count what the graph holds. This passes over every triple, so keep the result."""
-        counts = {kind: int(np.count_nonzero(~graph.is_value[nodes])) for kind, nodes in graph.members.items()}
-        kinds = {kind: counts[kind] for kind in sorted(counts, key=lambda kind: -counts[kind]) if counts[kind]}
+        kinds = {kind: len(nodes) for kind, nodes in sorted(graph.things.items(), key=lambda item: -len(item[1]))}
         return cls(kinds, _links(graph), _attributes(graph), _edge_attributes(graph))
 
     @cached_property
