@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from kgqa.errors import KgqaError
-from kgqa.formats.delimited import split_rows
+from kgqa.formats.tabular.delimited import split_rows
 from kgqa.graph.graph import Entity, Graph, Triple
 from kgqa.paths import ASSETS
 

@@ -44,7 +44,7 @@ class Result:
     @cached_property
     def answers(self) -> tuple[str, ...]:
         """The distinct values of the first column: names, plain numbers such as "3449299", or "yes" or "no"."""
-        return tuple(dict.fromkeys(_text(row[0]) for row in self.rows if row[0] is not None))
+        return tuple(dict.fromkeys(cell_text(row[0]) for row in self.rows if row[0] is not None))
 
     def nodes(self, column: int = 0) -> Ints:
         """Return the graph's node in each row of a column, or -1. For a yes, these are the rows that make it so."""
@@ -53,7 +53,7 @@ class Result:
 
     def _shown(self, cells: Cells) -> list[str]:
         if cells.is_computed:
-            return list(map(_text, plain_values(self._graph, cells.values)))
+            return list(map(cell_text, plain_values(self._graph, cells.values)))
         graph = self._graph
         return ["" if n < 0 else (graph.texts if graph.is_value[n] else graph.names)[n] for n in cells.values.tolist()]
 
@@ -86,7 +86,8 @@ def _number(number: float) -> int | float:
     return int(number) if number.is_integer() and abs(number) < 2**53 else number
 
 
-def _text(cell: Cell) -> str:
+def cell_text(cell: Cell) -> str:
+    """Write a cell of `Result.rows` as `Result.answers` does."""
     if isinstance(cell, bool):
         return "yes" if cell else "no"
     return "" if cell is None else str(cell)
