@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from kgqa.answer.reading import Prompt, Reading
+from kgqa.answer.network_outputs import MaskedQuestion, NetworkOutput
 from kgqa.graph.edges import sorted_set
 from kgqa.graph.graph import Graph
 from kgqa.text.linker import Linking, Mention
@@ -26,7 +26,7 @@ class Subject:
 
     linking: Linking
     topics: tuple[int, ...]
-    prompts: tuple[Prompt, ...]
+    prompts: tuple[MaskedQuestion, ...]
 
     def without(self, omitted: Container[str]) -> "Subject":
         """The same topics, in a question that lacks these words."""
@@ -50,12 +50,12 @@ class TopicChooser:
         np.add.at(takers, (graph.kind_of[start], step), 1)
         self._rarity = np.log((np.bincount(graph.kind_of) + 1)[:, None] / takers)
 
-    def prompts(self, linkings: Sequence[Linking]) -> Iterator[Prompt]:
+    def prompts(self, linkings: Sequence[Linking]) -> Iterator[MaskedQuestion]:
         for linking in linkings:
             for text, mention in zip(linking.masked, linking.mentions, strict=True):
                 yield from ((text, int(self._graph.kind_of[match.entity])) for match in mention.matches)
 
-    def choose(self, linkings: Sequence[Linking], readings: Mapping[Prompt, Reading]) -> Subject:
+    def choose(self, linkings: Sequence[Linking], readings: Mapping[MaskedQuestion, NetworkOutput]) -> Subject:
         """`readings` need cover `prompts(linkings)` only when the choice `is_open`."""
         if not is_open(linkings):
             topics = tuple(mention.matches[0].entity for mention in linkings[0].mentions)
@@ -70,14 +70,16 @@ class TopicChooser:
             options.append((_log(certainty) + names - everyday, Subject(linking, topics, prompts)))
         return max(options, key=lambda option: option[0])[1]
 
-    def _best(self, text: Masked, mention: Mention, readings: Mapping[Prompt, Reading]) -> tuple[int, Prompt]:
+    def _best(
+        self, text: Masked, mention: Mention, readings: Mapping[MaskedQuestion, NetworkOutput]
+    ) -> tuple[int, MaskedQuestion]:
         """First the kind that the question fits, then the entity of that kind."""
 
-        def reading(match: Match) -> Reading:
+        def reading(match: Match) -> NetworkOutput:
             return readings[text, int(self._graph.kind_of[match.entity])]
 
         def fit(match: Match) -> float:
-            route = reading(match).route
+            route = reading(match).hops
             return _log(reading(match).certainty) - HOP_PENALTY * len(route.chain if route else ()) + self._prior(match)
 
         def is_code(match: Match) -> bool:
@@ -88,7 +90,7 @@ class TopicChooser:
             owners = [
                 own for own in mention.matches if not own.exact and own.entity == edge.end[0] and edge.step[0] % 2
             ]
-            return any((route := reading(own).route) and route.chain[0] != edge.step[0] - 1 for own in owners)
+            return any((route := reading(own).hops) and route.chain[0] != edge.step[0] - 1 for own in owners)
 
         kind = int(self._graph.kind_of[max((own for own in mention.matches if not is_code(own)), key=fit).entity])
         namesakes = [match for match in mention.matches if self._graph.kind_of[match.entity] == kind]
@@ -100,10 +102,10 @@ class TopicChooser:
             max(self._graph.prominence[match.entity], 1)
         )
 
-    def _has_edge(self, entity: int, reading: Reading) -> float:
+    def _has_edge(self, entity: int, reading: NetworkOutput) -> float:
         """An entity that has the edge asked for gains as much as such edges are rare: few cities are capitals."""
-        if reading.route and self._graph.edges.leaving(np.array([entity]), np.array(reading.route.chain[:1])):
-            return reading.certainty * self._rarity[self._graph.kind_of[entity], reading.route.chain[0]]
+        if reading.hops and self._graph.edges.leaving(np.array([entity]), np.array(reading.hops.chain[:1])):
+            return reading.certainty * self._rarity[self._graph.kind_of[entity], reading.hops.chain[0]]
         return 0.0
 
 

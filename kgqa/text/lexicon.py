@@ -13,7 +13,7 @@ from kgqa.text.phrasing.kind_words import kind_words
 from kgqa.text.phrasing.label_phrases import phrasebook
 from kgqa.text.phrasing.phrase_files import Phrasebook, read_phrases
 from kgqa.text.phrasing.samples import are_dates, are_numbers, meanings_of
-from kgqa.text.word_classes import AGENTS, LOCATING, NARROWER, OPERATORS, forms_of
+from kgqa.text.word_classes import AGENTS, LOCATING, NARROWER, OPERATORS
 from kgqa.text.words import OTHER, TOPIC, Masked, label_words
 
 Words = frozenset[str]
@@ -60,10 +60,6 @@ class Lexicon:
         self.roles = [_words_in(book.roles.get(kind, ())) for kind in graph.kinds]
         self.words = frozenset().union(*self.fragments.values(), *self.kinds)
         self.leads_to = cache(self._leads_to)
-
-    def forms(self, word: str) -> Words:
-        """Return what to look for in a set of words: the word itself, and its other forms if it is not known."""
-        return frozenset({word}) if word in self.words else forms_of(word)
 
     def is_agent(self, kind: int) -> bool:
         """Return whether the kind is one of people or organisations."""

@@ -9,22 +9,24 @@ from lemminflect import getAllInflections, getAllLemmas
 from kgqa.paths import ASSETS
 
 _CLASSES = {
-    name: frozenset(words.split())
+    name: words.split()
     for name, words in tomllib.loads((ASSETS / "phrases" / "word_classes.toml").read_text(encoding="utf-8")).items()
 }
 PUNCTUATION = frozenset(",.?!:-")
-LIGHT = _CLASSES["light"] | _CLASSES["courtesy"] | PUNCTUATION
-SMALL_TALK = _CLASSES["small_talk"]
-PERSONAL = _CLASSES["personal"]
-NEGATION = _CLASSES["negation"]
-OPERATORS = _CLASSES["operators"] | NEGATION
-COMPARING = _CLASSES["comparing"]
-RESTRICTING = _CLASSES["restricting"]
-WISHING = _CLASSES["wishing"]
-SHARING = _CLASSES["sharing"]
-LOCATING = _CLASSES["locating"]
-AGENTS = _CLASSES["agents"]
-NARROWER = _CLASSES["narrower"]
+LIGHT = PUNCTUATION.union(_CLASSES["light"], _CLASSES["courtesy"])
+LIGHT_PAIRS = frozenset(tuple(pair.split("_")) for pair in _CLASSES["light_pairs"])
+NUMBERS = {word: number for number, word in enumerate(_CLASSES["numbers"], 1)}
+SMALL_TALK = frozenset(_CLASSES["small_talk"])
+PERSONAL = frozenset(_CLASSES["personal"])
+NEGATION = frozenset(_CLASSES["negation"])
+OPERATORS = NEGATION.union(_CLASSES["operators"])
+COMPARING = frozenset(_CLASSES["comparing"])
+RESTRICTING = frozenset(_CLASSES["restricting"])
+WISHING = frozenset(_CLASSES["wishing"])
+SHARING = frozenset(_CLASSES["sharing"])
+LOCATING = frozenset(_CLASSES["locating"])
+AGENTS = frozenset(_CLASSES["agents"])
+NARROWER = frozenset(_CLASSES["narrower"])
 
 _ENDINGS = ("ation", "ment", "ion", "ier", "er", "or", "e", "y")
 _DERIVATION = re.compile(rf"(?<=\w{{4}})({'|'.join(_ENDINGS)})$")
