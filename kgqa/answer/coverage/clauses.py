@@ -31,9 +31,9 @@ def split_clauses(words: Sequence[str]) -> list[range]:
     bounds = [0]
     for place, (word, following) in enumerate(pairwise([*words, ""])):
         starts_clause = following in _SUBJECTS or following in QUESTION_WORDS
-        if word in PUNCTUATION and (word != "-" or starts_clause):
-            bounds.append(place + 1)
-        elif word in _KNOWING and following in QUESTION_WORDS:
+        if (word in PUNCTUATION and (word != "-" or starts_clause)) or (
+            word in _KNOWING and following in QUESTION_WORDS
+        ):
             bounds.append(place + 1)
         elif word in _JOINING and starts_clause:
             bounds.append(place)
