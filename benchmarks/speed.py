@@ -17,7 +17,7 @@ from pathlib import Path
 import numpy as np
 from huggingface_hub.constants import HF_HOME
 from playwright.sync_api import Page
-from timing import CLICK_TO_PAINT, IN_BENCH, TYPED, bare_encoder, browser_page, clock, poster, served, timings
+from timing import CLICK_TO_PAINT, IN_ERRORS, TYPED, bare_encoder, browser_page, clock, poster, served, timings
 
 import kgqa
 from kgqa import workbench
@@ -138,8 +138,8 @@ class Trial:
             sent = poster(address, "/kgqa/call/view")
             timings["bytes"] = [len(sent(question=text, backward=False)) for text in self._texts]
             page.click("[data-view=errors]")
-            page.wait_for_selector(".bench[aria-busy=false]")
-            click("evaluate", "[data-bench=start]", IN_BENCH)
+            page.wait_for_selector(".error-analysis[aria-busy=false]")
+            click("evaluate", "[data-analysis=start]", IN_ERRORS)
             self._clock("train", "page", train)
 
 

@@ -33,7 +33,7 @@ CLICK_TO_PAINT = """async (selector) => {
   await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
   return performance.now() - started;
 }"""
-IN_BENCH = CLICK_TO_PAINT.replace('"#kgqa"', '".bench"')
+IN_ERRORS = CLICK_TO_PAINT.replace('"#kgqa"', '".error-analysis"')
 
 timings: dict[str, list[float]] = defaultdict(list)
 
@@ -92,3 +92,6 @@ def browser_page() -> Iterator[Page]:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         page.set_default_timeout(900_000)
         yield page
+
+
+IN_BENCH = IN_ERRORS  # TEMPORARY

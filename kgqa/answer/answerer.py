@@ -51,10 +51,14 @@ class Request(NamedTuple):
 class Answerer(ABC):
     """The base class of all workspaces. Every way of asking goes through `predict`, and then perhaps `explain`."""
 
-    folder: Path
-    manifest: Manifest
-    graph: Graph
-    traits: Traits
+    def __init__(self, folder: Path | None, manifest: Manifest, graph: Graph, traits: Traits) -> None:
+        self._folder, self.manifest, self.graph, self.traits = folder, manifest, graph, traits
+
+    @property
+    def folder(self) -> Path:
+        if self._folder is None:
+            raise KgqaError(f"The workspace {self.name} is only in memory. Call its save(folder) first.")
+        return self._folder
 
     @property
     def name(self) -> str:
@@ -202,7 +206,3 @@ def _shown(value: object) -> object:
     if isinstance(value, bool):
         return "on" if value else "off"
     return len(value) if isinstance(value, tuple) else value
-
-
-# TEMPORARY aliases
-Asked = QuestionInput

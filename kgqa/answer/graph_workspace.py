@@ -30,9 +30,11 @@ _QUALIFIER = re.compile(r" \(.*\)$|, [^,]*$")  # what tells namesakes apart: "Pa
 class GraphWorkspace(Answerer):
     """It looks up names and runs queries. Answering questions takes a trained model, which `Workspace` adds."""
 
-    def __init__(self, folder: Path, manifest: Manifest, graph: Graph, question_words: Sequence[str] = ()) -> None:
+    def __init__(
+        self, folder: Path | None, manifest: Manifest, graph: Graph, question_words: Sequence[str] = ()
+    ) -> None:
         """`question_words` are the words of the training questions, the most frequent first."""
-        self.folder, self.manifest, self.graph, self.traits = folder, manifest, graph, graph_traits(manifest)
+        super().__init__(folder, manifest, graph, graph_traits(manifest))
         self._question_words = question_words
 
     @cached_property

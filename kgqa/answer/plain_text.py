@@ -3,12 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from kgqa.answer.explanation import Explanation, Fact
-from kgqa.answer.probes.why_not import WhyNot
 from kgqa.unicode import tidy
 
 ANSWERS_SHOWN = 20
 _STAGES = ("forward", "backward", "graph")
-_SCORES = _STAGES  # TEMPORARY
 
 
 def plain_text(explanation: Explanation) -> str:
@@ -49,19 +47,6 @@ def _topics(explanation: Explanation) -> Iterator[str]:
             others
         )
         yield from map(_fact, topic.facts)
-
-
-def why_not_text(why: WhyNot) -> str:
-    candidate, lines = why.candidate, [why.message]
-    for stage in ("text", *_SCORES[:3]):
-        if (score := getattr(candidate, stage)) is not None:
-            lines.append(f"{stage:9}{score:.3f}, rank {getattr(candidate.ranks, stage) or '–'}")
-    lines += [f"Path:    {path}" for path in candidate.paths[:1]]
-    if why.detour:
-        lines.append(f"Other:   {why.detour}")
-    if why.gap:
-        lines.append(f"Hop {why.gap.hop}:   no sure {why.gap.step.relation} edge from {'; '.join(why.gap.starts)}")
-    return "\n".join([*lines, f"Missing: {'|'.join(why.missing.triple)}"] if why.missing else lines)
 
 
 def _fact(fact: Fact) -> str:

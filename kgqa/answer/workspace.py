@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from kgqa.answer.answerer import Request, as_inputs
 from kgqa.answer.deciding import NO_TOPIC, EntityPrediction, decide
@@ -86,9 +86,7 @@ class Workspace(GraphWorkspace):
         """Run stage 6. Training passes the `settings` that it is trying, in place of the variant's own."""
         return decide(self.graph, asked, scored, switches, settings or self.manifest.variants[switches.variant])
 
-    def explain(self, prediction: Prediction, top: int = 10, *old: Any) -> Explanation:
-        if old:  # TEMPORARY: explain(question, scored, switches, top)
-            return self.explain(self.decide(QuestionInput(prediction, way_back=False), top, old[0]), old[1])
+    def explain(self, prediction: Prediction, top: int = 10) -> Explanation:
         if isinstance(prediction, GivenChoicesPrediction):
             return explain_choices(prediction, self.explain)
         if isinstance(prediction, EntityPrediction):
@@ -138,13 +136,3 @@ class Workspace(GraphWorkspace):
     def stamp(self) -> object:
         benchmark = self.data.benchmark
         return self.manifest, self._parser_name, benchmark.stamp if benchmark else self.graph.entities
-
-    # TEMPORARY aliases
-    tables = property(lambda self: self.model.tables)
-    edges = property(lambda self: self.model.edges)
-    network = property(lambda self: self.model.network)
-
-    def as_read(self, scored: Scored, switches: Switches) -> Any:
-        masked, parts = scored.linked.prompts, self.manifest.shape.parts(switches.variant)
-        outputs = self._runner.run(masked, switches.variant if parts.graph else "full")
-        return [with_forced(outputs[question], self.graph, switches) for question in masked]

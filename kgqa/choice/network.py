@@ -192,7 +192,3 @@ def _topic_scorer(width: int) -> nn.Module:
 def _softmax_over_present(logits: Tensor, present: Tensor) -> Tensor:
     """Turn logits [batch, topics, 1] into weights [batch, topics] that add up to 1 over the topics present."""
     return logits[..., 0].masked_fill(~present, HIDDEN).softmax(1) * present
-
-
-# TEMPORARY aliases
-Chooser, Bridge = ChoiceNetwork, ConceptSubgraph

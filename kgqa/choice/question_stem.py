@@ -69,7 +69,3 @@ class StemEncoder:
             torch.tensor([concept.end - 1 for concept in concepts], dtype=torch.long),
             torch.tensor([[degree / 4, c.share] for degree, c in zip(degrees, concepts, strict=True)]).view(-1, 2),
         )
-
-
-# TEMPORARY aliases
-StemReader = StemEncoder

@@ -73,7 +73,3 @@ def _reach(graph: Graph, topics: Ints, links: Links, count: int) -> np.ndarray:
     where = (origin[arrives][edge], edges.step[arrives][edge], links.choices[link])
     np.maximum.at(reached, where, np.array(links.shares)[link])
     return reached.mean(2).max(1)
-
-
-# TEMPORARY aliases
-as_bridge = subgraph_tensors

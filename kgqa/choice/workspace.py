@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
 from rapidfuzz import fuzz, process
 
@@ -12,6 +11,7 @@ from kgqa.answer.answerer import Answerer, Request
 from kgqa.answer.edited_graph import EditedGraph
 from kgqa.answer.explanation import Explanation
 from kgqa.answer.prediction import Prediction, QuestionInput, unreadable
+from kgqa.answer.probes.why_not import WhyNot
 from kgqa.answer.switches import Switches
 from kgqa.answer.traits import Traits
 from kgqa.choice.candidate_filter import MAX_PROPOSED
@@ -23,6 +23,7 @@ from kgqa.choice.prediction import ChoicePrediction, decide
 from kgqa.choice.question_stem import StemEncoder
 from kgqa.choice.scoring import ScoredChoices, score_choices
 from kgqa.choice.shared_resources import load_adapted, load_book, load_concepts
+from kgqa.choice.why_not import why_not_among_choices
 from kgqa.datasets.catalogue import require
 from kgqa.datasets.exams import EXAMS, read_exam
 from kgqa.errors import KgqaError
@@ -55,13 +56,12 @@ def choice_traits(choosing: Choosing) -> Traits:
 class ChoiceWorkspace(Answerer):
     def __init__(self, folder: Path, parser: str | None = None, cached: int = 512) -> None:
         """`cached` is how many recent questions keep their parse and encoding."""
-        self.folder, self._parser_name = folder, parser
-        self.manifest = manifest = read_manifest(folder)
+        manifest, self._parser_name = read_manifest(folder), parser
         if not (choosing := manifest.choosing) or manifest.graph not in EXAMS:
             raise damaged(folder / MANIFEST, "it is not that of a multiple-choice workspace")
         require(manifest.graph)
-        self.traits = choice_traits(choosing)
-        self.graph = load_concepts().shuffled(manifest.seed) if choosing.shuffled else load_concepts()
+        graph = load_concepts().shuffled(manifest.seed) if choosing.shuffled else load_concepts()
+        super().__init__(folder, manifest, graph, choice_traits(choosing))
         self.encoder = encoder = load_adapted(folder, manifest, choosing)
         self._entity_width = 2 * choosing.dimensions
         names = load_weights(NameVectors(encoder.width, choosing.dimensions), folder, manifest, TABLES)
@@ -108,9 +108,7 @@ class ChoiceWorkspace(Answerer):
             return explain(self.graph, prediction, top)
         return super().explain(prediction, top)
 
-    def why_not(self, request: Request, name: str) -> Any:
-        from kgqa.choice.why_not import why_not_among_choices  # TEMPORARY
-
+    def why_not(self, request: Request, name: str) -> WhyNot:
         return why_not_among_choices(request, name)
 
     def named(self, name: str) -> list[int]:
@@ -139,6 +137,3 @@ class ChoiceWorkspace(Answerer):
         shape = self.manifest.shape
         network = ChoiceNetwork(shape.parts(variant), shape, self.encoder.width, self._entity_width)
         return load_weights(network, self.folder, self.manifest, variant)
-
-    # TEMPORARY aliases
-    weigh = score

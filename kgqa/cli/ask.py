@@ -3,7 +3,7 @@
 import argparse
 
 import kgqa
-from kgqa.cli.options import Commands, question_options, switches
+from kgqa.cli.options import Commands, question_keywords, question_options
 
 
 def add_commands(commands: Commands) -> None:
@@ -22,9 +22,8 @@ def run(options: argparse.Namespace) -> None:
     from kgqa.formats.question_files import read_texts
 
     questions = [options.question] if options.file is None else read_texts(options.file)
-    clean_choices(options.choice)  # before the wait for the model
+    keywords = question_keywords(options)
+    clean_choices(keywords["choices"])  # both complain before the wait for the model
     workspace = kgqa.load(options.workspace, parser=options.parser)
-    for number, explanation in enumerate(
-        workspace.ask_many(questions, choices=options.choice, topic=options.topic, top=options.top, **switches(options))
-    ):
+    for number, explanation in enumerate(workspace.ask_many(questions, **keywords)):
         print(explanation.to_json() if options.json else "\n" * bool(number) + plain_text(explanation))

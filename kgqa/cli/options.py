@@ -5,61 +5,58 @@ from typing import Any, TypeAlias
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
-_SWITCHES = (
-    "variant",
-    "alpha",
-    "top_k",
-    "backward",
-    "graph",
-    "learned",
-    "predicted",
-    "cut",
-    "add",
-    "text",
-    "book",
-    "omit",
-    "force",
-)
+_EDGE = '"HEAD|RELATION|TAIL"'
+_METAVARS = {
+    **{"variant": "V", "alpha": "A", "top_k": "K", "cut": _EDGE, "add": _EDGE, "omit": "WORD"},
+    **{"force": '"HOP|RELATION"', "choices": "TEXT", "topic": "NAME", "top": "N"},
+}
+_SINGULAR = {"choices": "choice"}  # the flag is given once for each
 
 
 class CommandParser(argparse.ArgumentParser):
-    """The parser of one command."""
+    """The parser of one command. It makes a flag of each field of the options that its parent parsers ask for.
+
+    It does so only when the command is chosen, because importing pydantic would triple the time of `kgqa --help`.
+    """
+
+    def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
+        if wanted := self.get_default("wanted_options"):
+            self.set_defaults(wanted_options=None)
+            self._add_options(wanted)
+        return super().parse_known_args(args, namespace)
+
+    def _add_options(self, wanted: str) -> None:
+        from kgqa.answer.options import Options, SwitchOptions
+
+        ablations = self.add_argument_group("ablations", "A switch that is not given has the value chosen on dev.")
+        for name, field in (Options if wanted == "all" else SwitchOptions).model_fields.items():
+            group = ablations if name in SwitchOptions.model_fields else self
+            flag, about = _SINGULAR.get(name, name).replace("_", "-"), field.description
+            if field.annotation is bool:
+                group.add_argument(f"--no-{flag}", dest=name, action="store_false", help=f"leave out {about}")
+            elif field.annotation == bool | None:
+                group.add_argument(f"--{flag}", action=argparse.BooleanOptionalAction, help=about)
+            elif field.default == ():
+                group.add_argument(f"--{flag}", action="append", metavar=_METAVARS.get(name), help=about)
+            else:
+                about = about if field.default is None else f"{about} (default: {field.default})"
+                group.add_argument(f"--{flag}", default=field.default, metavar=_METAVARS.get(name), help=about)
 
 
 def model_options() -> argparse.ArgumentParser:
-    """A parent parser with the options that choose a workspace and its ablations."""
-    model = argparse.ArgumentParser(add_help=False)
-    model.add_argument("--workspace", default="atlas", metavar="W", help="a name or a folder (default: atlas)")
-    model.add_argument("--parser", metavar="NAME", help="a spaCy pipeline to use instead of the shipped one")
-    model.add_argument("--json", action="store_true", help="print JSON, one object a line")
-    ablations = model.add_argument_group("ablations", "A switch that is not given has the value chosen on dev.")
-    ablations.add_argument("--variant", default="full", metavar="V", help="trained weights to use (default: full)")
-    ablations.add_argument("--alpha", type=float, metavar="A", help="the backward score's share, from 0 to 1")
-    ablations.add_argument("--top-k", type=int, metavar="K", help="how many forward candidates are re-scored")
-    ablations.add_argument("--no-backward", dest="backward", action="store_false", help="leave out the backward score")
-    ablations.add_argument("--no-graph", dest="graph", action="store_false", help="leave out the graph stage")
-    ablations.add_argument("--no-text", dest="text", action="store_false", help="leave out the language model's score")
-    ablations.add_argument("--no-book", dest="book", action="store_false", help="leave out the open book's facts")
-    for source in ("learned", "predicted"):
-        ablations.add_argument(f"--{source}", action=argparse.BooleanOptionalAction, help=f"walk {source} edges")
-    for edit in ("cut", "add"):
-        ablations.add_argument(
-            f"--{edit}", action="append", default=[], metavar='"HEAD|RELATION|TAIL"', help=f"{edit} an edge"
-        )
-
-    ablations.add_argument("--omit", action="append", default=[], metavar="WORD", help="leave a word out")
-    ablations.add_argument(
-        "--force", action="append", default=[], metavar='"HOP|RELATION"', help="force a hop's relation"
-    )
-    return model
+    """A parent for a CommandParser, with the options that choose a workspace and its ablations."""
+    parser = argparse.ArgumentParser(add_help=False)
+    parser.add_argument("--workspace", default="atlas", metavar="W", help="a name or a folder (default: atlas)")
+    parser.add_argument("--parser", metavar="NAME", help="a spaCy pipeline to use instead of the shipped one")
+    parser.add_argument("--json", action="store_true", help="print JSON, one object a line")
+    parser.set_defaults(wanted_options="switches")
+    return parser
 
 
 def question_options() -> argparse.ArgumentParser:
-    """A parent parser for the commands that explain one question."""
-    parser = argparse.ArgumentParser(add_help=False, parents=[model_options()])
-    parser.add_argument("--choice", action="append", default=[], metavar="TEXT", help="one of two to eight choices")
-    parser.add_argument("--topic", action="append", metavar="NAME", help="use this entity instead of the linked one")
-    parser.add_argument("--top", type=int, default=10, metavar="N", help="candidates to explain (default: 10)")
+    """A parent for the commands that explain one question, which also take choices, a topic and `--top`."""
+    parser = model_options()
+    parser.set_defaults(wanted_options="all")
     return parser
 
 
@@ -77,4 +74,14 @@ def evaluation_options() -> argparse.ArgumentParser:
 
 
 def switches(options: argparse.Namespace) -> dict[str, Any]:
-    return {name: getattr(options, name) for name in _SWITCHES}
+    """Check the ablations on a command line, and return them as keywords for `Answerer.switches`."""
+    from kgqa.answer.options import SwitchOptions
+
+    return SwitchOptions.parse({name: getattr(options, name) for name in SwitchOptions.model_fields}).switch_keywords
+
+
+def question_keywords(options: argparse.Namespace) -> dict[str, Any]:
+    """Check the options of a question on a command line, and return them as keywords for `Answerer.ask`."""
+    from kgqa.answer.options import Options
+
+    return Options.parse({name: getattr(options, _SINGULAR.get(name, name)) for name in Options.model_fields}).keywords

@@ -31,7 +31,3 @@ class GraphFeatures(NamedTuple):
     leaves: Tensor  # [kinds, steps], 1 where that kind can take that step
     follows: Tensor  # [groups, steps], 1 where the step can come after one of that group
     arrivals: Tensor  # [steps], its group: the steps that end at the same kinds
-
-
-# TEMPORARY aliases
-Prompts, Schema = QuestionBatch, GraphFeatures

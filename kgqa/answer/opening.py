@@ -1,2 +1,0 @@
-# TEMPORARY
-from kgqa.loading import open_workspace as open_workspace

@@ -1,4 +1,0 @@
-# TEMPORARY
-from kgqa.answer.network_outputs import MaskedQuestion, NetworkOutput
-
-Prompt, Reading = MaskedQuestion, NetworkOutput

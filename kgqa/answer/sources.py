@@ -1,3 +1,0 @@
-# TEMPORARY
-def sources(explanation):
-    return explanation.decision.sources if explanation.decision else ()
