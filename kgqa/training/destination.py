@@ -4,6 +4,7 @@ In either folder, a run replaces or deletes only files that kgqa wrote, and neve
 """
 
 import json
+import os
 import re
 import shutil
 from collections.abc import Iterable
@@ -108,6 +109,9 @@ class Destination:
     def _check_work(self) -> None:
         if self.work.exists() and not _is_work_folder(self.work) and (self.work.is_file() or any(self.work.iterdir())):
             raise KgqaError(f"Training keeps its progress in {self.work}, which holds other files. Move it away.")
+        nearest = next(path for path in (self.work, *self.work.parents) if path.exists())
+        if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+            raise KgqaError(f"{self._given} cannot be written: {nearest} is not a folder that you may write to.")
         self._refuse_inputs(_progress_files(self.work))
 
     def _refuse_inputs(self, doomed: Iterable[Path]) -> None:

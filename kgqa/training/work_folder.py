@@ -40,7 +40,7 @@ class WorkFolder:
             save_file({name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}, partial)
         except SafetensorError as error:  # the library's form of a full disk
             partial.unlink(missing_ok=True)
-            raise OSError(None, str(error).rpartition(": ")[2], str(self._path(stage))) from error
+            raise OSError(None, str(error).rpartition(": ")[2].partition(" (")[0], str(self._path(stage))) from error
         recorded.unlink(missing_ok=True)
         partial.replace(self._path(stage))
         partial.write_bytes(checksum(self._path(stage)).encode())
