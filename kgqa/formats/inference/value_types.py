@@ -1,0 +1,213 @@
+"""Guessing what a column's cells are: empty, lists, numbers, dates, booleans, categories or text."""
+
+import re
+from collections import defaultdict
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from kgqa.formats.inference import titles
+from kgqa.formats.inference.plan import Column, Plan
+from kgqa.formats.mapping import ValueType
+from kgqa.formats.report import Report
+from kgqa.formats.tabular.cells import Mask, integers, mask, matches, nulled, positions
+from kgqa.formats.values.dates import LAST_SHORT_YEAR
+from kgqa.formats.values.numbers import COMMA, POINT
+from kgqa.formats.values.words import is_among, is_placeholder, means_empty, read_booleans
+from kgqa.graph.arrays import flatten_lists
+
+MOST = 0.75  # the share of its cells that must fit for a column to have a type
+YEAR = r"^(1\d|20|21)\d\d(\.0)?$"
+_HAS_CODES = frozenset({"country", "iso", "code", "region", "continent", "cc", "alpha", "territory", "market"})
+_LISTS = frozenset({"cast", "starring", "list"})
+_NO_LISTS = titles.PROSE | {"address", "details", "hours", "coordinates", "instructions", "directions", "headquarters"}
+_BRACKETED = r"^\[.*\]$"
+_NOT_TEXT = r"(?i)^(https?://|www\.)|^\S+@\S+\.\w+$|^[-+(\d][-\d\s()./:x+]{6,}$|^[0-9a-f-]{24,}$"
+
+
+def drop_empty_words(plan: Plan, columns: list[Column], report: Report) -> None:
+    """Empty the cells that say "n/a", "null" and the like. NA stays where it may be a name or a country's code."""
+    found = set()
+    for column in columns:
+        empty, is_na = means_empty(column.texts), is_among(column.texts, ("NA",))
+        if is_na.any():
+            others = column.share(matches(column.texts, "^[A-Z]{2}$") & ~is_na) / max(column.share(~is_na), 1e-9)
+            is_code = others >= 0.5 or (_HAS_CODES.intersection(column.words) and column.share("^[A-Z]{2,5}$") > 0.9)
+            if not (is_code or column.role in ("key", "name") or column.words == ("name",)):
+                empty = empty | is_na
+        if empty.any():
+            found.update(column.texts.filter(empty).to_pylist())
+            column.set_items(column.rows, column.codes, nulled(column.texts, empty))
+    if found:
+        report.note(f"{plan.table.source}: these cells are read as empty: {', '.join(sorted(found))}")
+
+
+def guess_type(column: Column) -> ValueType:
+    """The type that most of a column's cells have, judged with its title."""
+    words, counted = set(column.words), ~is_placeholder(column.texts)
+
+    def fits(chosen: Mask) -> bool:
+        return column.share(chosen) >= MOST * column.share(counted) > 0
+
+    if _is_boolean(column, counted):
+        return "boolean"
+    if words & titles.CODES and not words & {"count", "price", "cost", "sales", "number of", "visits"}:
+        return "text"
+    if fits(matches(column.texts, r"\d")):
+        if not (column.is_integer and not words & titles.DATES) and fits(column.dates.readable):
+            return "date"
+        if words & titles.YEARS and not words & {"price", "salary", "cost"} and fits(matches(column.texts, YEAR)):
+            return "year"
+        numbers = column.numbers
+        is_label = titles.is_id(column.words) and not words & {"number", "num", "no"}
+        if fits(numbers.readable) and not numbers.is_code.any() and not is_label and len(numbers.units) <= 1:
+            return "number"
+        if fits(numbers.readable | numbers.is_code):
+            return "text"
+    lengths = integers(pc.utf8_length(column.texts))
+    is_prose = column.share(lengths > 60) > 0.2 or words & titles.PROSE
+    is_code = titles.is_id(column.words) and len(column.texts) == column.filled
+    return "text" if is_prose or is_code or "address" in words or column.share(_NOT_TEXT) > 0.5 else "category"
+
+
+def _is_boolean(column: Column, counted: Mask) -> bool:
+    if not 0 < counted.sum() <= 12 or read_booleans(texts := column.texts.filter(counted)).null_count:
+        return False
+    spellings = set(pc.utf8_lower(texts).to_pylist())
+    asks = bool(titles.FLAGS.intersection(column.words)) or column.title.endswith("?") or column.words[-1:] == ("yn",)
+    if spellings & {"0", "1", "0.0", "1.0"}:
+        return asks or (len(column.words) == 1 and column.words[0].endswith("ed") and len(spellings) == 2)
+    if spellings == {"no"} and _HAS_CODES.intersection(column.words):
+        return False
+    return asks or spellings in ({"y", "n"}, {"t", "f"}) or any(len(s) > 1 or not s.isascii() for s in spellings)
+
+
+def choose_formats(plan: Plan, report: Report) -> None:
+    """Settle whether the day or the month comes first, and which mark is decimal. What stays open is kept as text."""
+    for value_type in ("date", "number"):
+        columns = [column for column in plan.having("value", "tail", "key") if column.type == value_type]
+        readers = [column.dates if value_type == "date" else column.numbers for column in columns]
+        in_table = {form for column, r in zip(columns, readers, strict=True) for form in r.formats | {column.format}}
+        for column, reader in zip(columns, readers, strict=True):
+            if column.format or not reader.ambiguous.any():
+                continue
+            evident = reader.formats or {form for form in in_table if form in reader.fits}
+            if len(evident) == 1:
+                column.format = evident.pop()  # type: ignore[assignment]
+            elif value_type == "number" and plan.table.decimal_mark and not evident:
+                column.format = "decimal point"
+            else:
+                _settle_ambiguous(plan, column, reader.ambiguous, bool(evident), report)
+    for column in plan.having("value"):
+        if column.type == "date" and column.dates.has_short_year.any():
+            span = f"{LAST_SHORT_YEAR - 99} to {LAST_SHORT_YEAR}"
+            report.note(f"{plan.table.source}: the years of two digits in {column.title} are read as {span}.")
+        elif column.type == "text" and not column.given.type and column.share(r"^\D{0,4}\d") >= MOST:
+            if column.share(column.numbers.readable) >= MOST and len(units := column.numbers.units) > 1:
+                report.note(
+                    f"{plan.table.source}: {column.title} mixes {', '.join(units[:6])}, so it is kept as text. "
+                    "Write it in one unit to compare or add its values."
+                )
+
+
+def _settle_ambiguous(plan: Plan, column: Column, ambiguous: Mask, is_mixed: bool, report: Report) -> None:
+    row = column.rows_with(ambiguous)[0]
+    text = column.texts[column.row_codes[row] if not column.has_lists else ambiguous.argmax()].as_py()
+    where = f"{plan.table.source}, line {plan.table.lines[row]}: {text} in {column.title}"
+    if column.type == "number" and not is_mixed and _is_likely_english(plan, column, ambiguous):
+        column.format = "decimal point"
+        report.note(f'{where} is read with a decimal point. If that is wrong, set format = "{COMMA}" in a mapping.')
+        return
+    options = ("day first", "month first") if column.type == "date" else (POINT, COMMA)
+    doubt = "the day or the month may come first" if column.type == "date" else "its mark may be decimal or for thousands"
+    plainly = "2024-12-31" if column.type == "date" else "1234.5"
+    column.why = f"ambiguous: {doubt}"
+    report.note(
+        f"{where} is ambiguous, since {doubt}. Such cells are kept as text, and cannot be compared. "
+        f'Set format = "{options[0]}" or "{options[1]}" in a mapping, or write them as {plainly}.'
+    )
+
+
+def _is_likely_english(plan: Plan, column: Column, ambiguous: Mask) -> bool:
+    """Semicolons come from spreadsheets that write decimal commas, and 50.000 or 950 beside 1.250 suggests thousands."""
+    if column.share("[$£]") > 0.5:
+        return True
+    dotted = ambiguous & matches(column.texts, r"\.")
+    like_thousands = dotted.any() and (not ambiguous.all() or matches(column.texts, r"00\D*$").any())
+    return plan.table.separator != ";" and not like_thousands
+
+
+def split_lists(column: Column) -> None:
+    """Split cells such as "welding; casting" or "['a', 'b']" into their items."""
+    if column.separator is None and not column.has_lists:
+        column.separator = _list_separator(column)
+    if not column.separator:
+        return
+    owners, items = _items(column.texts, column.separator)
+    sizes = np.bincount(owners, minlength=len(column.texts))
+    repeats = sizes[column.codes]
+    offsets = np.arange(repeats.sum()) - (repeats.cumsum() - repeats).repeat(repeats)
+    column.has_lists = True
+    column.set_items(column.rows.repeat(repeats), (sizes.cumsum() - sizes)[column.codes].repeat(repeats) + offsets, items)
+
+
+def _items(texts: pa.Array, separator: str) -> tuple[np.ndarray, pa.Array]:
+    """Return the items of all texts, and the index of the text that each is from."""
+    if separator != "," or not matches(texts, _BRACKETED).all():
+        owners, items = flatten_lists(pc.split_pattern(texts, separator))
+        return owners, pc.utf8_trim_whitespace(items)
+    inner = pc.utf8_slice_codeunits(texts, 1, -1)
+    between = r"""['"], ?['"]""" if matches(inner, r"""^['"]""").any() else ", ?"
+    owners, items = flatten_lists(pc.split_pattern_regex(inner, between))
+    return owners, pc.utf8_trim(items, "'\" ")
+
+
+def _list_separator(column: Column) -> str | None:
+    if not column.filled or not matches(column.texts, r"[;|,\[]").any():
+        return None
+    if matches(column.texts, _BRACKETED).all() and not matches(column.texts, "[{]").any():
+        return ","
+    if _NO_LISTS.intersection(column.words) or column.share("://") > 0.5:
+        return None
+    says_many = bool(column.words) and (titles.is_plural(column.words[-1]) or bool(_LISTS & set(column.words)))
+    for separator in "|;,":
+        if not matches(column.texts, f"[{separator}]").any():
+            continue
+        if separator == "," and guess_type(column) in ("number", "date") and not titles.is_id(column.words):
+            return None
+        owners, items = _items(column.texts, separator)
+        is_phrase = (integers(pc.count_substring(items, " ")) > 5) | matches(items, r"\([^)]*$|&\w+$")
+        if is_phrase.mean() > 0.1:
+            continue
+        is_first = np.diff(owners, prepend=-1) > 0
+        later = items.filter(~is_first).unique()
+        # In "Paris, Texas" and "Voss, Ilka" each place has its own words. The items of a list turn up in any place.
+        anywhere = positions(later, items.filter(is_first & ~mask(pc.equal(items, pc.take(items, _next(owners))))))
+        if separator != "," or says_many or (anywhere >= 0).sum() >= max(0.3 * len(later), 1 + (len(later) > 3)):
+            return separator
+    return None
+
+
+def _next(owners: np.ndarray) -> pa.Array:
+    """The index of the item after each in its list, or null."""
+    is_last = np.diff(owners, append=-1) != 0
+    return pa.array(np.arange(1, len(owners) + 1), mask=is_last)
+
+
+def merge_numbered(plan: Plan) -> None:
+    """Give skill1 and skill2 one label. Numbered measurements and lines of an address keep their own."""
+    families = defaultdict(list)
+    for column in plan.having("value", "link"):
+        if found := re.fullmatch(r"(.*[^\W\d_])[ _.#-]*(\d\d?)?", titles.without_id(column.label)):
+            families[found[1].lower()].append((int(found[2] or 0), titles.without_id(found[1]), column))
+    numbered = [
+        family
+        for stem, family in families.items()
+        if len(family) > 1 and len(stem) > 2 and 0 < max(number for number, *_ in family) <= len(family) + 1
+        if not {"address", "line", "street", "level", "question"}.intersection(titles.words_of(stem))
+    ]
+    if all(column.link or column.type in ("category", "text") for family in numbered for *_, column in family):
+        for family in numbered:
+            for _, _, column in family:
+                column.label = column.given.label or family[0][1]
