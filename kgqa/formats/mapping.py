@@ -79,7 +79,7 @@ class Mapping(_Settings):
     tables: dict[str, TableMapping] = {}
 
     @classmethod
-    def of(cls, given: "Mapping | dict[str, Any] | str | PathLike[str] | None") -> "Mapping":
+    def of(cls, given: "MappingLike") -> "Mapping":
         """Accept a mapping, its content as a dictionary, the path of its file, or nothing."""
         if given is None or isinstance(given, Mapping):
             return given or cls()
@@ -125,3 +125,6 @@ class Mapping(_Settings):
             if columns:
                 tables[name]["columns"] = columns
         return tomlkit.dumps({"version": self.version, "tables": tables})
+
+
+MappingLike = Mapping | dict[str, Any] | str | PathLike[str] | None

@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 
 import kgqa
 from kgqa.cli.main import main
-from kgqa.formats import draft, limits
+from kgqa.formats import limits
 
 ROWS = [
     ("NA", "alias of", "null"),
@@ -206,6 +206,6 @@ def test_a_bomb_and_a_graph_past_the_limits_are_refused(read, tmp_path, monkeypa
         read(gzip.compress(text(ROWS).encode())[:-20], "cut.csv.gz")
     with pytest.raises(kgqa.KgqaError, match=r"line 1: .*characters"):
         read("a" * 2 * limits.MAX_LINE)
-    monkeypatch.setattr(draft, "MAX_RELATIONS", 3)
+    monkeypatch.setattr(limits, "MAX_RELATIONS", 3)
     with pytest.raises(kgqa.KgqaError, match="more than 3 relations"):
         read(text(ROWS))

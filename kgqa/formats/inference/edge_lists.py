@@ -14,8 +14,9 @@ from kgqa.formats.tabular.cells import TEXT, clean, positions
 
 GIVE_COLUMNS = "Name them with --columns HEAD,RELATION,TAIL, by their titles or their numbers from 1."
 _CLEAR_PAIRS = (
-    "head tail", "subject object", "source target", "src dst", "src tgt", "src trg", "subj obj", "sub obj", "node1 node2",
-    "entity1 entity2", "e1 e2", "startnode endnode", "sourcenode targetnode", "fromnode tonode", "entitya entityb",
+    "head tail", "subject object", "source target", "src dst", "src tgt", "src trg", "subj obj", "sub obj",
+    "node1 node2", "entity1 entity2", "entitya entityb", "e1 e2", "startnode endnode", "sourcenode targetnode",
+    "fromnode tonode",
 )  # fmt: skip
 _OTHER_PAIRS = ("from to", "source destination", "source dest", "src dest", "s o", "h t", "u v", "start end", "x y")
 _HEADS = [pair.split()[0] for pair in _CLEAR_PAIRS + _OTHER_PAIRS] + ["entity"]
@@ -26,7 +27,8 @@ _ENDINGS = ("", "name", "label", "entity", "id")  # the likeliest first
 _INDEX = re.compile(r"column1|unnamed\d*|index|indexlevel\d*|level0|row|no|n|id")
 _COMMON_TITLES = titles.NAME_WORDS | titles.PEOPLE | titles.ROLES | titles.DATES | {
     "id", "code", "city", "country", "department", "company", "product", "category", "type", "status", "price", "age",
-    "email", "item", "project", "team", "year", "location", "description", "amount", "value", "genre", "colour", "color",
+    "email", "item", "project", "team", "year", "location", "description", "amount", "value", "genre",
+    "colour", "color",
 }  # fmt: skip
 _RELATION_LIKE = (
     r"^[a-z]+[A-Z_:./]\S*$|^[A-Z]+_[A-Z_]+$|^/|^<?http|^P\d+$|(?i:^(is|has|was) | (of|in|at|to|by|on|for|with|from)$)"
@@ -90,7 +92,9 @@ def _are_ends(plan: Plan, head: Column, tail: Column, spare: list[Column], is_cl
     """A project's start and end, a point's x and y, and a named flight's from and to are no ends of edges."""
     if guess_type(head) == "date" or head.share(r"^-?\d+\.\d*[1-9]\d*$|^\d+:\d\d") > 0.5:
         return False
-    is_named = any(titles.NAME_WORDS.intersection(c.words) and c.distinct_share > 0.9 and len(c.words) == 1 for c in spare)
+    is_named = any(
+        titles.NAME_WORDS.intersection(c.words) and c.distinct_share > 0.9 and len(c.words) == 1 for c in spare
+    )
     if is_clear:
         return not (is_named and guess_type(head) != guess_type(tail))
     leads = bool(spare) and plan.columns.index(spare[0]) < plan.columns.index(head)
@@ -131,7 +135,7 @@ def lacks_header(plan: Plan) -> bool:
     if len(alike) < len(numeric) and not (len(pairs) == 3 and _holds(pairs[1][1], pairs[1][0])):
         return False
     if len(pairs) not in (2, 3):
-        are_periods = len(alike) > 1 and all(re.match(r"(19|20)\d\d", title) for title in alike) or common
+        are_periods = (len(alike) > 1 and all(re.match(r"(19|20)\d\d", title) for title in alike)) or common
         return len(pairs) > 1 and (recurring > 1 or bool(alike and not are_periods))
     if len(pairs) == 3 and _holds(pairs[1][1], pairs[1][0]):
         return True
@@ -150,11 +154,20 @@ def lacks_header(plan: Plan) -> bool:
     in_style = all(column.share(_style(cell)) > 0.3 for cell, column in pairs[:2] if cell)
     is_linked = heads.distinct_share < 1 or (positions(tails.texts, heads.texts) >= 0).any()
     is_verbal = middle.share(r"^[a-z]+(s|ed)$|^[a-z]+ [a-z]+|^[A-Z]{4,}$") > 0.5
-    return in_style and not common and middle.share(_style("A")) < 0.5 and (is_linked or is_verbal or _style(title) != _style(pairs[0][0]))
+    return (
+        in_style
+        and not common
+        and middle.share(_style("A")) < 0.5
+        and (is_linked or is_verbal or _style(title) != _style(pairs[0][0]))
+    )
 
 
 def _style(text: str) -> str:
-    return r"^\p{Lu}.*\p{Ll}|^\p{Lu}$" if text[:1].isupper() and (not text.isupper() or len(text) == 1) else r"^\P{Lu}|^\P{Ll}+$"
+    return (
+        r"^\p{Lu}.*\p{Ll}|^\p{Lu}$"
+        if text[:1].isupper() and (not text.isupper() or len(text) == 1)
+        else r"^\P{Lu}|^\P{Ll}+$"
+    )
 
 
 def _holds(column: Column, text: str) -> bool:

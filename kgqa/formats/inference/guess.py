@@ -17,6 +17,8 @@ from kgqa.formats.mapping import COLUMN_ROLES, Mapping, TableMapping
 from kgqa.formats.report import Report
 from kgqa.formats.tabular.table import Table, distinct_names
 
+_UNNAMED = "data frame"
+
 
 def plan_tables(tables: list[Table], mapping: Mapping, columns: Sequence[str], report: Report) -> list[Plan]:
     """Decide how each table is read. `columns` names the head, relation and tail of the edge lists among them."""
@@ -30,8 +32,8 @@ def plan_tables(tables: list[Table], mapping: Mapping, columns: Sequence[str], r
         )
     read = [plan for plan in plans if plan.role != "left out"]
     for plan in read:
-        taken_as_written = ("head", "relation", "tail") if plan.is_edge_list else ()
-        value_types.drop_empty_words(plan, [c for c in plan.columns if c.role not in (*taken_as_written, "left out")], report)
+        as_written = plan.having("key", "head", "relation", "tail", "left out")
+        value_types.drop_empty_words(plan, [c for c in plan.columns if c.type or c not in as_written], report)
     for plan in read:
         if plan.role == "things":
             guess_identity(plan, [other for other in read if other is not plan])
@@ -50,7 +52,10 @@ def plan_tables(tables: list[Table], mapping: Mapping, columns: Sequence[str], r
 
 def _with_distinct_names(tables: list[Table]) -> list[Table]:
     ordered = sorted(tables, key=lambda table: (table.name, table.source))
-    return [replace(t, name=name) for t, name in zip(ordered, distinct_names(t.name for t in ordered), strict=True)]
+    return [
+        replace(t, name=name)
+        for t, name in zip(ordered, distinct_names(t.name or _UNNAMED for t in ordered), strict=True)
+    ]
 
 
 def _settings(tables: list[Table], mapping: Mapping) -> list[tuple[Table, TableMapping]]:
@@ -73,7 +78,9 @@ def _plan(table: Table, given: TableMapping, columns: Sequence[str], tables: int
     if unknown := sorted(given.columns.keys() - set(plan.table.titles)):
         known = ", ".join(plan.table.titles)[:300]
         raise KgqaError(f"The mapping has a column {unknown[0]}, which {table.source} lacks. It has: {known}.")
-    plan.role = plan.role or ("edges" if plan.having("head", "tail") else "things" if plan.having("key", "name") else None)
+    plan.role = plan.role or (
+        "edges" if plan.having("head", "tail") else "things" if plan.having("key", "name") else None
+    )
     if plan.role != "things":
         try:
             plan = _as_edge_list(plan, columns, report)
@@ -103,9 +110,9 @@ def _as_edge_list(plan: Plan, columns: Sequence[str], report: Report) -> Plan:
     """Return the plan with the roles of an edge list, if it is one."""
     table, given = plan.table, plan.given
     if plan.having("head") and plan.having("tail"):
-        plan.role, plan.is_edge_list = "edges", True
+        plan.role, plan.is_edge_list = "edges", not any(end.given.to for end in plan.having("head", "tail"))
         if not plan.having("relation") and not given.relation:
-            plan.relation = table.name
+            _name_relation(plan, report)
         return plan
     by_number = bool(columns) and all(map(str.isdecimal, columns))
     ends = edge_lists.given_ends(plan, columns) if columns and not by_number else None
@@ -125,13 +132,24 @@ def _as_edge_list(plan: Plan, columns: Sequence[str], report: Report) -> Plan:
         free = plan.having(None, "head", "tail")
         if len(free) < 2:
             raise KgqaError(f"{table.source} needs a column for the head and one for the tail.")
-        ends = next(c for c in free if c.role != "tail"), None, next(c for c in reversed(free[:2] + plan.having("tail")))
+        ends = (
+            next(c for c in free if c.role != "tail"),
+            None,
+            next(c for c in reversed(free[:2] + plan.having("tail"))),
+        )
     if ends:
         edge_lists.assign_ends(plan, ends)
         if not plan.having("relation") and not given.relation:
-            plan.relation = table.name if titles.kind_of(table.name) else table.other_name or table.name
-            report.note(f"{table.source} has no column for the relation, so each edge is called '{plan.relation}'.")
+            _name_relation(plan, report)
     return plan
+
+
+def _name_relation(plan: Plan, report: Report) -> None:
+    table = plan.table
+    plan.relation = table.name if titles.kind_of(table.name) else table.other_name or table.name
+    if table.name.startswith(_UNNAMED):
+        plan.relation = "linked to"
+    report.note(f"{table.source} has no column for the relation, so each edge is called '{plan.relation}'.")
 
 
 def _note_first_row(plan: Plan, relation: Column | None, report: Report) -> None:
@@ -144,7 +162,7 @@ def _note_first_row(plan: Plan, relation: Column | None, report: Report) -> None
 
 
 def _share_id_spaces(plans: list[Plan]) -> None:
-    """Tables such as orders_2023 and orders_2024 are parts of one, if they have the same titles and no key in common."""
+    """Tables such as orders_2023 and orders_2024 are parts of one, if they share their titles and none of their keys."""
     parts = defaultdict(list)
     for plan in plans:
         if plan.role == "things" and plan.having("key") and not plan.given.id_space:
@@ -159,11 +177,11 @@ def _share_id_spaces(plans: list[Plan]) -> None:
 def _finish(plan: Plan, report: Report) -> None:
     for column in plan.having("value"):
         column.type = column.type or value_types.guess_type(column)
+        if plan.role == "edges" and column.type == "category":  # a thing that only edges have could not be reached
+            column.type = "text"
     if (key := plan.first("key")) and not key.given.role and not key.link and _is_worth_asking(key):
         key.type = key.type or "text"
-    if plan.role == "edges" and not plan.is_edge_list and not (tail := plan.having("tail")[0]).link:
-        tail.type = tail.type or "category"
-    value_types.choose_formats(plan, report)
+    value_types.choose_formats(plan.having("value", "key"), plan.table, report)
     if plan.role == "things":
         value_types.merge_numbered(plan)
     source = plan.table.source
@@ -178,5 +196,7 @@ def _finish(plan: Plan, report: Report) -> None:
 def _is_worth_asking(key: Column) -> bool:
     """An order number, a product code or an "Employee ID" is a fact. A database's customer_id is not."""
     if not key.words or key.words[-1].endswith("id"):
-        return bool(titles.stem_of(key.words)) and key.words != ("node", "id") and (" " in key.title or not key.is_integer)
+        return (
+            bool(titles.stem_of(key.words)) and key.words != ("node", "id") and (" " in key.title or not key.is_integer)
+        )
     return key.words not in (("key",), ("pk",))

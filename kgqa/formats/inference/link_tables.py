@@ -6,7 +6,6 @@ from kgqa.errors import KgqaError
 from kgqa.formats.inference import titles
 from kgqa.formats.inference.links import id_spaces
 from kgqa.formats.inference.plan import Column, Link, Plan
-from kgqa.formats.inference.things import is_about
 from kgqa.formats.inference.value_types import guess_type
 from kgqa.formats.tabular.cells import positions
 
@@ -33,6 +32,9 @@ def _link_label(column: Column) -> str:
 
 def _settle(plan: Plan, holds_things: bool) -> None:
     links = [column for column in plan.columns if column.link]
+    if plan.has_guessed_names and any(column.role == "key" for column in links):
+        for column in plan.having("name"):
+            column.role = None
     borrowed = [column for column in links if column.role in ("key", "name") and not column.given.role]
     is_named = any(column.link is None for column in plan.having("name"))
     key = next((column for column in plan.having("key") if column.link is None), None)
@@ -45,13 +47,13 @@ def _settle(plan: Plan, holds_things: bool) -> None:
             _make_edges(plan, links[0], links[1], key)
             return
         if len(links) == 1 and key is None and len(rest) == 1 and not borrowed and guess_type(rest[0]) == "category":
-            plan.relation = plan.relation or rest[0].label
+            plan.relation, rest[0].type = plan.relation or rest[0].label, "category"
             _make_edges(plan, links[0], rest[0], None)
             return
     for column in borrowed[:1]:
-        if key is None and (not is_named or not plan.has_guessed_names or is_about(column, plan)):
-            if plan.kind.rpartition(" ")[2] not in titles.EVENTS and column.distinct_share == 1:
-                column.role = "key"  # its rows are the things of the other table
+        is_event = plan.kind.rpartition(" ")[2] in titles.EVENTS
+        if key is None and not is_named and not is_event and column.distinct_share == 1:
+            column.role = "key"  # its rows are the things of the other table
 
 
 def _is_named_after(plan: Plan, links: list[Column]) -> bool:
@@ -65,7 +67,7 @@ def _make_edges(plan: Plan, head: Column, tail: Column, key: Column | None) -> N
     plan.role, head.role, tail.role = "edges", "head", "tail"
     if key is not None:
         key.role, key.why = "left out", "it only numbers the links"
-    for column in plan.having("kind", "alias"):
+    for column in plan.having("kind", "alias", "name"):
         column.role = None
     for column in plan.undecided():
         if re.fullmatch(r"relation(ship)?( type)?|predicate", " ".join(column.words)) and not plan.having("relation"):
@@ -83,7 +85,9 @@ def separate_id_spaces(plans: list[Plan]) -> None:
         for place, end in enumerate(plan.having("head") + plan.having("tail") if plan.is_edge_list else ()):
             if end.link or plan.having("head kind" if end.role == "head" else "tail kind"):
                 continue
-            found = [(tables, sum(positions(end.texts, key.texts) >= 0 for key in keys)) for tables, keys in keyed if keys]
+            found = [
+                (tables, sum(positions(end.texts, key.texts) >= 0 for key in keys)) for tables, keys in keyed if keys
+            ]
             if len(found) < 2 or not (repeated := sum(hits > 0 for _, hits in found) > 1).any():
                 continue
             whole = [tables for tables, hits in found if hits.all()]

@@ -42,11 +42,12 @@ class Target:
         if self.column is None or not self.column.is_integer or not len(self.texts):
             return False
         numbers = np.asarray(self.texts.cast(pa.float64()))
-        return bool(np.ptp(numbers) > 20 * len(numbers) or (numbers.min() >= 1_000 and not 1_800 < numbers.min() < 2_100))
+        return bool(
+            np.ptp(numbers) > 20 * len(numbers) or (numbers.min() >= 1_000 and not 1_800 < numbers.min() < 2_100)
+        )
 
     def link(self) -> Link:
-        by = () if self.is_key else tuple(column.title for column in self.columns)
-        return Link(self.tables, by if len(by) == 1 else ())
+        return Link(self.tables, tuple(column.title for column in self.columns) if len(self.columns) == 1 else ())
 
 
 def id_spaces(plans: list[Plan]) -> dict[str, tuple[Plan, ...]]:
@@ -89,8 +90,7 @@ def _follow_declared(plan: Plan, spaces: dict[str, tuple[Plan, ...]]) -> None:
             holder = next((column for column in free if column.given.to), free[-1])
             order = sorted(range(len(columns)), key=lambda i: columns[i] is not holder)
             by, rest = tuple(key.targets[i] for i in order), tuple(columns[i] for i in order[1:])
-            is_key = [column.title for column in spaces[key.table][0].having("key")] == list(by)
-            holder.link = Link(spaces[key.table], () if is_key else by, rest)
+            holder.link = Link(spaces[key.table], by, rest)
     for column in plan.having(None, "link", "key", "head", "tail"):
         to, by = column.given.to, column.given.by
         if to is None or (column.link and not by):
@@ -99,7 +99,9 @@ def _follow_declared(plan: Plan, spaces: dict[str, tuple[Plan, ...]]) -> None:
             if column.role in ("head", "tail") and not spaces:  # a file of edges that came without its nodes
                 continue
             known = ", ".join(sorted(spaces)) or "none"
-            raise KgqaError(f"{plan.table.source}: {column.title} points at {to}, which is no table of things ({known}).")
+            raise KgqaError(
+                f"{plan.table.source}: {column.title} points at {to}, which is no table of things ({known})."
+            )
         if by and any(by not in target.table.titles for target in spaces[to]):
             raise KgqaError(f"{plan.table.source}: {column.title} is to match the column {by}, which {to} lacks.")
         column.link = Link(spaces[to], (by,) if by else ())
@@ -226,7 +228,11 @@ def _title_evidence(plan: Plan, column: Column, target: Target) -> int:
         return _MENTIONS
     if is_id and kind and (stem[-1] in kind or any(_abbreviates(stem[-1], word) for word in (*kind, "".join(kind)))):
         return _HINTS
-    return _HINTS if _is_person(target) and (titles.ROLES | titles.PEOPLE).intersection(stem[-1:] + words[-1:]) else _SILENT
+    return (
+        _HINTS
+        if _is_person(target) and (titles.ROLES | titles.PEOPLE).intersection(stem[-1:] + words[-1:])
+        else _SILENT
+    )
 
 
 def _abbreviates(short: str, word: str) -> bool:

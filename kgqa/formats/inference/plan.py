@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from kgqa.formats.inference.titles import DATES, kind_of, words_of
+from kgqa.formats.inference.titles import CODE_TITLES, DATES, kind_of, words_of
 from kgqa.formats.mapping import ColumnMapping, ColumnRole, TableMapping
 from kgqa.formats.tabular.cells import TEXT, Mask, cleaned, is_list, look_up, matches, pick, texts_of
 from kgqa.formats.tabular.table import Table
@@ -24,6 +24,14 @@ class Link(NamedTuple):
     tables: tuple["Plan", ...]  # several where they share an id space
     by: tuple[str, ...] = ()  # the titles of the columns there that the cells match; none for the key or the names
     with_columns: tuple["Column", ...] = ()  # the further columns of a composite key
+
+    @property
+    def is_by_name(self) -> bool:
+        """Whether the cells are names, which mean something even where no row has them."""
+        table = self.tables[0]
+        if self.by:
+            return len(self.by) == 1 and table[self.by[0]].role == "name"
+        return not table.having("key")
 
 
 class Column:
@@ -95,6 +103,17 @@ class Column:
         """The number of different texts for each row. It is 1 for a key."""
         return len(self.texts) / self.size if self.size and not self.has_lists else float(not self.size)
 
+    @property
+    def is_fact(self) -> bool:
+        """Whether its cells are stated in the graph. Those of a key are, if it has a type."""
+        return self.role in ("value", "link") or (self.role == "key" and self.type is not None and not self.link)
+
+    @property
+    def is_code(self) -> bool:
+        """Whether its cells are codes such as LHR, by which a question may call their rows."""
+        is_titled = self.role == "key" or (self.type == "text" and "".join(self.words) in CODE_TITLES)
+        return self.is_fact and is_titled and not self.link and not self.is_integer
+
     def share(self, chosen: Mask | str) -> float:
         """The share of the filled cells whose text is chosen, or matches a regular expression."""
         chosen = matches(self.texts, chosen) if isinstance(chosen, str) else chosen
@@ -104,14 +123,17 @@ class Column:
         return self.rows[chosen[self.codes]]
 
     def mapping(self) -> ColumnMapping:
-        is_fact = self.role in ("value", "link") or (self.role == "key" and self.type and not self.link)
-        to, by = (self.link.tables[0].id_space, self.link.by) if self.link else (None, ())
+        to = by = None
+        if self.link:
+            target, titles = self.link.tables[0], self.link.by
+            to = target.id_space if len(self.link.tables) > 1 or self.given.to == target.id_space else target.table.name
+            by = titles[0] if len(titles) == 1 and target[titles[0]].role != "key" else None
         return ColumnMapping(
             role=self.role,
             type=self.type if self.role == "value" or (self.role in ("key", "tail") and not self.link) else None,
-            label=self.label if is_fact and self.label != self.title else None,
+            label=self.label if self.is_fact and self.label != self.title else None,
             to=to,
-            by=by[0] if len(by) == 1 else None,
+            by=by,
             separator=self.separator,
             format=self.format,
         )

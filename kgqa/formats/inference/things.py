@@ -129,7 +129,9 @@ def _names(plan: Plan, others: list[Plan]) -> list[Column]:
         return found[:1]
     other_kinds = [other for other in others if other.role == "things"]
     free = [c for c in columns if not any(is_about(c, other) for other in other_kinds)]
-    subjects = [c for c in free if c.words and c.words[-1] in _SUBJECTS and not is_event or plain(c.title) == "subject"]
+    subjects = [
+        c for c in free if (c.words and c.words[-1] in _SUBJECTS and not is_event) or plain(c.title) == "subject"
+    ]
     candidates = [] if is_event else [c for c in named if c in free] + [c for c in columns[:1] if not key_stem]
     plan.has_guessed_names = True
     least = 0.8 if key else 0.5
@@ -165,7 +167,7 @@ def _guess_kind(plan: Plan, others: list[Plan]) -> None:
     if is_node_table and {"x", "y"} <= by_title.keys() and guess_type(by_title["x"]) == "number":
         for title in "xy":
             by_title[title].role, by_title[title].why = "left out", "it is a place in a drawing"
-    if not plan.given.kind and not (plan.kind and (others or " " not in plan.kind and says_kind)):
+    if not plan.given.kind and not (plan.kind and (others or (" " not in plan.kind and says_kind))):
         told = [" ".join(titles.stem_of(c.words)) for c in [*[key] * bool(key), *names[: len(names) == 1]] if c]
         told = [kind for kind in told if len(kind) > 3 and kind not in ("full", "display", "node", "column", "last")]
         plan.kind = next(iter(told), plan.kind or "person" * (len(names) > 1))

@@ -13,6 +13,7 @@ def _set(words: str) -> frozenset[str]:
 
 
 ID_WORDS = _set("id ids key code no nr num number uuid guid ref pk fk identifier sku isbn ssn uid ean upc vin")
+CODE_TITLES = _set("code sku abbreviation acronym symbol ticker shortname username iata")
 NAME_WORDS = _set("name title label")
 PEOPLE = _set(
     "person people employee staff user member contact customer student faculty physician doctor nurse teacher "
@@ -41,6 +42,7 @@ YEARS = _set(
     "year years yr born died birth death founded established built opened closed released release published start "
     "end from to since until vintage season joined hired graduated date started ended formed launched inception"
 )
+MEASURES = _set("age price cost weight height length size count amount salary score rating population quantity")
 DATES = _set("date dob birthday birthdate day")
 FLAGS = _set("is has can was flag active enabled discontinued deleted archived verified paid retired available done")
 

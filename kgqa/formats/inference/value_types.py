@@ -12,6 +12,7 @@ from kgqa.formats.inference.plan import Column, Plan
 from kgqa.formats.mapping import ValueType
 from kgqa.formats.report import Report
 from kgqa.formats.tabular.cells import Mask, integers, mask, matches, nulled, positions
+from kgqa.formats.tabular.table import Table
 from kgqa.formats.values.dates import LAST_SHORT_YEAR
 from kgqa.formats.values.numbers import COMMA, POINT
 from kgqa.formats.values.words import is_among, is_placeholder, means_empty, read_booleans
@@ -83,10 +84,10 @@ def _is_boolean(column: Column, counted: Mask) -> bool:
     return asks or spellings in ({"y", "n"}, {"t", "f"}) or any(len(s) > 1 or not s.isascii() for s in spellings)
 
 
-def choose_formats(plan: Plan, report: Report) -> None:
+def choose_formats(all_columns: list[Column], table: Table, report: Report) -> None:
     """Settle whether the day or the month comes first, and which mark is decimal. What stays open is kept as text."""
     for value_type in ("date", "number"):
-        columns = [column for column in plan.having("value", "tail", "key") if column.type == value_type]
+        columns = [column for column in all_columns if column.type == value_type]
         readers = [column.dates if value_type == "date" else column.numbers for column in columns]
         in_table = {form for column, r in zip(columns, readers, strict=True) for form in r.formats | {column.format}}
         for column, reader in zip(columns, readers, strict=True):
@@ -95,32 +96,35 @@ def choose_formats(plan: Plan, report: Report) -> None:
             evident = reader.formats or {form for form in in_table if form in reader.fits}
             if len(evident) == 1:
                 column.format = evident.pop()  # type: ignore[assignment]
-            elif value_type == "number" and plan.table.decimal_mark and not evident:
+            elif value_type == "number" and table.decimal_mark and not evident:
                 column.format = "decimal point"
             else:
-                _settle_ambiguous(plan, column, reader.ambiguous, bool(evident), report)
-    for column in plan.having("value"):
+                _settle_ambiguous(table, column, reader.ambiguous, bool(evident), report)
+    for column in all_columns:
         if column.type == "date" and column.dates.has_short_year.any():
             span = f"{LAST_SHORT_YEAR - 99} to {LAST_SHORT_YEAR}"
-            report.note(f"{plan.table.source}: the years of two digits in {column.title} are read as {span}.")
-        elif column.type == "text" and not column.given.type and column.share(r"^\D{0,4}\d") >= MOST:
-            if column.share(column.numbers.readable) >= MOST and len(units := column.numbers.units) > 1:
-                report.note(
-                    f"{plan.table.source}: {column.title} mixes {', '.join(units[:6])}, so it is kept as text. "
-                    "Write it in one unit to compare or add its values."
-                )
+            report.note(f"{table.source}: the years of two digits in {column.title} are read as {span}.")
+        is_numeric_text = column.type == "text" and not column.given.type and column.share(r"^\D{0,4}\d") >= MOST
+        if is_numeric_text and column.share(column.numbers.readable) >= MOST and len(column.numbers.units) > 1:
+            report.note(
+                f"{table.source}: {column.title} mixes {', '.join(column.numbers.units[:6])}, so it is kept as text. "
+                "Write it in one unit to compare or add its values."
+            )
 
 
-def _settle_ambiguous(plan: Plan, column: Column, ambiguous: Mask, is_mixed: bool, report: Report) -> None:
-    row = column.rows_with(ambiguous)[0]
-    text = column.texts[column.row_codes[row] if not column.has_lists else ambiguous.argmax()].as_py()
-    where = f"{plan.table.source}, line {plan.table.lines[row]}: {text} in {column.title}"
-    if column.type == "number" and not is_mixed and _is_likely_english(plan, column, ambiguous):
+def _settle_ambiguous(table: Table, column: Column, ambiguous: Mask, is_mixed: bool, report: Report) -> None:
+    item = ambiguous[column.codes].argmax()
+    where = (
+        f"{table.source}, line {table.lines[column.rows[item]]}: {column.texts[column.codes[item]]} in {column.title}"
+    )
+    if column.type == "number" and not is_mixed and _is_likely_english(table, column, ambiguous):
         column.format = "decimal point"
         report.note(f'{where} is read with a decimal point. If that is wrong, set format = "{COMMA}" in a mapping.')
         return
     options = ("day first", "month first") if column.type == "date" else (POINT, COMMA)
-    doubt = "the day or the month may come first" if column.type == "date" else "its mark may be decimal or for thousands"
+    doubt = (
+        "the day or the month may come first" if column.type == "date" else "its mark may be decimal or for thousands"
+    )
     plainly = "2024-12-31" if column.type == "date" else "1234.5"
     column.why = f"ambiguous: {doubt}"
     report.note(
@@ -129,13 +133,13 @@ def _settle_ambiguous(plan: Plan, column: Column, ambiguous: Mask, is_mixed: boo
     )
 
 
-def _is_likely_english(plan: Plan, column: Column, ambiguous: Mask) -> bool:
-    """Semicolons come from spreadsheets that write decimal commas, and 50.000 or 950 beside 1.250 suggests thousands."""
+def _is_likely_english(table: Table, column: Column, ambiguous: Mask) -> bool:
+    """Semicolons go with decimal commas. 50.000, or 950 beside 1.250, suggests that the dot marks thousands."""
     if column.share("[$£]") > 0.5:
         return True
     dotted = ambiguous & matches(column.texts, r"\.")
     like_thousands = dotted.any() and (not ambiguous.all() or matches(column.texts, r"00\D*$").any())
-    return plan.table.separator != ";" and not like_thousands
+    return table.separator != ";" and not like_thousands
 
 
 def split_lists(column: Column) -> None:
@@ -149,7 +153,9 @@ def split_lists(column: Column) -> None:
     repeats = sizes[column.codes]
     offsets = np.arange(repeats.sum()) - (repeats.cumsum() - repeats).repeat(repeats)
     column.has_lists = True
-    column.set_items(column.rows.repeat(repeats), (sizes.cumsum() - sizes)[column.codes].repeat(repeats) + offsets, items)
+    column.set_items(
+        column.rows.repeat(repeats), (sizes.cumsum() - sizes)[column.codes].repeat(repeats) + offsets, items
+    )
 
 
 def _items(texts: pa.Array, separator: str) -> tuple[np.ndarray, pa.Array]:

@@ -40,7 +40,10 @@ class Numbers:
     def fits(self) -> dict[str, Mask]:
         """For each decimal mark, which texts are numbers with it."""
         if self._parts is None:
-            return {POINT: np.ones(len(self._texts), bool), COMMA: matches(self._texts, r"^-?(\d+|[1-9]\d?\d?\.\d{3})$")}
+            return {
+                POINT: np.ones(len(self._texts), bool),
+                COMMA: matches(self._texts, r"^-?(\d+|[1-9]\d?\d?\.\d{3})$"),
+            }
         balanced = (self._has("sign", r"\(") | self._has("inner", r"\(")) == self._has("close", r"\)")
         seat = self._has("after", "^B$") & ~self._has("before", ".")
         valid = balanced & ~seat & ~self.is_code
