@@ -162,7 +162,7 @@ def _note_first_row(plan: Plan, relation: Column | None, report: Report) -> None
 
 
 def _share_id_spaces(plans: list[Plan]) -> None:
-    """Tables such as orders_2023 and orders_2024 are parts of one, if they share their titles and none of their keys."""
+    """Tables such as orders_2023 and orders_2024 are parts of one, if they share their titles but no key."""
     parts = defaultdict(list)
     for plan in plans:
         if plan.role == "things" and plan.having("key") and not plan.given.id_space:

@@ -64,7 +64,7 @@ class Dates:
     def read(self, order: str | None) -> pa.Array:
         """Return each date, or null. A text that fits only the other order is read in that one."""
         moments = np.where(self.fits[DAY_FIRST], self._readings[DAY_FIRST], self._readings[MONTH_FIRST])
-        moments[self.ambiguous] = self._readings[order][self.ambiguous] if order else np.datetime64("NaT")
+        moments[self.ambiguous] = self._readings[order][self.ambiguous] if order in self.fits else np.datetime64("NaT")
         return pa.array(moments, from_pandas=True)
 
     def _store(self, rows: Ints, parts: pa.Array) -> None:
