@@ -78,7 +78,7 @@ function createAskTab(root, page, panels) {
     panels.fill("missing", view.missing ?? "");
     if (view.missing) return;
     for (const [name, html] of Object.entries(view.html)) panels.fill(name, html);
-    if (sent.fresh && !sent.question && !box.value) {
+    if (sent.fresh && !sent.question && !box.value && sent.workspace === page.state().workspace) {
       showQuestion(view.question, view.choices);
       if (document.activeElement === box) box.select();
     }

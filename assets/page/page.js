@@ -46,13 +46,8 @@ createSwitches($("aside"), page);
 createOpening(root, page);
 createSharing($(".shared"), page);
 createTheme(page);
-if (typeof createErrorsTab === "function") createErrorsTab($(".errors-tab"), page);
-else {
-  const bench = createBench($(".bench"), page.call, { settings: page.settings, onOpen: page.openQuestion });
-  page.on("workspace", bench.reset);
-  for (const name of ["tab", "answer"]) page.on(name, () => page.tab() === "errors" && bench.refresh());
-}
-if (typeof createNotes === "function") createNotes($(".notes"), page);
+createErrorsTab($(".errors-tab"), page);
+createNotes($(".notes"), page);
 if ($(".upload-tab") && typeof createUploadTab === "function") createUploadTab($(".upload-tab"), page);
 else if ($(".upload-tab")) {
   const watchTraining = createStudio($(".studio"), calls, listWorkspaces);

@@ -1,10 +1,17 @@
-// The buttons that copy a link to the answer on show, and export it.
+// The buttons that copy the answer's link or its SPARQL, and export it.
 
 function createSharing(status, page) {
-  // Where the browser denies the clipboard, the link is shown for the visitor to copy.
+  // Where the browser denies the clipboard, the text is shown or selected for the visitor to copy.
+  const copy = (text) => navigator.clipboard?.writeText(text).then(() => true, () => false);
+
   page.onAction("copy", async () => {
-    const copied = await navigator.clipboard?.writeText(page.link()).then(() => true, () => false);
-    status.textContent = copied ? "Link copied." : page.link();
+    status.textContent = (await copy(page.link())) ? "Link copied." : page.link();
+  });
+
+  page.onAction("copy-sparql", async (button) => {
+    const sparql = button.closest("details").querySelector("pre");
+    if (await copy(sparql.textContent)) button.textContent = "Copied";
+    else getSelection().selectAllChildren(sparql);
   });
 
   page.onClick("export", async ({ export: form }, button) => {

@@ -1,5 +1,6 @@
 """The Ask tab's panels, drawn from explanations that the tests construct."""
 
+import csv
 import random
 from dataclasses import replace
 from itertools import combinations
@@ -8,7 +9,7 @@ from xml.etree import ElementTree
 import pytest
 from playwright.sync_api import expect
 
-from kgqa.answer.explanation import Alternative, Edge, Path, Typo
+from kgqa.answer.explanation import Alternative, Edge, Path, QueryPart, ShownQuery, Table, Typo
 from kgqa.ui.tabs.ask_tab import AskTab
 from kgqa.ui.views.modes import MULTIPLE_CHOICE, OPEN_QUESTIONS
 from kgqa.ui.views.rendering import PAGE
@@ -48,7 +49,11 @@ def with_edges(explanation, name, *relations, topic="Peru"):
     paths = tuple(Path(0.5, (Edge(topic, label, name, "stated", False, 1.0, 0.5),)) for label in relations)
     candidates = (replace(explanation.candidates[0], name=name, paths=paths),)
     return replace(
-        explanation, answers=(name,), candidates=candidates, topics=(replace(explanation.topics[0], name=topic),)
+        explanation,
+        answers=(name,),
+        answer_names=(name,),
+        candidates=candidates,
+        topics=(replace(explanation.topics[0], name=topic),),
     )
 
 
@@ -79,7 +84,15 @@ def test_the_svg_is_well_formed_whatever_the_names(lima):
 
 def test_unused_words_are_named_and_marked_and_leaving_them_out_is_a_separate_choice(page, lima, view_of):
     tokens = tuple(replace(token, unused=token.text == "the") for token in lima.tokens)
-    unsure = replace(lima, status="unsure", answers=(), tokens=tokens, unused_words=("the",), without_unused=("Lima",))
+    unsure = replace(
+        lima,
+        status="unsure",
+        answers=(),
+        answer_names=(),
+        tokens=tokens,
+        unused_words=("the",),
+        without_unused=("Lima",),
+    )
     show(page, view_of(unsure))
     expect(page.locator(".verdict h2")).to_have_text("Unsure")
     expect(page.locator(".unused-words .unused")).to_have_text(["the"])
@@ -111,10 +124,30 @@ def test_markup_in_names_labels_and_words_is_escaped(lima, view_of):
         unused_words=(HOSTILE,),
         without_unused=(HOSTILE,),
         typos=(Typo(HOSTILE, HOSTILE),),
+        query=ShownQuery(HOSTILE, HOSTILE, (QueryPart(HOSTILE, HOSTILE, ()),), HOSTILE),
     )
     html = view_of(explanation)["html"]
     assert all("&lt;a href" in html[panel] for panel in ("answer", "scores", "ranks", "tree", "edits"))
     assert not any("<a href" in panel for panel in html.values())
+
+
+def test_a_value_is_shown_by_its_text_and_still_selects_its_candidate(lima, view_of):
+    html = view_of(replace(with_edges(lima, "1999 (price)", "price"), answers=("1999",)))["html"]
+    assert 'data-candidate="1999 (price)" aria-pressed="false">1999<' in html["answer"]
+    assert "is-answer" in html["scores"]
+
+
+def test_no_cell_of_the_saved_table_can_run_as_a_formula(registry, lima, monkeypatch):
+    table = Table(("=title", "change"), (("=1+1", -5), ("@x", 2.5), ("-2+3", 0), ("Côte d'Ivoire, CI", 1)))
+    monkeypatch.setattr(registry.open("atlas"), "ask", lambda *_, **__: replace(lima, table=table))
+    content = AskTab(registry, local=False).export({"question": "", "form": "csv"})["content"]
+    assert list(csv.reader(content.removeprefix("\ufeff").splitlines())) == [
+        ["'=title", "change"],
+        ["'=1+1", "-5"],
+        ["'@x", "2.5"],
+        ["'-2+3", "0"],
+        ["Côte d'Ivoire, CI", "1"],
+    ]
 
 
 def test_both_modes_define_the_same_parts():

@@ -13,7 +13,8 @@ from kgqa.answer.options import Options, SwitchOptions
 from kgqa.answer.probes.cuts import smallest_cut
 from kgqa.answer.probes.why_not import why_not
 from kgqa.answer.probes.words import word_effects
-from kgqa.evaluation.results import read_results
+from kgqa.errors import KgqaError
+from kgqa.evaluation.analysis.csv_export import as_csv
 from kgqa.formats.choices import MAX_CHOICE, choice_key
 from kgqa.model.variants import VARIANTS
 from kgqa.ui.server.calls import Call
@@ -22,7 +23,8 @@ from kgqa.ui.views.modes import mode_of
 from kgqa.ui.views.panels import panel_context
 from kgqa.ui.views.rendering import render
 from kgqa.ui.workspace_registry import WorkspaceRegistry
-from kgqa.workspace.checkpoint import GRAPH_FOLDER
+from kgqa.workspace.results_file import read_results
+from kgqa.workspace.stored_files import GRAPH_FOLDER
 
 CANDIDATES = 8
 _SLIDER_TOP_K = 200
@@ -97,7 +99,10 @@ class AskTab:
         """Return the name and the content of a file for the browser to save."""
 
         def write(workspace: Answerer, state: State) -> dict[str, Any]:
-            content = export(workspace, state.question, state.form, state.gold, **state.keywords)
+            if state.form == "csv":
+                return {"file": "answers.csv", "content": _table_csv(state.ask(workspace))}
+            probes: dict[str, Any] = {"why_not": state.why_not, "find_cut": state.find_cut}
+            content = export(workspace, state.question, state.form, state.gold, **probes, **state.keywords)
             return {"file": f"explanation.{state.form}", "content": content}
 
         return self._with_workspace(body, write)
@@ -168,6 +173,12 @@ class AskTab:
 
 
 Page = AskTab
+
+
+def _table_csv(explanation: Explanation) -> str:
+    if not explanation.table:
+        raise KgqaError("The question has no answer, so there is no table to save.")
+    return as_csv(explanation.table.columns, explanation.table.rows)
 
 
 def _probe(workspace: Answerer, state: State, explanation: Explanation) -> dict[str, Any]:

@@ -61,7 +61,7 @@ def score_rows(explanation: Explanation, baseline: Explanation | None, columns: 
     return [
         Row(
             candidate,
-            candidate.name in explanation.answers,
+            candidate.name in explanation.answer_names,
             [bar(kind, getattr(candidate, kind)) for kind in columns],
             before[candidate.name] - index if candidate.name in before else None,
         )
@@ -75,7 +75,7 @@ def rank_chart(explanation: Explanation) -> RankChart:
     stages = [stage for stage in STAGES if stage == "forward" or getattr(explanation.switches, stage)]
     gap = (CHART_RIGHT - CHART_LEFT) / max(len(stages) - 1, 1)
     xs = [CHART_RIGHT - gap * (len(stages) - 1 - index) for index in range(len(stages))]
-    lines = [Line(candidate.name, candidate.name in explanation.answers, []) for candidate in candidates]
+    lines = [Line(candidate.name, candidate.name in explanation.answer_names, []) for candidate in candidates]
     for x, stage in zip(xs, stages, strict=True):
         ranks = [getattr(candidate.ranks, stage) for candidate in candidates]
         for row, index in enumerate(sorted(range(len(ranks)), key=lambda i: ranks[i] or math.inf)):

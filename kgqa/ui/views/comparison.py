@@ -20,10 +20,10 @@ class Comparison:
 
 def compare(now: Explanation, baseline: Explanation) -> Comparison:
     ranked, before = ([candidate.name for candidate in e.candidates] for e in (now, baseline))
-    answers, former = set(now.answers), set(baseline.answers)
+    answers, former = set(now.answer_names), set(baseline.answer_names)
     return Comparison(
-        tuple(name for name in now.answers if name not in former),
-        tuple(name for name in baseline.answers if name not in answers),
+        tuple(name for name in now.answer_names if name not in former),
+        tuple(name for name in baseline.answer_names if name not in answers),
         before[0] if before and ranked[:1] != before[:1] else None,
         baseline.status if baseline.status != now.status else None,
         sum(name != other for name, other in zip(ranked, before, strict=False)),

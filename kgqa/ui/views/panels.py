@@ -52,7 +52,7 @@ def panel_context(
 def _gold_names(explanation: Explanation, baseline: Explanation | None, gold: Sequence[str]) -> set[str]:
     """Return the shown names that are gold. Typed choices match in any case, but two entities can differ by case."""
     candidates = (*explanation.candidates, *(baseline.candidates if baseline else ()))
-    shown = {*explanation.answers, *(candidate.name for candidate in candidates)}
+    shown = {*explanation.answer_names, *(candidate.name for candidate in candidates)}
     if any(candidate.concepts or not candidate.in_graph for candidate in explanation.candidates):
         keys = set(map(choice_key, gold))
         return {name for name in shown if choice_key(name) in keys}

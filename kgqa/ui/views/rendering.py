@@ -5,7 +5,6 @@ from typing import Any, Literal
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from kgqa.evaluation.analysis.notes import note_key
 from kgqa.paths import ASSETS
 from kgqa.text.words import short_label
 from kgqa.unicode import tidy
@@ -26,7 +25,6 @@ _templates = Environment(
 _templates.filters |= {
     "short": short_label,
     "xml_text": lambda text: _NOT_XML.sub("", tidy(text)),
-    "note_key": note_key,
     "percent": lambda share: f"{100 * share:.1f}",
     "count": "{:,}".format,
     "pairs": lambda values, label=None: [(value, label and label.format(value)) for value in values],

@@ -43,7 +43,7 @@ def subgraph(explanation: Explanation, selected: str | None, mode: Mode) -> Subg
     def add_node(hop: int, name: str) -> str:
         role = "topic" if hop == 0 else "step"
         if (hop, name) in best_ending_at:
-            role = "answer" if best_ending_at[hop, name] in explanation.answers else "candidate"
+            role = "answer" if best_ending_at[hop, name] in explanation.answer_names else "candidate"
         dim, candidate = hop > 0 and (hop, name) not in highlighted_nodes, best_ending_at.get((hop, name), name)
         title = name if candidate == name else f"{name}, named by the choice “{candidate}”"
         network.add_node(
