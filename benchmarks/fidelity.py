@@ -19,12 +19,13 @@ from torch_geometric.explain import Explainer, GNNExplainer, fidelity
 from torch_geometric.explain import Explanation as Masks
 
 from kgqa.answer.edited_graph import EditedGraph
-from kgqa.answer.explain import Explainer as Writer
 from kgqa.answer.explanation import Edge, Explanation
-from kgqa.answer.ranking import rank, rescore
+from kgqa.answer.prediction import QuestionInput
+from kgqa.answer.ranking import rescore
 from kgqa.answer.scoring import Scored
 from kgqa.answer.workspace import Workspace
 from kgqa.graph.edges import Edges
+from kgqa.graph.steps import Step
 from kgqa.model.attention import HopConv
 from kgqa.text.words import plain
 from kgqa.ui.tabs.ask_tab import CANDIDATES
@@ -50,10 +51,10 @@ class GraphStage(nn.Module):
         self.x = torch.from_numpy(nodes == scored.linked.topics[0]).float()[:, None]
         self.attention, self.stops = (
             torch.zeros(len(walk.layers), len(self.edges), 1),
-            [own.stop for own in walk.layers],
+            [layer.stop for layer in walk.layers],
         )
-        for own, layer in zip(self.attention, walk.layers, strict=True):
-            own[[self.rows[tuple(edge)] for edge in layer.edges.stacked().T.tolist()], 0] = torch.tensor(
+        for attention, layer in zip(self.attention, walk.layers, strict=True):
+            attention[[self.rows[tuple(edge)] for edge in layer.edges.stacked().T.tolist()], 0] = torch.tensor(
                 layer.attention
             )
         self.entities, self.classes = walk.entities, torch.from_numpy(nodes.searchsorted(walk.entities))
@@ -75,17 +76,19 @@ class GraphStage(nn.Module):
 
 def step_of(workspace: Workspace, edge: Edge) -> tuple[int, int, int]:
     graph = workspace.graph
-    return graph.ids[edge.start], 2 * graph.relation_ids[edge.relation] + edge.reversed, graph.ids[edge.end]
+    return graph.ids[edge.start], Step.of(graph.relation_ids[edge.relation], edge.reversed), graph.ids[edge.end]
 
 
 def compare(workspace: Workspace, text: str, figures: dict[str, list[Any]]) -> Explanation | None:
-    switches, settings = workspace.switches(), workspace.manifest.variants["full"]
-    scored = next(workspace.score([text], switches))[1]
+    """Add one question's figures for the three ways of choosing edges, and give its explanation."""
+    switches, asked = workspace.switches(), QuestionInput(text, way_back=False)
+    scored = next(workspace.score([asked], switches))[1]
     if not scored or not len(scored.walks[0].entities):
         return None
-    started, writer = time.perf_counter(), Writer(workspace.graph, workspace.edited_graph(switches), switches)
-    ranking = rank(scored.evidence, switches, settings)
-    explanation = writer.explain(text, scored, ranking, "", CANDIDATES, [None] * CANDIDATES)
+    prediction, started = workspace.decide(asked, scored, switches), time.perf_counter()
+    explanation = workspace.explain(prediction, CANDIDATES)
+    if not explanation.candidates:
+        return None
     paths = shown_paths(explanation, None)
     figures["ours: seconds"].append(time.perf_counter() - started)
 
@@ -107,7 +110,7 @@ def compare(workspace: Workspace, text: str, figures: dict[str, list[Any]]) -> E
         )
         masks.edge_mask[rows], masks._model_args = 1, []
         figures[name].append((*fidelity(explainer, masks), len(shown) < len(model.edges)))
-    best = scored.evidence.entities[ranking.order[0]]
+    best = workspace.graph.ids[prediction.candidates[0]]
     figures["same top answer as the workspace"].append([*model.entities, -1][int(found.target)] == best)
     figures["edges"].append((len(shown), len(model.edges)))
     alone = next(
@@ -115,7 +118,7 @@ def compare(workspace: Workspace, text: str, figures: dict[str, list[Any]]) -> E
     )[1]
     assert alone
     figures["the shown subgraph alone keeps the top answer"].append(
-        alone.evidence.entities[rank(alone.evidence, switches, settings).order[0]] == best
+        workspace.decide(asked, alone, switches).candidates[:1] == prediction.candidates[:1]
     )
     return explanation
 

@@ -21,7 +21,7 @@ IN_SEARCH = IN_BENCH.replace(
     'Object.assign(document.querySelector(selector), {value: "WORDS"})'
     '.dispatchEvent(new Event("input", {bubbles: true}))',
 )
-FILTERS = (".cause button", ".slices button", "[data-bench=clear]", "[data-page='1']")
+FILTERS = (".cause button", ".slices button", "[data-analysis=clear]", "[data-page='1']")
 
 
 def time_python() -> None:
@@ -45,15 +45,15 @@ def time_python() -> None:
 
 def time_page(page: Page) -> None:
     page.click("[data-view=errors]")
-    page.wait_for_selector(".bench[aria-busy=false]")
-    timings["page: analyse"].append(page.evaluate(IN_BENCH, "[data-bench=start]"))
+    page.wait_for_selector(".error-analysis[aria-busy=false]")
+    timings["page: analyse"].append(page.evaluate(IN_BENCH, "[data-analysis=start]"))
     for control in FILTERS * 5:
         timings["page: filter"].append(page.evaluate(IN_BENCH, control))
     for words in ("w", "who", "films director", "1994", "the", ""):
         timings["page: search"].append(page.evaluate(IN_SEARCH.replace("WORDS", words), "#search"))
     for row in range(1, 11):
         page.click("[data-view=errors]")
-        page.wait_for_selector(".bench[aria-busy=false]")
+        page.wait_for_selector(".error-analysis[aria-busy=false]")
         timings["page: open an error"].append(page.evaluate(CLICK_TO_PAINT, f".questions tr:nth-child({row}) button"))
         page.wait_for_timeout(400)
         timings["page: why not"].append(page.evaluate(CLICK_TO_PAINT, "[data-why]"))

@@ -1,5 +1,6 @@
 """The figures that the two papers give for their models and ablations."""
 
+import re
 from typing import NamedTuple
 
 from kgqa.workspace.checkpoint import Manifest
@@ -24,26 +25,28 @@ DSSAGN = {  # its Table 5: CommonsenseQA IHdev and IHtest, OpenBookQA dev and te
     "linear-scorer": ("linear scorer (Model 2)", (61.58, 61.88, 66.90, 65.91)),
     "no-gcn": ("no GCN (Model 3)", (62.67, 61.93, 67.89, 66.31)),
 }
+_DSSAGN_TEST_COLUMNS = {"csqa": 1, "obqa": 3}
 
 
 class Published(NamedTuple):
+    """A paper's figures for one benchmark, and a note on how far they compare with ours."""
+
     note: str
     figures: dict[str, str]  # by variant, on test
 
 
 def published(manifest: Manifest) -> Published:
-    """What the papers have for a workspace's benchmark."""
-    if manifest.choosing:
-        column = 1 if manifest.graph == "csqa" else 3
-        figures = {"dssagn" if name == "full" else name: f"{own[column]:.1f}" for name, (_, own) in DSSAGN.items()}
+    """Look up what the papers report for a workspace's benchmark."""
+    if (column := _DSSAGN_TEST_COLUMNS.get(manifest.graph)) is not None:
+        figures = {"dssagn" if name == "full" else name: f"{row[column]:.1f}" for name, (_, row) in DSSAGN.items()}
         return Published("DSSAGN's Table 5, with BERT-base. Its ablations are of DSSAGN, and ours of full.", figures)
     name = manifest.graph + "-half" * manifest.half
-    tables = [
-        own for key, own in BSEM.items() if key == name or (key.rpartition("-")[0] == name and key.endswith("hop"))
-    ]
+    tables = [table for key, table in BSEM.items() if re.sub(r"-\dhop$", "", key) == name]
     if not tables:
         return Published("Neither paper has figures for this graph.", {})
-    models = tables[0].keys() - {"gold"}
-    figures = {"bsem" if model == "full" else model: " / ".join(str(own[model]) for own in tables) for model in models}
+    figures = {
+        "bsem" if model == "full" else model: " / ".join(str(table[model]) for table in tables)
+        for model in tables[0].keys() - {"gold"}
+    }
     data = "for 1, 2 and 3 hops on other halves" if len(tables) > 1 else "on another graph and other questions"
     return Published(f"BSEM's figures, {data}. Its ablations are of BSEM, and ours of full.", figures)

@@ -5,19 +5,21 @@ from typing import Any
 
 _COLUMNS = {"hits@1": "hits@1", "f1": "F1", "mrr": "MRR", "answered": "answered", "answered_right": "and right"}
 _RULES = (
+    'hits@1 counts a first candidate that is gold even if the question was declined; "and right" does not.\n'
     "Unanswered questions stay in the denominator. Equal scores go by their paths, then by the embedding or the\n"
     "facts' order, then by prominence and name; never by gold."
 )
 
 
 def markdown_table(caption: str, rows: Iterable[Sequence[str]]) -> str:
-    """The first row is the header."""
+    """Write a caption and a Markdown table, whose header is the first row."""
     header, *body = rows
     lines = [f"| {' | '.join(row)} |" for row in (header, *body)]
     return "\n".join([caption, "", lines[0], "|---" + "|--:" * (len(header) - 1) + "|", *lines[1:], ""])
 
 
 def format_summary(summary: dict[str, Any]) -> str:
+    """Write the figures of `summarise` as a table for the terminal."""
     rows = {f"{hops} hop{'s' * (hops != '1')}": figures for hops, figures in summary["by_hops"].items()} | {
         "all": summary
     }

@@ -1,21 +1,19 @@
 """A workspace's stored results: each variant's test figures, and example questions found on dev."""
 
-import json
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from kgqa.answer.answerer import Answerer
 from kgqa.answer.workspace import Workspace
 from kgqa.datasets.catalogue import NEEDS
-from kgqa.errors import KgqaError
 from kgqa.evaluation.measure import Outcome, grade, summarise
 from kgqa.progress import track
 from kgqa.text.words import BRACKETED
 from kgqa.workspace.checkpoint import Example, write_manifest
+from kgqa.workspace.results_file import read_results as read_results
+from kgqa.workspace.results_file import write_results
 
-RESULTS = "results.json"
 EXAMPLES_OF_EACH = 2
 MAX_EXAMPLE_ANSWERS = 5
 COMMON_WORDS = 400
@@ -34,22 +32,8 @@ def record_results(workspace: Answerer, link: bool = True) -> dict[str, Any]:
     test, link = workspace.questions("test"), link and not benchmark
     variants = track(workspace.manifest.variants, "Measuring on held-out questions")
     results = {name: summarise(list(grade(workspace, test, link=link, variant=name))) for name in variants}
-    (workspace.folder / RESULTS).write_text(json.dumps(results, indent=1) + "\n", encoding="utf-8")
+    write_results(workspace.folder, results)
     return results
-
-
-def read_results(folder: Path) -> dict[str, Any]:
-    """Read the figures of each variant. A workspace that was never measured has none."""
-    path = folder / RESULTS
-    try:
-        results = json.loads(path.read_bytes())
-        if not all({"hits@1", "embedding_hits@1", "by_hops"} <= figures.keys() for figures in results.values()):
-            raise ValueError("figures are missing")
-    except FileNotFoundError:
-        return {}
-    except (OSError, ValueError, AttributeError) as error:
-        raise KgqaError(f"{path} is damaged. Restore it, or delete it to do without the test figures.") from error
-    return dict(results)
 
 
 def record_examples(workspace: Workspace) -> None:

@@ -1,12 +1,12 @@
 import pytest
 from pytest import approx
 
-from kgqa import KgqaError
 from kgqa.evaluation.comparison import mcnemar
 from kgqa.evaluation.measure import grade, summarise, wilson
 from kgqa.evaluation.question_set import QuestionSet
-from kgqa.evaluation.results import BACKWARD_NOTE, find_repairs, read_results
+from kgqa.evaluation.results import BACKWARD_NOTE, find_repairs
 from kgqa.formats.questions import Question
+from kgqa.workspace.results_file import read_results
 
 
 def test_figures_worked_out_by_hand(atlas):
@@ -47,14 +47,6 @@ def test_a_question_that_ask_finds_no_topic_in_has_no_candidates_here_either(atl
 def test_the_paired_test_counts_only_the_questions_that_differ():
     assert mcnemar([True] * 105, [True] * 100 + [False] * 5) == approx(2 / 2**5)
     assert mcnemar([True, False], [True, False]) == 1
-
-
-@pytest.mark.parametrize("content", ['{"full": {"hits@1": 0.', "", "[1]", '{"full": {}}', '{"full": 3}'])
-def test_damaged_results_are_a_message(tmp_path, content):
-    assert read_results(tmp_path) == {}
-    (tmp_path / "results.json").write_text(content)
-    with pytest.raises(KgqaError, match=r"results\.json is damaged"):
-        read_results(tmp_path)
 
 
 def test_an_example_of_a_repair_has_few_answers_and_shows_the_repair(half):

@@ -163,7 +163,7 @@ def test_a_note_survives_a_reload_and_a_stale_tab(page, browser):
     ask(page, "capital of Peru")
     page.click("[data-view=errors]")
     page.fill(".notes-list input", "OTHER tab")
-    expect(page.locator(".note-list button")).to_have_text("What is the capital of Kenya?")
+    expect(page.locator(".note-list button")).to_have_text(["What is the capital of Kenya?"])
     click(page, ".note-list button")
     expect(note).to_have_value("first, and more\nfrom the other tab")
 

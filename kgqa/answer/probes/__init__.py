@@ -1,1 +1,1 @@
-"""Questions about an answer: why not another, and what would change it."""
+"""Probes of an answer: why another is not the answer, which cuts change it, and what each word does."""

@@ -34,11 +34,11 @@ def smallest_cut(workspace: Answerer, question: str, **options: Any) -> Smallest
         return SmallestCut("There is no answer to change.")
     if not request.switches.graph:
         return SmallestCut("The graph stage is off, so no cut changes the answer.")
-    search, (best, *rivals) = _CutSearch(request, before.answers[0]), before.candidates
+    search, (best, *rivals) = _CutSearch(request, before.answer_names[0]), before.candidates
     wins_without_paths = best.parts and rivals and best.score - best.parts.graph > rivals[0].score
     if wins_without_paths or not (edges := search.by_size() or search.greedily()):
         return SmallestCut(search.failure)
-    answers = search.answers_without(edges)
+    answers = request.ask(cut=request.switches.cut + edges).answers
     proven = len(edges) == 1 or (search.exhaustive and not workspace.traits.sums_scores)
     outcome = f"the answer becomes {answers[0]}" if answers else "the model is unsure"
     count = "this edge" if len(edges) == 1 else f"these {len(edges)} edges"
@@ -83,11 +83,11 @@ class _CutSearch:
             used = [edge.triple for path in answer.paths for edge in path.edges]
             cuts += (max(edges, key=used.count),)
         for edge in cuts:
-            if self._answer not in self.answers_without(fewer := tuple(cut for cut in cuts if cut != edge)):
+            if self._answer not in self._answers_without(fewer := tuple(cut for cut in cuts if cut != edge)):
                 cuts = fewer
         return cuts
 
-    def answers_without(self, cuts: Triples) -> tuple[str, ...]:
+    def _answers_without(self, cuts: Triples) -> tuple[str, ...]:
         return self._request.predict(cut=self._request.switches.cut + cuts).answers
 
     def _answer_without(self, cuts: Triples) -> Candidate | None:

@@ -13,9 +13,9 @@ from kgqa.evaluation.analysis.notes import Notes
 from kgqa.evaluation.analysis.records import CAUSES
 from kgqa.evaluation.papers import published
 from kgqa.evaluation.question_set import links_by_default
-from kgqa.evaluation.results import read_results
 from kgqa.ui.views.plots import alpha_plot, reliability_plot, score_plot
 from kgqa.ui.views.rendering import render, styles
+from kgqa.workspace.results_file import read_results
 
 LISTED = 2_000  # questions in each list of a report
 
