@@ -1,9 +1,9 @@
-// In place of calls.js: the views were computed beforehand, and come as scripts, which load even from a folder.
+// This stands in for calls.js in a gallery. The views were computed beforehand, and come as scripts, which load even from a folder.
+// gallery.py describes their format.
 
 window.kgqaViews = {};
 
 function createCalls() {
-  const SWITCHES = ["variant", "graph", "backward", "predicted", "learned", "text", "book"];
   const [index, loaded] = [new Map(GALLERY.index), new Map()];
 
   async function load(src) {
@@ -16,17 +16,17 @@ function createCalls() {
   }
 
   async function view(state) {
-    const { files, furniture } = index.get(state.workspace);
+    const { files, panels: workspacePanels } = index.get(state.workspace);
     const [, src] = state.question ? files.find(([question]) => question === state.question) : files[0];
     if (!loaded.has(src)) loaded.set(src, await load(src));
     const { settings, views, texts } = loaded.get(src);
-    const selections = views[settings[JSON.stringify(SWITCHES.map((name) => state[name]))]];
+    const selections = views[settings[JSON.stringify(GALLERY.switches.map((name) => state[name]))]];
     const [, panels, network, rest] = selections.find(([name]) => name === state.selected) ?? selections[0];
-    const text = (place) => JSON.parse(texts[place]);
-    const html = Object.fromEntries(Object.entries(panels).map(([panel, place]) => [panel, text(place)]));
-    return { ...text(rest), network: text(network), html: { ...html, ...(state.fresh && furniture) } };
+    const text = (position) => JSON.parse(texts[position]);
+    const html = Object.fromEntries(Object.entries(panels).map(([panel, position]) => [panel, text(position)]));
+    return { ...text(rest), network: text(network), html: { ...html, ...(state.fresh && workspacePanels) } };
   }
 
   const calls = { view, workspaces: async () => GALLERY.workspaces, progress: async () => ({}) };
-  return { call: (name, body) => calls[name](body).catch(() => ({ error: "This gallery does not hold that explanation." })) };
+  return { call: async (name, body) => (await calls[name]?.(body).catch(() => ({ error: "This gallery does not hold that explanation." }))) ?? {} };
 }

@@ -1,6 +1,5 @@
 """The workspaces that are exported, and what of each would become public."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from os import PathLike
@@ -9,54 +8,63 @@ from pathlib import Path
 from kgqa.datasets.catalogue import DATA_SETS, NEEDS, DataSet, require
 from kgqa.errors import KgqaError
 from kgqa.paths import CHECKPOINTS
-from kgqa.workspace.locations import MANIFEST, find_workspace, is_workspace_file
+from kgqa.workspace.locations import find_workspace
+from kgqa.workspace.stored_files import GRAPH_FOLDER, read_manifest_json, verify_files, written_files
 
 ATLAS = "GeoNames (CC BY 4.0), Unicode CLDR (Unicode License v3) and ISO codes through iso-codes (LGPL 2.1)"
+UNKNOWN_LICENCE = " Licence: not known to kgqa; make sure that you may publish it."
 
 
 @dataclass(frozen=True)
-class Exhibit:
+class ExportedWorkspace:
     folder: Path
     name: str
     graph: str
     encoder: tuple[str, str]  # its name and its revision
+    examples: tuple[str, ...]
+
+    @property
+    def is_private(self) -> bool:
+        """Whether the graph is a user's own, and not the atlas or a published benchmark's."""
+        return self.graph == GRAPH_FOLDER
 
     @property
     def data_sets(self) -> list[DataSet]:
         return [DATA_SETS[name] for name in NEEDS.get(self.graph, ())]
 
-    @property
     def files(self) -> list[Path]:
-        """Those that training wrote, relative to the folder. Whatever else lies there stays private."""
-        found = [path for path in sorted(self.folder.rglob("*")) if is_workspace_file(path.relative_to(self.folder))]
-        if linked := [path for path in (self.folder / "graph", *found) if path.is_symlink()]:
-            raise KgqaError(f"{linked[0]} is a link, and what it points to would become public. Put the file there.")
-        return [path.relative_to(self.folder) for path in found]
+        """List the files that kgqa wrote, relative to the folder. Whatever else lies there stays private."""
+        files = written_files(self.folder)
+        for path in (self.folder / GRAPH_FOLDER, *(self.folder / file for file in files)):
+            if path.is_symlink():
+                raise KgqaError(f"{path} is a link, and what it points to would become public. Put the file there.")
+        verify_files(self.folder, "")
+        return files
 
-    def terms(self, static: bool) -> list[str]:
+    def public_data(self, static: bool, questions: int = 0) -> list[str]:
+        """Say what an export makes public, and under which licence. `questions` counts those chosen for a gallery."""
         if self.graph == "atlas" and self.folder.parent == CHECKPOINTS:
             return [f"the atlas, adapted from {ATLAS}."]
         if self.data_sets:
-            return [f"{own.name}{', in part' * static}: {own.terms}" for own in self.data_sets]
-        part = (
-            "its example questions, with the names and edges in their explanations"
-            if static
-            else ("its whole graph, its held-out questions and the words of its training questions")
-        )
-        return [f"{self.name}: {part}. Licence: not known to kgqa; make sure that you may publish it."]
+            return [f"{data_set.name}{', in part' * static}: {data_set.terms}" for data_set in self.data_sets]
+        if not static:
+            what = "its whole graph, its held-out questions and the words of its training questions"
+        elif questions:
+            what = f"your {questions} question{'s' * (questions > 1)}, the answers, and the edges that lead to them"
+        else:
+            what = f"its example questions, the answers, and the edges that lead to them ({'; '.join(self.examples)})"
+        return [f"{self.name}: {what}.{UNKNOWN_LICENCE}"]
 
 
-def exhibits(names: Sequence[str | PathLike[str]]) -> list[Exhibit]:
-    """Those named, and then the atlas."""
-    found: dict[str, Exhibit] = {}
+def exported_workspaces(names: Sequence[str | PathLike[str]]) -> list[ExportedWorkspace]:
+    """Describe the named workspaces, and after them those of the atlas."""
+    found: dict[str, ExportedWorkspace] = {}
     for folder in dict.fromkeys(find_workspace(name).resolve() for name in (*names, "atlas", "atlas-half")):
-        try:
-            stored = json.loads((folder / MANIFEST).read_bytes())
-            own = Exhibit(folder, stored["name"], stored["graph"], (stored["encoder"], stored["encoder_revision"]))
-        except (OSError, ValueError, KeyError, TypeError) as error:
-            raise KgqaError(f"{folder} is not a workspace: its {MANIFEST} cannot be read.") from error
-        if own.name in found and folder.parent != CHECKPOINTS:
-            raise KgqaError(f"Two of the workspaces are named '{own.name}'. Export them apart.")
-        require(own.graph)
-        found.setdefault(own.name, own)
+        stored = read_manifest_json(folder)
+        name, encoder = stored["name"], (stored["encoder"], stored["encoder_revision"])
+        examples = tuple(example["question"] for example in stored.get("examples", ()))
+        if name in found and folder.parent != CHECKPOINTS:
+            raise KgqaError(f"Two of the workspaces are named '{name}'. Export them apart.")
+        require(stored["graph"])
+        found.setdefault(name, ExportedWorkspace(folder, name, stored["graph"], encoder, examples))
     return list(found.values())
