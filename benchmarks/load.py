@@ -1,15 +1,18 @@
 """A crowd on loopback: `python benchmarks/load.py [--visitors 32] [--seconds 300] [--toggles 2] [--batch]`.
 
 Each visitor asks a question as the page does, makes its toggles, and never pauses. Nearly every question is a new text.
+The script plays the proxy in front of the server, which therefore limits each visitor apart from the others.
 Afterwards a sample of the requests is sent again, one at a time, to a fresh server.
 """
 
 import argparse
+import http.client
 import json
 import random
 import threading
 import time
 from collections import defaultdict
+from collections.abc import Callable
 from hashlib import sha256
 from typing import Any
 
@@ -27,6 +30,17 @@ CHECKED = 1_500
 VIEW = "/kgqa/call/view"
 
 
+def visitor(address: str, path: str, number: int) -> Callable[..., bytes]:
+    """Return a function that posts its keywords as the visitor with this number, and returns the reply's body."""
+    connection = http.client.HTTPConnection(address.removeprefix("http://"))
+
+    def post(**body: Any) -> bytes:
+        connection.request("POST", path, json.dumps(body).encode(), {"X-Forwarded-For": f"2001:db8:{number:x}::1"})
+        return connection.getresponse().read()
+
+    return post
+
+
 class Crowd:
     def __init__(self, address: str, seconds: float) -> None:
         self._address, self.end = address, time.monotonic() + seconds
@@ -35,17 +49,17 @@ class Crowd:
         self.errors: list[str] = []
 
     def visit(self, seed: int, toggles: int) -> None:
-        rng, post = random.Random(seed), poster(self._address, VIEW)
+        rng, post = random.Random(seed), visitor(self._address, VIEW, seed + 1)
         while time.monotonic() < self.end:
             asked = {"question": self._question(rng), "workspace": rng.choice(("atlas", "atlas-half"))}
             for kind, state in (
                 ("question", asked),
-                *(("toggle", asked | own) for own in rng.sample(TOGGLES, toggles)),
+                *(("toggle", asked | toggle) for toggle in rng.sample(TOGGLES, toggles)),
             ):
                 started = time.perf_counter()
                 try:
                     content = post(**state)
-                except (OSError, RuntimeError) as error:
+                except (OSError, http.client.HTTPException) as error:
                     content = json.dumps({"error": str(error)}).encode()
                 self.times[kind].append(1000 * (time.perf_counter() - started))
                 self.seen.append((state, sha256(content).digest()))
@@ -53,10 +67,11 @@ class Crowd:
                     self.errors.append(content.decode())
 
     def send_batches(self) -> None:
-        rng, post = random.Random(-1), poster(self._address)
+        rng, post = random.Random(-1), visitor(self._address, "/api/ask", 0)
         while time.monotonic() < self.end:
             started = time.perf_counter()
-            post(questions=[self._question(rng) for _ in range(200)])
+            if (content := post(questions=[self._question(rng) for _ in range(200)])).startswith(b'{"error'):
+                self.errors.append(content.decode())
             self.times["batch of 200"].append(1000 * (time.perf_counter() - started))
 
     def _question(self, rng: random.Random) -> str:
@@ -72,7 +87,7 @@ def main() -> None:
     )
     parser.add_argument("--toggles", type=int, default=2, choices=range(len(TOGGLES) + 1), help="after each question")
     options = parser.parse_args()
-    with served() as (address, process):
+    with served(KGQA_PROXIES="127.0.0.1") as (address, process):
         poster(address)(question="Peru")
         time.sleep(10)  # the other variants are loaded meanwhile
         crowd, memory = Crowd(address, options.seconds), []
@@ -87,7 +102,7 @@ def main() -> None:
             memory.append(f"{process.memory_info().rss / 1e9:.2f}")
         for thread in threads:
             thread.join()
-    with served() as (address, _):
+    with served("--local") as (address, _):
         post, sample = poster(address, VIEW), crowd.seen[:: len(crowd.seen) // CHECKED + 1]
         differing = sum(sha256(post(**state)).digest() != digest for state, digest in sample)
     print("| | a second | median, ms | 95th percentile, ms |\n|---|--:|--:|--:|")

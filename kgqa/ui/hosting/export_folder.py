@@ -34,7 +34,10 @@ def check_folder(folder: Path, force: bool) -> None:
 def replace_export(draft: Path, folder: Path) -> None:
     """Move the files of `draft` into `folder`, and remove those of an earlier export. No other file is touched."""
     present = set(_files_in(folder))
-    earlier, written = present.intersection(_listed(folder)), {name: checksum(draft / name) for name in _files_in(draft)}
+    earlier, written = (
+        present.intersection(_listed(folder)),
+        {name: checksum(draft / name) for name in _files_in(draft)},
+    )
     needed = {*written, *(parent.as_posix() for name in written for parent in PurePosixPath(name).parents)}
     if in_the_way := sorted((present - earlier) & needed):
         raise KgqaError(f"{folder / in_the_way[0]} is in the export's way, and kgqa did not write it. Move it away.")

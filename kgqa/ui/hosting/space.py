@@ -59,7 +59,10 @@ def write_space(
     with write_errors(out):
         check_folder(out, force)
         first, *others = workspaces = exported_workspaces(names)
-        lines = [*first.public_data(static, len(questions)), *(line for it in others for line in it.public_data(static))]
+        lines = [
+            *first.public_data(static, len(questions)),
+            *(line for it in others for line in it.public_data(static)),
+        ]
         public = list(dict.fromkeys(lines))
         out.resolve().parent.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(prefix=".kgqa-", dir=out.resolve().parent) as scratch:
