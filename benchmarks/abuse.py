@@ -146,6 +146,13 @@ def largest_replies(client: Client) -> Outcomes:
     return at_once(2, 2, lambda _: client.send(ASK, body))
 
 
+def longest_questions(client: Client) -> Outcomes:
+    def batch(number: int) -> list[str]:
+        return [f"capital of Peru {number} {n} " + "a b " * 240 for n in range(95)]
+
+    return at_once(2, 4, lambda number: client.send(ASK, {"questions": batch(number)}))
+
+
 def password_guesses(client: Client) -> Outcomes:
     return at_once(32, 1_000, lambda n: client.send(ASK, {}, password=str(n)))
 
@@ -155,14 +162,18 @@ def flood(client: Client) -> Outcomes:
 
 
 def every_queue(client: Client) -> Outcomes:
-    requests = [
-        (VIEW, {"question": LONG_QUESTION, "top_k": 10_000, "predicted": True}),
-        (ASK, {"questions": [LONG_QUESTION] * 8}),
-        ("/api/word-effects", {"question": LONG_QUESTION}),
-        ("/api/analyse", {"split": "dev", "link": True, "alpha": 0.123}),
-        ("/kgqa/call/progress", "atlas"),
-    ]
-    return at_once(150, 300, lambda n: client.send(*requests[n % len(requests)]))
+    def send(number: int) -> int | str:
+        question = f"{LONG_QUESTION} {number}"
+        requests = [
+            (VIEW, {"question": question, "top_k": 10_000, "predicted": True}),
+            (ASK, {"questions": [f"{question} {n}" for n in range(8)]}),
+            ("/api/word-effects", {"question": question}),
+            ("/api/analyse", {"questions": [{"question": f"{question} {n}", "answers": ["Peru"]} for n in range(8)]}),
+            ("/kgqa/call/progress", "atlas"),
+        ]
+        return client.send(*requests[number % len(requests)])
+
+    return at_once(200, 300, send)
 
 
 def gradio_routes(client: Client) -> Outcomes:
@@ -174,7 +185,7 @@ def gradio_routes(client: Client) -> Outcomes:
 
 
 CASES: list[Callable[[Client], Outcomes]] = [
-    *(many_answers, many_uploads, files_that_expand, text_that_expands),
+    *(many_answers, many_uploads, files_that_expand, text_that_expands, longest_questions),
     *(stalled_headers, stalled_bodies, unread_replies, unread_files, largest_replies),
     *(password_guesses, flood, every_queue, gradio_routes),
 ]

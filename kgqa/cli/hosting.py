@@ -11,7 +11,9 @@ def add_commands(commands: Commands) -> None:
     space.add_argument("folder", type=Path, metavar="FOLDER")
     space.add_argument("--workspace", action="append", metavar="W", help="a name or a folder, besides the atlas")
     space.add_argument("--static", action="store_true", help="a gallery of explanations, for a free static Space")
-    space.add_argument("--questions", metavar="FILE", help="with --static: the questions to show for the first workspace")
+    space.add_argument(
+        "--questions", metavar="FILE", help="with --static: the questions to show for the first workspace"
+    )
     space.add_argument("--force", action="store_true", help="replace an earlier export")
     space.set_defaults(run=run)
 

@@ -99,3 +99,12 @@ def test_a_port_that_cannot_be_used_is_explained(port, capsys):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         assert main(["serve", f"--port={taken.getsockname()[1] if port == 'in use' else port}"]) == 1
     assert ("Try another --port" if port == "in use" else "from 0 to 65535") in capsys.readouterr().err
+
+
+def test_an_analysis_of_given_questions_is_compared_with_a_baseline(address):
+    gold = {"capital of Peru": "Lima", "capital of Kenya": "Mombasa"}
+    questions = [{"question": question, "answers": [answer]} for question, answer in gold.items()]
+    status, found = post(address, {"questions": questions, "against": {"alpha": 0.1}}, "analyse")
+    assert (status, found["questions"], found["accuracy"], found["against"]["broken"]) == (200, 2, 0.5, 0)
+    assert [record["best"] for record in found["records"]] == ["Nairobi"]
+    assert post(address, {"split": "../test"}, "analyse")[0] == post(address, {"questions": []}, "analyse")[0] == 400

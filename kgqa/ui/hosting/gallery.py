@@ -58,7 +58,7 @@ def write_gallery(
     contents = {"workspaces": tab.workspaces(None), "index": list(index.items()), "switches": _SWITCHES}
     code = f"const element = document.body;\nconst GALLERY = {json.dumps(contents)};\n{page_script('gallery')}"
     (out / "page.js").write_text(code, encoding="utf-8")
-    (out / "index.html").write_text(render("gallery", styles=styles(), local=False, most_bytes=0), encoding="utf-8")
+    (out / "index.html").write_text(render("gallery", styles=styles(), local=False), encoding="utf-8")
     for path in (VIS_FILE, PAGE / "icon.svg"):
         shutil.copyfile(path, out / path.name)
 

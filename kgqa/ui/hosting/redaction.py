@@ -22,18 +22,18 @@ class Redactor:
         request = workspace.request(example.question, choices=example.choices)
         top = min(max(len(request.predict().answers), 1), MAX_TOP)
         self._default = default = workspace.ask(example.question, choices=example.choices, top=top)
-        answers = [candidate for candidate in default.candidates if candidate.name in default.answers]
+        answers = [candidate for candidate in default.candidates if candidate.name in default.answer_names]
         chains = {_chain(path) for candidate in answers[:1] for path in candidate.main_paths}
         paths = [path for candidate in answers for path in candidate.paths if _chain(path) in chains]
         self._edges = {edge.triple for path in paths for edge in path.edges}
-        self._names = {*default.answers, *example.choices, *(topic.name for topic in default.topics)}
+        self._names = {*default.answer_names, *example.choices, *(topic.name for topic in default.topics)}
         self._names |= {name for head, _, tail in self._edges for name in (head, tail)}
         self._placeholders: dict[str, str] = {}
 
     def __call__(self, explanation: Explanation) -> Explanation:
         """Copy only the fields named here, so that any field that an explanation gains is withheld too."""
         candidates = tuple(map(self._candidate, explanation.candidates))
-        leaders = explanation.leaders
+        leaders, answers = explanation.leaders, zip(explanation.answers, explanation.answer_names, strict=True)
         redacted = Explanation(
             question=explanation.question,
             status=explanation.status,
@@ -41,7 +41,8 @@ class Redactor:
             switches=explanation.switches,
             confidence=explanation.confidence,
             topics=tuple(map(self._topic, explanation.topics)),
-            answers=tuple(map(self._name, explanation.answers)),
+            answers=tuple(text if name in self._names else self._name(name) for text, name in answers),
+            answer_names=tuple(map(self._name, explanation.answer_names)),
             candidates=candidates,
             leaders=leaders and Leaders(*(name and self._name(name) for name in astuple(leaders))),
             tokens=explanation.tokens,

@@ -1,5 +1,6 @@
 """The HTTP API's typed routes. `docs/reference/http.md` describes them."""
 
+import asyncio
 import json
 import time
 from collections.abc import Callable
@@ -13,15 +14,18 @@ from starlette.responses import HTMLResponse, Response
 
 from kgqa.answer.answerer import Answerer
 from kgqa.answer.explanation import Explanation
-from kgqa.answer.options import describe_problems
+from kgqa.answer.options import SwitchOptions, describe_problems
 from kgqa.answer.probes.cuts import SmallestCut, smallest_cut
 from kgqa.answer.probes.why_not import WhyNot, why_not
 from kgqa.answer.probes.words import word_effects
+from kgqa.evaluation.analysis.analysis import Analysis
+from kgqa.evaluation.analysis.listing import select
+from kgqa.evaluation.analysis.run import analyse
+from kgqa.evaluation.analysis.summary import summary
 from kgqa.ui.server.api_docs import docs_page
-from kgqa.ui.server.api_models import AskRequest, ProbeRequest, Refusal, ServedWorkspace, WhyNotRequest
-from kgqa.ui.server.backend import Backend
+from kgqa.ui.server.api_models import AnalyseRequest, AskRequest, ProbeRequest, Refusal, ServedWorkspace, WhyNotRequest
+from kgqa.ui.server.backend import Backend, ServerQueue
 from kgqa.ui.server.bodies import JsonRoute
-from kgqa.ui.server.calls import QueueName
 from kgqa.ui.server.page_routes import page_routes
 from kgqa.ui.server.refusals import RefusalError, refusal_response
 
@@ -65,7 +69,7 @@ def create_api(backend: Backend) -> FastAPI:
 def _routes(backend: Backend) -> APIRouter:
     router = APIRouter(prefix="/api", route_class=JsonRoute, responses=_REFUSALS, dependencies=[Security(_PASSWORD)])
 
-    async def reply(queue: QueueName, name: str | None, write: Callable[[Answerer], str]) -> Response:
+    async def reply(queue: ServerQueue, name: str | None, write: Callable[[Answerer], str]) -> Response:
         """Reply with the JSON that `write` gives for the named workspace."""
 
         def work() -> str:
@@ -109,6 +113,15 @@ def _routes(backend: Backend) -> APIRouter:
         """For each word, give the share of its score that the first candidate loses without that word."""
         return await probe(body, word_effects)
 
+    @router.post("/analyse", response_model=dict[str, Any], name="analyse")
+    async def analyse_errors(body: AnalyseRequest, request: Request) -> Response:
+        """Give accuracy, the causes of errors and the worst slices, as `kgqa analyse --json` does. It can take minutes."""
+        hung_up = asyncio.ensure_future(request.receive())  # After the body, the only message is a disconnection.
+        try:
+            return await reply("analysis", body.workspace, lambda workspace: _analyse(workspace, body, hung_up.done))
+        finally:
+            hung_up.cancel()
+
     @router.get("/workspaces")
     def workspaces() -> list[ServedWorkspace]:
         """List the workspaces that are served. The first is the default."""
@@ -123,6 +136,28 @@ def _routes(backend: Backend) -> APIRouter:
         ]
 
     return router
+
+
+def _analyse(workspace: Answerer, body: AnalyseRequest, is_abandoned: Callable[[], bool]) -> str:
+    """Only a split's analysis is cached. A visitor's own questions stay off the disk."""
+    questions = body.questions and [given.as_question() for given in body.questions]
+
+    def stop_if_abandoned(_: float) -> None:
+        if is_abandoned():
+            raise RefusalError(400, "The connection was closed before the analysis ended.")
+
+    def run(switches: SwitchOptions) -> Analysis:
+        stop_if_abandoned(0)
+        settings = {
+            "link": body.link,
+            "progress": stop_if_abandoned,
+            "cache": not questions,
+            **switches.switch_keywords,
+        }
+        return analyse(workspace, body.split, questions=questions or None, **settings)
+
+    selection = select(run(body), body.filters, run(body.against) if body.against else None)
+    return json.dumps(summary(selection, body.limit), allow_nan=False)
 
 
 def _answer_batch(backend: Backend, workspace: Answerer, body: AskRequest) -> str:

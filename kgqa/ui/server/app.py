@@ -21,7 +21,6 @@ from kgqa.ui.server.access_control import AccessControl
 from kgqa.ui.views.rendering import PAGE, page_script, render, styles
 
 VIS_FILE = Path(str(getattr(find_spec("pyvis"), "origin", ""))).parent / "lib" / "vis-9.1.2" / "vis-network.min.js"
-MAX_UPLOAD = {True: 20_000_000, False: 5_000_000}
 _VIS_ADDRESS = "kgqa/vis-network.min.js"
 _FONTS = ["Inter", "ui-sans-serif", "system-ui", "sans-serif"]  # They are named, and never fetched.
 
@@ -52,7 +51,7 @@ def create_app(api: Future[ASGIApp], local: bool) -> FastAPI:
     app = FastAPI(routes=routes, middleware=middleware, root_path=root_path, openapi_url=None)
     with gr.Blocks(title="kgqa", analytics_enabled=False, fill_width=True) as blocks:
         gr.HTML(
-            render("shell", local=local, most_bytes=MAX_UPLOAD[local]),
+            render("shell", local=local),
             head=f'<script src="{_VIS_ADDRESS}"></script>',
             js_on_load=page_script("calls"),
             apply_default_css=False,

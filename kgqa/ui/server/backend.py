@@ -15,12 +15,13 @@ from kgqa.loading import traits_of
 from kgqa.model.precision import ALL_THREADS, use_threads
 from kgqa.paths import ROOT
 from kgqa.ui.requests import guarded
-from kgqa.ui.server.app import MAX_UPLOAD
 from kgqa.ui.server.calls import Call, FileUpload, QueueName
 from kgqa.ui.server.refusals import RefusalError
 from kgqa.ui.server.request_queues import request_queues
 from kgqa.ui.tabs import ask_tab, errors_tab, upload_tab
 from kgqa.ui.workspace_registry import WorkspaceRegistry
+
+ServerQueue = QueueName | Literal["upload", "analysis"]
 
 MAX_REPLY_BYTES = 20_000_000  # for a stranger
 _PREDICTED_AHEAD = 1_000_000  # triples; a larger graph predicts its edges only when asked to
@@ -30,21 +31,6 @@ _BUSY = 2  # With more quick requests in hand than this, the server skips what t
 def _calls_of(tab: Any, registry: WorkspaceRegistry, local: bool) -> list[Call | FileUpload]:
     if hasattr(tab, "calls"):
         return list(tab.calls(registry, local))
-    if tab is ask_tab:
-        page = tab.Page(registry, local)
-        return [
-            Call("view", page.view, lambda state: "slow" if state.get("find_cut") else "quick"),
-            Call("effects", page.effects, "slow"),
-            Call("export_file", page.export, "slow"),
-            Call("progress", page.progress),
-            Call("workspaces", page.workspaces),
-            Call("save_note", page.note, local_only=True),
-            Call("fetch_data", page.fetch, local_only=True),
-        ]
-    if tab is errors_tab:
-        errors = tab.ErrorsTab(registry, local, tab.Notes() if local else None)
-        most = MAX_UPLOAD[local] * 4 // 3 + 1_000
-        return [Call("bench", errors.view, "slow"), Call("upload_questions", errors.upload, "slow", max_bytes=most)]
     upload = tab.UploadTab(registry)
     return [
         Call("preview", upload.preview, local_only=True),
@@ -101,7 +87,7 @@ class Backend:
     def is_busy(self) -> bool:
         return self._queues["quick"].length > _BUSY or self._queues["slow"].length > 0
 
-    async def run(self, queue: QueueName | Literal["upload"], workspace: object, work: Callable[[], str]) -> str:
+    async def run(self, queue: ServerQueue, workspace: object, work: Callable[[], str]) -> str:
         """Run `work`, which writes a reply, in the queue that suits it and the workspace that its request names."""
         name = str(workspace or self.registry.resolve(None))
         large, chosen = self.has_large_encoder(name), str(queue)

@@ -1,6 +1,8 @@
 """`serve()`: open a port, show the page at once, and load the models behind it."""
 
+import ctypes
 import os
+import platform
 import signal
 import socket
 import sys
@@ -20,6 +22,7 @@ from kgqa.ui.server.visitors import trusted_proxies
 from kgqa.workspace.locations import find_workspace, shipped_workspaces, trained_workspaces
 
 _MAX_PORT, _PORTS_TRIED = 65_535, 100
+_BACKLOG, _ACCEPTED_AT_ONCE = 2_048, 16  # A burst of connections waits, and does not push out unread ones.
 _SWITCH_SECONDS = 0.0002  # A thread waits this long for the interpreter each time that another one has it.
 
 
@@ -51,7 +54,8 @@ def serve(
         api = create_api(backend)
         backend.warm_up(lambda: routes.set_result(api), everything=bool(names))
         while thread.is_alive():
-            thread.join(1)
+            thread.join(2)
+            _release_free_memory()
 
 
 def start_server(app: ASGIApp, listener: socket.socket, local: bool, proxies: list[str]) -> threading.Thread:
@@ -60,11 +64,23 @@ def start_server(app: ASGIApp, listener: socket.socket, local: bool, proxies: li
         listener.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, SEND_BUFFER_BYTES)
     protocol = "h11" if local else BoundedProtocol
     config = uvicorn.Config(
-        app, http=protocol, loop="asyncio", ws="none", forwarded_allow_ips=proxies, backlog=512, log_level="error"
+        app, http=protocol, loop="asyncio", ws="none", forwarded_allow_ips=proxies, log_level="error"
     )
-    thread = threading.Thread(target=uvicorn.Server(config).run, args=([listener],), daemon=True)
+    config.backlog, server = _ACCEPTED_AT_ONCE, uvicorn.Server(config)
+    thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
     thread.start()
+    while not server.started:
+        thread.join(0.005)
+        if not thread.is_alive():
+            raise KgqaError("The web server did not start.")
+    listener.listen(_BACKLOG)  # asyncio has one setting for both numbers.
     return thread
+
+
+def _release_free_memory() -> None:
+    """glibc keeps freed memory apart for each thread, so the peaks of unrelated requests would otherwise add up."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def _listen(host: str, port: int | None) -> socket.socket:

@@ -62,5 +62,6 @@ def request_queues() -> dict[str, RequestQueue]:
         "slow": RequestQueue(2, 32),
         "waiting": RequestQueue(32, 128),
         "large encoder": RequestQueue(4, 32),  # One request has the encoder, and toggles pass meanwhile.
+        "analysis": RequestQueue(1, 8),  # These are the HTTP API's. The Errors tab has background jobs.
         "upload": RequestQueue(1, 4),  # Each of these holds megabytes, and takes many more while it is read.
     }
