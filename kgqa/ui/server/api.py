@@ -115,7 +115,7 @@ def _routes(backend: Backend) -> APIRouter:
 
     @router.post("/analyse", response_model=dict[str, Any], name="analyse")
     async def analyse_errors(body: AnalyseRequest, request: Request) -> Response:
-        """Give accuracy, the causes of errors and the worst slices, as `kgqa analyse --json` does. It can take minutes."""
+        """Give accuracy, the causes of errors and the worst slices, as `kgqa analyse --json` does."""
         hung_up = asyncio.ensure_future(request.receive())  # After the body, the only message is a disconnection.
         try:
             return await reply("analysis", body.workspace, lambda workspace: _analyse(workspace, body, hung_up.done))
