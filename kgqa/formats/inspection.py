@@ -8,6 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from kgqa.errors import KgqaError
 from kgqa.formats.inference.plan import Column, Plan
 from kgqa.formats.mapping import Mapping
 from kgqa.formats.report import Skipped
@@ -90,6 +91,14 @@ class TableSummary:
         rows = [(column.title, column.reading, column.sample) for column in self.columns]
         heading = f"{self.source}: {self.rows:,} {'row' if self.rows == 1 else 'rows'}, each {each}"
         return [heading, *(f"  {line}" for line in aligned([("column", "read as", "sample"), *rows]))]
+
+
+class ReadingError(KgqaError):
+    """The tables were understood, but give no graph as they are. It carries the guesses, for the user to correct."""
+
+    def __init__(self, message: str, tables: tuple[TableSummary, ...] = (), mapping: Mapping | None = None) -> None:
+        super().__init__(message)
+        self.tables, self.mapping = tables, mapping or Mapping()
 
 
 @dataclass(frozen=True)

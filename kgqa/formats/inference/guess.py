@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from kgqa.errors import KgqaError
 from kgqa.formats.inference import edge_lists, titles, value_types
-from kgqa.formats.inference.link_tables import separate_id_spaces, settle_roles
+from kgqa.formats.inference.link_tables import settle_roles
 from kgqa.formats.inference.links import find_links
 from kgqa.formats.inference.plan import Column, Plan
 from kgqa.formats.inference.things import find_repeats, guess_identity, rows_to_skip
@@ -44,7 +44,6 @@ def plan_tables(tables: list[Table], mapping: Mapping, columns: Sequence[str], r
     _share_id_spaces(read)
     find_links(read)
     settle_roles(read)
-    separate_id_spaces(read)
     for plan in read:
         _finish(plan, report)
     return plans

@@ -28,7 +28,8 @@ def read_json(text: str, name: str, source: str, report: Report) -> list[Table]:
         if error.msg != "Extra data":
             raise KgqaError(f"{source}, line {error.lineno}: this is not valid JSON: {error.msg}. Mend it.") from error
         lines, rows = zip(*_json_lines(text, source), strict=True)
-        return [replace(_table(name, source, rows, report), lines=np.array(lines))]
+        table = _table(name, source, rows, report)
+        return [replace(table, lines=np.array(lines)[table.lines - 1], header_line=table.header_line and lines[0])]
     if isinstance(whole, list):
         return [_table(name, source, whole if isinstance(next(iter(whole), []), dict | list) else [whole], report)]
     if not isinstance(whole, dict):
