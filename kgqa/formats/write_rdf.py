@@ -8,7 +8,7 @@ from urllib.parse import quote
 import numpy as np
 
 from kgqa.graph.graph import Graph
-from kgqa.graph.values import BOOLEAN, DATE, NUMBER, THING
+from kgqa.graph.values import BOOLEAN, DATE, EXACT_INTEGERS, NUMBER, THING
 
 PREFIXES = {
     "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
@@ -22,7 +22,6 @@ PREFIXES = {
     "edge": "urn:kgqa:edge-value:",
     "statement": "urn:kgqa:statement:",
 }
-_EXACT_INTEGERS = 2**53
 _ROWS_AT_ONCE = 100_000
 _ESCAPES = {code: f"\\u{code:04X}" for code in (*range(32), 127)} | str.maketrans(
     {"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r", "\t": "\\t"}
@@ -56,7 +55,7 @@ class Terms:
             return f'"{"-" * moment.startswith("-")}{year:0>4}-{rest}"^^{self.iri("xsd", "dateTime")}'
         if value_type == BOOLEAN:
             lexical, datatype = "true" if number else "false", "boolean"
-        elif float(number).is_integer() and abs(number) < _EXACT_INTEGERS:
+        elif float(number).is_integer() and abs(number) < EXACT_INTEGERS:
             lexical, datatype = str(int(number)), "integer"
         else:
             lexical, datatype = repr(float(number)), "double"

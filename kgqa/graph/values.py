@@ -15,7 +15,7 @@ NodeType = Literal["thing", "number", "date", "boolean", "text"]
 TYPES: tuple[NodeType, ...] = ("thing", "number", "date", "boolean", "text")
 THING, NUMBER, DATE, BOOLEAN, TEXT = range(5)
 
-SECONDS_PER_DAY = 86_400
+EXACT_INTEGERS = 2**53  # a float holds every integer below this
 _LARGEST_INTEGER = 2.0**63
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from kgqa.graph.edges import Ints
 from kgqa.graph.graph import Graph
-from kgqa.graph.values import BOOLEAN, DATE, NUMBER, THING, plain_texts
+from kgqa.graph.values import BOOLEAN, DATE, EXACT_INTEGERS, NUMBER, THING, plain_texts
 from kgqa.query.cells import Cells
 
 Cell = str | int | float | bool | None
@@ -83,7 +83,7 @@ def plain_values(graph: Graph, nodes: Ints) -> list[Cell]:
 
 
 def _number(number: float) -> int | float:
-    return int(number) if number.is_integer() and abs(number) < 2**53 else number
+    return int(number) if number.is_integer() and abs(number) < EXACT_INTEGERS else number
 
 
 def cell_text(cell: Cell) -> str:

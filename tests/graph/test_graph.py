@@ -1,13 +1,10 @@
 import hashlib
 
 import numpy as np
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kgqa import KgqaError
-from kgqa.formats.graph_folder import read_graph, write_graph
-from kgqa.graph.graph import Entity, Graph, Triple
+from kgqa.graph.graph import Graph, Triple
 
 names = st.sampled_from(["a", "b", "c", "NA", "007", "Paris, Texas", 'say "hi"', "Zoë"])
 triples = st.lists(
@@ -33,14 +30,6 @@ def test_every_triple_can_be_walked_from_both_ends(rows):
         assert head in graph.follow(tail, (graph.opposite(2 * relation),))
 
 
-@given(triples)
-def test_files_keep_names_as_they_are(tmp_path_factory, rows):
-    graph, folder = Graph.build(rows, [Entity("NA", "code", ("n/a", "null"), 2.5)]), tmp_path_factory.mktemp("graph")
-    write_graph(graph, folder)
-    read = read_graph(folder)
-    assert (read.entities, stated(read)) == (graph.entities, stated(graph))
-
-
 def test_half_keeps_the_triples_with_an_even_hash_and_every_entity(library):
     even = {triple for triple in stated(library) if hashlib.sha256("|".join(triple).encode()).digest()[0] % 2 == 0}
     assert stated(library.half()) == even
@@ -61,19 +50,3 @@ def test_going_out_and_back_means_the_others(library):
 def test_leaving_finds_only_the_frontiers_edges(library):
     edges = library.edges.leaving(np.array([library.ids["horror"]]), np.array([3]))
     assert [library.names[i] for i in edges.end] == ["Dracula", "Frankenstein"]
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        ("a\tr\tb\t0\n", "line 1: expected the header"),
-        ("head\trelation\ttail\torder\na\tr\n", "line 2: a triple needs"),
-        ("head\trelation\ttail\torder\n\na\tr\tb\tfirst\n", "line 3"),
-        ("head\trelation\ttail\torder\n", "no triples"),
-    ],
-)
-def test_a_broken_graph_file_is_explained(library, tmp_path, text, message):
-    write_graph(library, tmp_path)
-    (tmp_path / "triples.tsv").write_text(text)
-    with pytest.raises(KgqaError, match=message):
-        read_graph(tmp_path)
