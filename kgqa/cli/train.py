@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from kgqa.formats.inspection import Inspection
 
 _SKIPPED_SHOWN = 5  # skipped rows that are printed for each reason
-_PASSED_ON = ("questions", "phrases", "columns", "variants")
+_PASSED_ON = ("questions", "phrases", "columns", "mapping", "variants")
 _FOR_GRAPHS = (*_PASSED_ON, "json")
 _FOR_RECIPES = ("until", "only_full")
 
@@ -30,7 +30,7 @@ def add_commands(commands: Commands) -> None:
     source = train.add_mutually_exclusive_group(required=True)
     source.add_argument("recipe", nargs="?", help="a shipped recipe's name, or a TOML file")
     source.add_argument(
-        "--graph", nargs="+", action="extend", metavar="FILE", help="edge lists, RDF, GraphML or node files"
+        "--graph", nargs="+", action="extend", metavar="FILE", help="tables, a database, a folder, or a graph's files"
     )
     train.add_argument("--out", type=Path, metavar="FOLDER", help="default: NAME-trained")
     train.add_argument("--force", action="store_true", help="replace the workspace in FOLDER")
@@ -40,6 +40,7 @@ def add_commands(commands: Commands) -> None:
     graph.add_argument(
         "--columns", metavar="HEAD,RELATION,TAIL", help="a table's columns, by title or by number from 1"
     )
+    graph.add_argument("--mapping", metavar="FILE", help="a TOML file that corrects how tables are read")
     graph.add_argument("--variants", metavar="A,B", help="others to train after full, or all")
     graph.add_argument(
         "--json", action="store_true", help="print the progress and the result as JSON, one object a line"

@@ -8,6 +8,7 @@ from typing import Any
 
 from kgqa.errors import KgqaError
 from kgqa.formats.inspection import Inspection
+from kgqa.formats.mapping import MappingLike
 from kgqa.formats.question_files import read_questions
 from kgqa.formats.questions import Question
 from kgqa.formats.read_graph import inspect
@@ -36,21 +37,25 @@ def train(
     questions: str | PathLike[str] | Sequence[Question] | None = None,
     phrases: str | PathLike[str] | None = None,
     columns: str | Sequence[str] = (),
+    mapping: MappingLike = None,
     variants: str | Sequence[str] = (),
     force: bool = False,
     on_read: Callable[[Inspection], None] | None = None,
 ) -> Trained:
     """Train a workspace in the folder `out`. `graph` is what `inspect` takes, or what it returned.
 
+    `columns` and `mapping` are passed on to `inspect`.
     `variants` names those to train besides `full`, or is "all". `on_read` is called once the graph has been read.
     """
-    wanted, inputs = _variants(variants), _paths_in([graph, questions, phrases])
+    wanted, inputs = _variants(variants), _paths_in([graph, questions, phrases, mapping])
+    if isinstance(graph, Inspection) and (columns or mapping):
+        raise KgqaError("The graph has already been read, so give `columns` and `mapping` to `kgqa.inspect`.")
     folder = Destination(Path(out), force, inputs).out
     asked = read_questions(str(questions)) if isinstance(questions, str | PathLike) else list(questions or ())
     if len(asked) > MAX_QUESTIONS:
         raise KgqaError(f"There are {len(asked):,} questions, and the limit is {MAX_QUESTIONS:,}.")
     report("Reading the graph")
-    inspection = graph if isinstance(graph, Inspection) else inspect(graph, columns)
+    inspection = graph if isinstance(graph, Inspection) else inspect(graph, columns, mapping)
     if on_read:
         on_read(inspection)
     if len(inspection.graph.entities) < 2:

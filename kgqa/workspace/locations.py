@@ -1,4 +1,4 @@
-"""Where workspaces are found, and which files belong to one."""
+"""Where workspaces are found."""
 
 import os
 from contextlib import suppress
@@ -8,20 +8,9 @@ from pathlib import Path
 from platformdirs import user_data_path
 
 from kgqa.errors import KgqaError
-from kgqa.model.variants import VARIANTS
 from kgqa.paths import CHECKPOINTS
 
 MANIFEST = "workspace.json"
-_WORKSPACE_FILES = {
-    *(MANIFEST, "results.json", "graph/entities.tsv", "graph/triples.tsv"),
-    *(f"{name}.safetensors" for name in ("tables", "adapter", *VARIANTS)),
-    *(f"{split}.jsonl.gz" for split in ("dev", "test", "generated")),
-}
-
-
-def is_workspace_file(relative: Path) -> bool:
-    """Whether training writes a file of this name into a workspace."""
-    return relative.as_posix() in _WORKSPACE_FILES
 
 
 def shipped_workspaces() -> list[str]:

@@ -57,7 +57,7 @@ def test_nothing_of_the_removed_half_reaches_a_model_but_through_training_answer
     assert second.manifest.sha256 == first.manifest.sha256
     assert second.manifest.variants == first.manifest.variants
     assert second.graph.entities == first.graph.entities
-    ours, theirs = (workspace.edges(True, True) for workspace in (first, second))
+    ours, theirs = (workspace.model.edges(True, True) for workspace in (first, second))
     assert all((a == b).all() for a, b in zip(ours.columns, theirs.columns, strict=True))
 
     learned = first.data.learned
