@@ -9,10 +9,12 @@ from kgqa.workspace.locations import find_workspace
 
 if TYPE_CHECKING:
     from kgqa.answer.answerer import Answerer
+    from kgqa.answer.graph_workspace import GraphWorkspace
     from kgqa.formats.inspection import Inspection
+    from kgqa.formats.mapping import MappingLike
     from kgqa.training.train_graph import Trained
 
-__all__ = ["KgqaError", "export_space", "inspect", "load", "train"]
+__all__ = ["KgqaError", "export_space", "from_graph", "inspect", "load", "train"]
 
 
 def load(workspace: str | PathLike[str] = "atlas", *, parser: str | None = None) -> "Answerer":
@@ -23,11 +25,23 @@ def load(workspace: str | PathLike[str] = "atlas", *, parser: str | None = None)
     return open_workspace(folder, parser)
 
 
-def inspect(graph: Any, columns: str | Sequence[str] = ()) -> "Inspection":
-    """How a file, a data frame or a NetworkX graph reads, or a list of them. `columns`: head, relation and tail."""
+def from_graph(
+    graph: Any, columns: str | Sequence[str] = (), mapping: "MappingLike" = None, *, name: str = "graph"
+) -> "GraphWorkspace":
+    """Read a graph as `inspect` does, into a workspace without a trained model. It runs queries, and can be saved."""
+    from kgqa.answer.graph_workspace import GraphWorkspace
+
+    return GraphWorkspace.of(inspect(graph, columns, mapping).graph, name)
+
+
+def inspect(graph: Any, columns: str | Sequence[str] = (), mapping: "MappingLike" = None) -> "Inspection":
+    """Show how a file, a data frame or a NetworkX graph reads, or a list of them.
+
+    `columns` names an edge list's head, relation and tail. `mapping` corrects what is guessed about tables.
+    """
     from kgqa.formats import read_graph
 
-    return read_graph.inspect(graph, columns)
+    return read_graph.inspect(graph, columns, mapping)
 
 
 def export_space(out: str | PathLike[str], workspaces: Sequence[str | PathLike[str]] = (), **options: Any) -> list[str]:

@@ -4,18 +4,23 @@ from os import PathLike
 from pathlib import Path
 
 from kgqa.answer.answerer import Answerer
+from kgqa.answer.graph_workspace import GraphWorkspace
 from kgqa.answer.traits import Traits, graph_traits
 from kgqa.answer.workspace import Workspace
 from kgqa.choice.workspace import ChoiceWorkspace, choice_traits
 from kgqa.progress import report
 from kgqa.workspace.checkpoint import Manifest, read_manifest
+from kgqa.workspace.workspace_data import stored_graph
 
 
 def open_workspace(folder: str | PathLike[str], parser: str | None = None) -> Answerer:
     """Open the workspace in a folder. `parser` names a spaCy pipeline to use instead of its own."""
     folder = Path(folder)
     try:
-        return (ChoiceWorkspace if read_manifest(folder).choosing else Workspace)(folder, parser)
+        manifest = read_manifest(folder)
+        if not manifest.variants:
+            return GraphWorkspace(folder, manifest, stored_graph(folder, manifest))
+        return (ChoiceWorkspace if manifest.choosing else Workspace)(folder, parser)
     finally:
         report("")
 

@@ -12,7 +12,8 @@ from kgqa.answer.prediction import Prediction, QuestionInput
 from kgqa.answer.ranking import Ranking, embedding_scores, rank, rescore
 from kgqa.answer.scoring import Scored
 from kgqa.answer.switches import Switches
-from kgqa.graph.graph import Graph
+from kgqa.graph.edges import Ints
+from kgqa.graph.graph import Chain, Graph
 from kgqa.workspace.checkpoint import Settings
 
 NO_TOPIC = "Nothing in the question names an entity of this graph."
@@ -24,6 +25,16 @@ class EntityPrediction(Prediction):
 
     scored: Scored
     ranking: Ranking
+
+    @property
+    def answer_nodes(self) -> Ints:
+        """The answers as nodes of the graph."""
+        return self.scored.evidence.entities[self.ranking.order[: len(self.answers)]]
+
+    @property
+    def walked_chains(self) -> tuple[Chain, ...]:
+        """The likeliest chain that was walked from each topic. There is none without the graph stage."""
+        return tuple(output.hops.chain for output in self.scored.outputs if output.hops and self.switches.graph)
 
     def as_candidates(self, names: Iterable[str]) -> set[str]:
         return set(names)  # two entities may differ only in case

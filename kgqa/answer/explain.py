@@ -23,6 +23,7 @@ from kgqa.answer.walk import Layer, connect, heaviest_paths
 from kgqa.graph.edges import SOURCES, Ints, Source
 from kgqa.graph.graph import Graph
 from kgqa.graph.steps import Step
+from kgqa.query.result import cell_text, plain_values
 
 PATHS_LISTED = 8  # for each candidate and topic
 NAMES_PER_FACT = 5
@@ -72,7 +73,6 @@ class Explainer:
     def explain(self, top: int, topic_ranks: Sequence[int] = ()) -> Explanation:
         """Explain the first `top` candidates. `topic_ranks` has a rank for each of them, or is empty."""
         prediction, scored = self._prediction, self._scored
-        answers = tuple(self._graph.texts[self._graph.ids[name]] for name in prediction.answers)
         return Explanation(
             prediction.asked.question,
             prediction.status,
@@ -80,7 +80,7 @@ class Explainer:
             self._switches,
             prediction.confidence,
             tuple(map(self._topic, range(len(scored.outputs)))),
-            answers,
+            tuple(map(cell_text, plain_values(self._graph, prediction.answer_nodes))),
             self._candidates(top, topic_ranks),
             prediction.leaders,
             self._tokens(),

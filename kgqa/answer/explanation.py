@@ -222,10 +222,10 @@ class Reading:
 
 @dataclass(frozen=True)
 class Table:
-    """The answers as rows. The first column is `Explanation.answers`."""
+    """The answers as rows. `Explanation.answers` is the first column, as text."""
 
     columns: tuple[str, ...]
-    rows: tuple[tuple[str | float, ...], ...]
+    rows: tuple[tuple[str | float | bool | None, ...], ...]
 
 
 @dataclass(frozen=True)

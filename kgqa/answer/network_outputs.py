@@ -8,6 +8,7 @@ import torch
 from cachetools import LRUCache
 from torch import Tensor
 
+from kgqa.answer.batching import cache_by_words
 from kgqa.answer.hop_prediction import HopPrediction
 from kgqa.answer.network_inputs import EncodedText, encode_texts
 from kgqa.graph.edges import Floats
@@ -37,18 +38,20 @@ class NetworkOutput:
         """The chance that the graph can answer such a question, and that the likeliest chain is how."""
         return self.answerable * (self.hops.weight * self.hops.presence if self.hops else 1.0)
 
-    route = property(lambda self: self.hops)  # TEMPORARY
-
 
 class NetworkRunner:
-    """Parses, encodes and runs the networks. It keeps `size` encodings, and four times as many outputs."""
+    """Parses, encodes and runs the networks. It keeps `size` encodings and four times as many outputs, or fewer
+    where questions are long.
+    """
 
     def __init__(
         self, parser: Parser, encoder: Encoder, features: GraphFeatures, network: Callable[[str], Network], size: int
     ) -> None:
         self._parser, self._encoder, self._features, self._network = parser, encoder, features, network
-        self._encoded: LRUCache[Masked, EncodedText] = LRUCache(size)
-        self._outputs: LRUCache[tuple[MaskedQuestion, str], NetworkOutput] = LRUCache(4 * size)
+        self._encoded: LRUCache[Masked, EncodedText] = cache_by_words(size, lambda text: len(text.vectors))
+        self._outputs: LRUCache[tuple[MaskedQuestion, str], NetworkOutput] = cache_by_words(
+            4 * size, lambda output: len(output.words)
+        )
         self._lock = threading.Lock()  # of the caches only, so that a long batch holds nobody up
 
     def run(self, questions: Iterable[MaskedQuestion], variant: str) -> dict[MaskedQuestion, NetworkOutput]:
@@ -94,8 +97,14 @@ class NetworkRunner:
 def _unbatch(output: Output, trees: tuple[Tree, ...]) -> list[NetworkOutput]:
     predictions: list[HopPrediction | None] = [None] * len(trees)
     if hops := output.hops:
-        parts = (part.numpy() for part in (hops.words, *hops.marginals()))
+        parts = (_rows(part) for part in (hops.words, *hops.marginals()))
         predictions = list(map(HopPrediction.of, *parts, hops.gate.sigmoid().tolist()))
-    backward = [None] * len(trees) if output.backward is None else output.backward
+    forward = map(torch.from_numpy, _rows(output.forward))
+    backward = [None] * len(trees) if output.backward is None else map(torch.from_numpy, _rows(output.backward))
     answerable = output.answerable.sigmoid().tolist()
-    return list(map(NetworkOutput, trees, answerable, output.words.numpy(), output.forward, backward, predictions))
+    return list(map(NetworkOutput, trees, answerable, _rows(output.words), forward, backward, predictions))
+
+
+def _rows(batch: Tensor) -> list[Floats]:
+    """Copy each row, so that a cached one does not keep its whole batch in memory."""
+    return [row.copy() for row in batch.numpy()]

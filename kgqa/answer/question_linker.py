@@ -13,21 +13,22 @@ from kgqa.graph.graph import Graph
 from kgqa.text.linker import MAX_TOPICS, Linker, Linking
 from kgqa.unicode import tidy
 
+_LONGEST_CACHED = 250  # characters
+
 
 class QuestionLinker:
+    """Finds the topics of questions, and keeps the linkings of the `cached` most recent ones."""
+
     def __init__(self, graph: Graph, linker: Linker, runner: NetworkRunner, cached: int) -> None:
         self._linker, self._runner, self._chooser = linker, runner, TopicChooser(graph)
-        self._linkings = lru_cache(cached)(self._find_linkings)
+        self._cached_linkings = lru_cache(cached)(self._find_linkings)
 
     def link(self, questions: Sequence[QuestionInput], topics: tuple[str, ...]) -> list[Subject | None]:
         """Settle each question's topics, and leave out its omitted words. One that has no topic gives None.
 
         The variant `full` settles an ambiguous name for every variant, so that a toggle never changes the topic.
         """
-        options = [
-            self._linkings(asked.question, topics) if normalised_length(asked.question) <= MAX_QUESTION else []
-            for asked in questions
-        ]
+        options = [self._linkings(asked.question, topics) for asked in questions]
         ambiguous = (masked for linkings in options if is_open(linkings) for masked in self._chooser.prompts(linkings))
         outputs = self._runner.run(ambiguous, "full")
         chosen = (self._chooser.choose(linkings, outputs) if linkings else None for linkings in options)
@@ -45,7 +46,13 @@ class QuestionLinker:
         return NO_TOPIC
 
     def clear(self) -> None:
-        self._linkings.cache_clear()
+        self._cached_linkings.cache_clear()
+
+    def _linkings(self, question: str, topics: tuple[str, ...]) -> list[Linking]:
+        length = normalised_length(question)
+        if length > MAX_QUESTION:
+            return []
+        return (self._cached_linkings if length <= _LONGEST_CACHED else self._find_linkings)(question, topics)
 
     def _find_linkings(self, question: str, topics: tuple[str, ...]) -> list[Linking]:
         if len(topics) > MAX_TOPICS:

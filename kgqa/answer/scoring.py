@@ -37,9 +37,6 @@ class Scored:
         """Return the same scores with these entities as the only candidates."""
         return replace(self, evidence=self.gather(entities).only_shortlisted())
 
-    subject = property(lambda self: self.linked)  # TEMPORARY
-    readings = property(lambda self: self.outputs)  # TEMPORARY
-
 
 @dataclass(frozen=True)
 class Scorer:

@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from kgqa.answer.answerer import Request, as_inputs
+from kgqa.answer.batching import chunks
+from kgqa.answer.chain_queries import QueryWriter
 from kgqa.answer.deciding import NO_TOPIC, EntityPrediction, decide
 from kgqa.answer.edited_graph import EditedGraph
 from kgqa.answer.explain import Explainer
@@ -48,6 +49,7 @@ class Workspace(GraphWorkspace):
         self._runner = NetworkRunner(dependency_parser, model.encoder, model.graph_features, model.network, cached)
         self._question_linker = QuestionLinker(self.graph, self.linker, self._runner, cached)
         self._topic_ranker = TopicRanker(model, 10 * cached)
+        self._query_writer = QueryWriter(self.graph, cached)
 
     def _predict(
         self, asked: Iterator[QuestionInput], switches: Switches, topics: tuple[str, ...]
@@ -72,8 +74,7 @@ class Workspace(GraphWorkspace):
         """Run stages 1 to 5, over `edited_graph` if that is given. A question that has no topic gets None."""
         absent_step = self.manifest.variants[switches.variant].absent_step
         scorer = Scorer(switches, self.model, edited_graph or self.edited_graph(switches), absent_step)
-        remaining = as_inputs(questions, switches)
-        while chunk := list(islice(remaining, CHUNK)):
+        for chunk in chunks(as_inputs(questions, switches), CHUNK):
             linked = self._question_linker.link(chunk, topics)
             with_topics = [question for question in linked if question]
             outputs = self._runner.run((masked for each in with_topics for masked in each.prompts), switches.variant)
@@ -90,12 +91,20 @@ class Workspace(GraphWorkspace):
         if isinstance(prediction, GivenChoicesPrediction):
             return explain_choices(prediction, self.explain)
         if isinstance(prediction, EntityPrediction):
-            explainer = Explainer(self.edited_graph(prediction.switches.shown), prediction)
-            return explainer.explain(top, self._topic_ranker.ranks(prediction, top))
+            return self._explain_entities(prediction, top)
         explanation = super().explain(prediction, top)
         if prediction.message == NO_TOPIC:
             return replace(explanation, suggestions=self.linker.suggest(tidy(explanation.question)))
         return explanation
+
+    def _explain_entities(self, prediction: EntityPrediction, top: int) -> Explanation:
+        edited_graph, writer = self.edited_graph(prediction.switches.shown), self._query_writer
+        explanation = Explainer(edited_graph, prediction).explain(top, self._topic_ranker.ranks(prediction, top))
+        query = table = None
+        if prediction.answers:
+            chains = prediction.walked_chains or self.asked_chains(prediction.scored, prediction.switches)
+            query, table = writer.query_and_table(prediction, chains, edited_graph)
+        return replace(explanation, query=query, table=table, readings=writer.readings(prediction))
 
     def asked_chains(self, scored: Scored, switches: Switches) -> tuple[Chain, ...]:
         """Give the chain that the question asks of each topic, whichever edges that topic has.
@@ -131,6 +140,7 @@ class Workspace(GraphWorkspace):
         self._question_linker.clear()
         self._runner.clear()
         self._topic_ranker.clear()
+        self._query_writer.clear()
 
     @property
     def stamp(self) -> object:

@@ -8,6 +8,7 @@ import torch
 from cachetools import LRUCache
 from torch import Tensor
 
+from kgqa.answer.batching import cache_by_words
 from kgqa.choice.adapted_encoder import AdaptedEncoder
 from kgqa.choice.candidate_filter import propose
 from kgqa.choice.concept_linker import Concept
@@ -47,7 +48,7 @@ class EncodedQuestions:
     ) -> None:
         self._stem_encoder, self._encoder, self._book = stem_encoder, encoder, book
         self._word_layer, self._proposer = word_layer, proposer
-        self._recent: LRUCache[Key, EncodedQuestion] = LRUCache(size)
+        self._recent: LRUCache[Key, EncodedQuestion] = cache_by_words(size, lambda value: len(value.linked.words))
         self._recent_lock = threading.Lock()  # a toggle never waits for another visitor's pass
 
     def get(self, keys: Sequence[Key]) -> dict[Key, EncodedQuestion]:

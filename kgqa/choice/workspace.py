@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
-from itertools import islice
 from pathlib import Path
 
 from rapidfuzz import fuzz, process
 
 from kgqa.answer.answerer import Answerer, Request
+from kgqa.answer.batching import chunks
 from kgqa.answer.edited_graph import EditedGraph
 from kgqa.answer.explanation import Explanation
 from kgqa.answer.prediction import Prediction, QuestionInput, unreadable
@@ -86,10 +86,10 @@ class ChoiceWorkspace(Answerer):
         """Score each question's choices. One that cannot be read, or has none and gets none proposed, gives None."""
         if len(topics) > MAX_CONCEPTS:
             raise KgqaError(f"A question can have at most {MAX_CONCEPTS} topics.")
-        given, remaining = tuple(self.named(name)[0] for name in topics), iter(questions)
+        given = tuple(self.named(name)[0] for name in topics)
         network, settings = self.network(switches.variant), self.manifest.variants[switches.variant]
         edited_graph, relations = self.edited_graph(switches), self.stem_encoder.relations
-        while chunk := list(islice(remaining, CHUNK)):
+        for chunk in chunks(questions, CHUNK):
             readable = (asked for asked in chunk if not unreadable(asked.question))
             keys = {
                 asked: Key(text, tuple(map(tidy, asked.choices.names)), given)
