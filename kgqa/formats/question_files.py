@@ -18,7 +18,7 @@ def read_texts(path: str) -> list[tuple[str, tuple[str, ...]]]:
     texts = []
     for line, fields in read_records(path, need_answers=False):
         with _located(path, line):
-            texts.append((fields["question"], _choices(fields)))
+            texts.append((_encodable(fields["question"]), _choices(fields)))
     return texts
 
 
@@ -39,13 +39,15 @@ def to_question(path: str, record: Record, max_answers: int = MAX_ANSWERS) -> Qu
     """Check a record of the file `path`, and return it as a question."""
     fields = record.fields
     with _located(path, record.line):
-        choices, answers = _choices(fields), _answers(fields)
+        choices, answers = _choices(fields), tuple(map(_encodable, _answers(fields)))
         if len(answers) > max_answers:
             raise KgqaError(f"the question has {len(answers):,} answers, and the limit is {max_answers:,}.")
         keys = set(map(choice_key, choices))
         if keys and (stray := [answer for answer in answers if choice_key(answer) not in keys]):
             raise KgqaError(f"the answer '{stray[0]}' is none of the choices. Give its text, not its letter.")
-        return Question(fields["question"].strip(), answers, _hops(fields), choices=choices, line=record.line)
+        return Question(
+            _encodable(fields["question"].strip()), answers, _hops(fields), choices=choices, line=record.line
+        )
 
 
 @contextmanager
@@ -54,6 +56,11 @@ def _located(path: str, line: int) -> Iterator[None]:
         yield
     except KgqaError as error:
         raise KgqaError(f"{path}, line {line}: {error}") from error
+
+
+def _encodable(text: str) -> str:
+    """JSON can spell half of a surrogate pair, which could not be written to any file."""
+    return text.encode(errors="replace").decode()
 
 
 def _answers(fields: dict[str, Any]) -> tuple[str, ...]:
@@ -75,7 +82,7 @@ def _choices(fields: dict[str, Any]) -> tuple[str, ...]:
         raise KgqaError('"choices" must be a list of strings.')
     texts = [choice.get("text") if isinstance(choice, dict) else choice for choice in given]
     choices: tuple[Any, ...] = tuple(str(text) if type(text) in (int, float) else text for text in texts)
-    return choices if choices and clean_choices(choices).names else ()
+    return tuple(map(_encodable, choices)) if choices and clean_choices(choices).names else ()
 
 
 def _hops(fields: dict[str, Any]) -> int | None:

@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -20,6 +19,7 @@ from kgqa.formats.exports.property_graph import (
     split_cells,
     with_columns,
 )
+from kgqa.formats.limits import MAX_COLUMNS
 from kgqa.formats.mapping import ColumnMapping
 from kgqa.formats.report import Report
 from kgqa.formats.tabular.cells import TEXT, clean, is_list, matches, texts_of
@@ -47,8 +47,7 @@ class Field(NamedTuple):
 
 def translate_bulk_import(tables: list[Table], report: Report) -> list[Table]:
     """Declare the tables that have Neo4j's or Gremlin's headers, and return the others as they are."""
-    tables = _join_header_files(tables)
-    fields = {table: _fields(table) for table in tables}
+    fields = {table: _fields(table.header) for table in tables}
     id_spaces = {field.id_space for found in fields.values() if _is_nodes(found) for field in _marked(found, "id")}
     translated = []
     for table in tables:
@@ -61,7 +60,12 @@ def translate_bulk_import(tables: list[Table], report: Report) -> list[Table]:
     return translated
 
 
-def parse_field(title: str) -> Field:
+def is_import_header(titles: Sequence[str]) -> bool:
+    """Whether the titles mark a column of node ids, or the two ends of edges."""
+    return _is_nodes(fields := _fields(titles[:MAX_COLUMNS])) or _is_edges(fields)
+
+
+def _parse_field(title: str) -> Field:
     title = title.strip()[:1_000]
     if title.lower() in _GREMLIN_MARKS:
         return Field("", _GREMLIN_MARKS[title.lower()])
@@ -73,10 +77,10 @@ def parse_field(title: str) -> Field:
     return Field(name, found["type"].lower(), space, bool(found["array"]), label[1].strip() if label else "")
 
 
-def _fields(table: Table) -> list[Field]:
+def _fields(header: Sequence[str]) -> list[Field]:
     """Parse the header. A title such as `dc:type` or `rdfs:label` is a mark only where nothing else has that role."""
-    fields = list(map(parse_field, table.header))
-    for index, (title, field) in enumerate(zip(table.header, fields, strict=True)):
+    fields = list(map(_parse_field, header))
+    for index, (title, field) in enumerate(zip(header, fields, strict=True)):
         if field.name and field.type in _MARKS and f":{field.type.upper()}" not in title:
             rivals = [other for other in fields if other.type == field.type and other is not field]
             if rivals or field.type in ("type", "label"):
@@ -94,39 +98,6 @@ def _is_edges(fields: Sequence[Field]) -> bool:
 
 def _is_nodes(fields: Sequence[Field]) -> bool:
     return bool(_marked(fields, "id")) and not _is_edges(fields)
-
-
-def _join_header_files(tables: list[Table]) -> list[Table]:
-    """Put the titles of each file that holds only a header over the data files that are named after it."""
-    marked = [table for table in tables if _is_nodes(fields := _fields(table)) or _is_edges(fields)]
-    headers = [table for table in marked if not len(table)]
-    plain = [table for table in tables if table not in marked and table.header_line is not None]
-    joined, used = {}, set()
-    for table in plain:
-        fitting = [header for header in headers if len(header.header) >= len(table.header)]
-        named = [header for header in fitting if _words(table.name)[: len(key := _words(header.name))] == key]
-        if named:
-            header = max(named, key=lambda header: len(_words(header.name)))
-            used.add(header)
-            joined[table] = _under_header(table, header)
-    for header in headers:
-        if header not in used and not _words(header.name) == _words(header.name, keep_header=True):
-            raise KgqaError(
-                f"{header.source} holds only a header, and no data file is named after it. Name the files alike, as "
-                "people_header.csv and people.csv, or put the header on the data file's first line."
-            )
-    return [joined.get(table, table) for table in tables if table not in headers or len(headers) == len(tables)]
-
-
-def _words(name: str, keep_header: bool = False) -> list[str]:
-    words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|[^\W\d_]+", name)
-    return [word.lower() for word in words if keep_header or word.lower() not in ("header", "headers")]
-
-
-def _under_header(table: Table, header: Table) -> Table:
-    table = table.without_header()
-    missing = [pa.nulls(len(table), TEXT)] * (len(header.header) - len(table.header))
-    return replace(table, header=header.header, columns=(*table.columns, *missing))
 
 
 def _split_columns(

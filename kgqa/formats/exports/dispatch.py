@@ -13,6 +13,7 @@ from kgqa.formats.exports.apoc import translate_apoc
 from kgqa.formats.exports.bulk_import import translate_bulk_import
 from kgqa.formats.exports.drawing_tools import parse_sif, translate_cytoscape, translate_gephi
 from kgqa.formats.exports.graphrag import tidy_lightrag, translate_graphrag, without_side_files
+from kgqa.formats.exports.header_files import read_with_header_files
 from kgqa.formats.exports.networks import Network, from_networkx, to_tables
 from kgqa.formats.exports.query_results import bindings_table, translate_query_results
 from kgqa.formats.exports.rdf.building import add_rdf
@@ -22,7 +23,7 @@ from kgqa.formats.exports.rdf.statements import Statements
 from kgqa.formats.exports.xml_graphs import checked_xml_root, parse_gexf, parse_graphml
 from kgqa.formats.report import Report
 from kgqa.formats.tabular.decoding import decode
-from kgqa.formats.tabular.table import Table
+from kgqa.formats.tabular.table import Table, distinct_names
 from kgqa.formats.unpacking import Source
 from kgqa.graph.builder import GraphBuilder
 
@@ -37,12 +38,14 @@ def read_documents(sources: list[Source], builder: GraphBuilder, report: Report)
 
     RDF gives no tables: the statements of all its files are merged by IRI, and go straight to the builder.
     """
-    tables, others, statements = [], [], Statements()
-    for source in without_side_files(sources, report):
+    tables, sources = read_with_header_files(without_side_files(sources, report), report)
+    others, statements = [], Statements()
+    for source, distinct_name in zip(sources, distinct_names(source.stem for source in sources), strict=True):
         with _blamed(source.name):
             found = _read(source, statements, report) if source.suffix in SUFFIXES else None
             if isinstance(found, Network):
-                found = to_tables(tidy_lightrag(found, source.name, report), source.stem, source.name, report)
+                network = tidy_lightrag(found, source.name, report)
+                found = to_tables(network, source.stem, source.name, f"{distinct_name} ids", report)
         if found is None:
             others.append(source)
         else:
@@ -67,7 +70,9 @@ def translate(tables: list[Table], report: Report) -> list[Table]:
 
 def network_tables(graph: Any, report: Report) -> list[Table]:
     """Return the declared tables of a NetworkX graph."""
-    return to_tables(tidy_lightrag(from_networkx(graph), "The graph", report), "linked to", "The graph", report)
+    return to_tables(
+        tidy_lightrag(from_networkx(graph), "The graph", report), "linked to", "The graph", "graph ids", report
+    )
 
 
 def _read(source: Source, statements: Statements, report: Report) -> Network | list[Table] | None:

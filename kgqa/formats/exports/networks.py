@@ -67,15 +67,18 @@ def from_networkx(graph: Any) -> Network:
     return network
 
 
-def to_tables(network: Network, name: str, source: str, report: Report) -> list[Table]:
-    """Return the declared tables of a network. `name` is also the relation of any edge that states none."""
+def to_tables(network: Network, name: str, source: str, private_ids: str, report: Report) -> list[Table]:
+    """Return the declared tables of a network. `name` is also the relation of any edge that states none.
+
+    Ids such as n0 mean nothing outside their file, and get the id space `private_ids`. Files whose ids are names
+    share their nodes.
+    """
     ends = {end for edge in network.edges for end in (edge.head, edge.tail) if end}
     opaque_ids = all(_OPAQUE_ID.fullmatch(key) for key in network.nodes or ends)
     if not (opaque_ids and any(network.nodes.values())):  # otherwise an unknown id is a fault, and its edge is listed
         for key in sorted(ends - network.nodes.keys()):
             network.add_node(key)
-    # Ids such as n0 mean nothing outside their file, but files that use names as ids can share their nodes.
-    id_space = f"{name} ids" if opaque_ids else NODE_IDS
+    id_space = private_ids if opaque_ids else NODE_IDS
     tables = _node_tables(network, name, source, id_space, opaque_ids) if network.nodes else []
     return tables + ([_edge_table(network, name, source, id_space, report)] if network.edges else [])
 
@@ -107,7 +110,7 @@ def _node_tables(network: Network, name: str, source: str, id_space: str, opaque
     names = [title for title in titles if title not in (kind, _KIND) and find_title([title], _NAMES)]
     declared = _drawing(titles)
     columns: dict[str, list[Any]] = {_ID: list(network.nodes)}
-    if not opaque_ids and not names:
+    if not names and not (opaque_ids and titles):
         columns["name"], declared["name"] = list(network.nodes), ColumnMapping(role="name")
     table = _table(f"{name} nodes", source, columns, records)
     return node_tables(table, _ID, _KIND if _KIND in table.titles else None, id_space, declared, "thing")

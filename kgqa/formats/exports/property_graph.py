@@ -94,7 +94,9 @@ def node_tables(
     """
     declared = {**(columns or {}), key: ColumnMapping(role="key")}
     if kinds is not None:
-        declared[kinds] = ColumnMapping(role="kind")
+        labels = _joined_texts(table[kinds])
+        repeats = (title for title in table.titles if title != key and _joined_texts(table[title]).equals(labels))
+        declared |= dict.fromkeys(repeats, LEFT_OUT) | {kinds: ColumnMapping(role="kind")}
     parts = [(table, kind)] if kinds is None else _split_by_kind(table, kinds, kind)
     return [
         _declared(part, TableMapping(role="things", kind=part_kind, id_space=id_space), declared)
@@ -142,13 +144,17 @@ def _declared(table: Table, mapping: TableMapping, columns: Mapping[str, ColumnM
     return replace(table, declared=mapping.model_copy(update={"columns": present}), header_line=None)
 
 
+def _joined_texts(column: pa.Array) -> pa.Array:
+    texts = pc.binary_join(column.cast(pa.list_(pa.string())), ", ") if is_list(column) else column
+    return texts_of(texts).fill_null("")
+
+
 def _split_by_kind(table: Table, title: str, default: str | None) -> list[tuple[Table, str | None]]:
-    kinds = table[title]
-    texts = pc.binary_join(kinds.cast(pa.list_(pa.string())), ", ") if is_list(kinds) else texts_of(kinds)
-    encoded = pc.dictionary_encode(texts.fill_null(""))
+    """Return the parts of a table of nodes, each with the kind of its rows where they share one."""
+    encoded = pc.dictionary_encode(_joined_texts(table[title]))
     names, numbers = encoded.dictionary.to_pylist(), integers(encoded.indices)
     if not 1 < len(names) <= _MAX_SPLIT:
-        return [(table, default)]
+        return [(table, names[0][:200] or default if len(names) == 1 else default)]
     used = [np.bincount(numbers[filled(column)], minlength=len(names)) > 0 for column in table.columns]
     if all(by_kind.all() or not by_kind.any() for by_kind in used):
         return [(table, default)]
@@ -157,7 +163,7 @@ def _split_by_kind(table: Table, title: str, default: str | None) -> list[tuple[
             replace(
                 without_empty_columns(table.take(numbers == names.index(name))), name=f"{table.name} {name}".strip()
             ),
-            None if name else default or "thing",
+            name[:200] or default or "thing",
         )
         for name in sorted(names)
     ]
