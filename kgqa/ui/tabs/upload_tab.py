@@ -1,160 +1,231 @@
-"""The Your graph tab: upload, preview, and training in a process of its own. It exists only with --local."""
+"""The Your graph tab: preview uploaded files, correct their reading, train, and manage the trained workspaces.
 
-import json
+It exists only with --local.
+"""
+
+import atexit
 import re
-import secrets
-import shutil
-import subprocess
-import sys
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from contextlib import ExitStack
 from pathlib import Path
-from tempfile import TemporaryDirectory, TemporaryFile
-from typing import IO, Any
+from tempfile import TemporaryDirectory
+from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
-import kgqa
 from kgqa.errors import KgqaError
+from kgqa.evaluation.analysis.notes import Notes
+from kgqa.formats.limits import MAX_BYTES
+from kgqa.formats.mapping import Mapping
 from kgqa.formats.question_files import read_questions
-from kgqa.ui.requests import guarded
+from kgqa.formats.read_graph import inspect
+from kgqa.ui.server.calls import Call, FileUpload
+from kgqa.ui.tabs.upload_files import MAX_FILES, UploadedFiles
+from kgqa.ui.tabs.upload_training import Training
 from kgqa.ui.views.rendering import render
+from kgqa.ui.views.schema_views import LISTED, columns_html, preview_html
 from kgqa.ui.workspace_registry import WorkspaceRegistry
 from kgqa.workspace.locations import MANIFEST, workspaces_folder
+from kgqa.workspace.management import delete_workspace, rename_workspace
 
-LISTED = 200  # relations, skipped rows for each reason, and unmatched questions; a download has them all
-_KEPT = 64  # uploads
+_MAX_BODY_BYTES = 5_000_000  # a mapping travels in the body
+_PAGE_WORDS = (
+    (r"\bwith --columns HEAD,RELATION,TAIL", "in the Columns box"),
+    (r"--columns ([\w,]+\d)", r"\1 in the Columns box"),
+    (r"(?<![\w-])--columns\b", "the Columns box"),
+    (r"(in |with )?a mapping( file)? \(--mapping\)|(with )?--mapping\b", "under “Tables and columns”"),
+    (r"`kgqa inspect`", "the download"),
+)
+"""The readers' messages name options of the command line. These are the page's controls for the same."""
 
 
-class Order(BaseModel):
-    """Files go by the keys that their uploads got."""
+class Upload(BaseModel):
+    """The chosen files, by the keys that their uploads got, and how the user wants them read."""
 
-    graph: list[str] = Field(min_length=1)
+    graph: list[str] = Field(min_length=1, max_length=MAX_FILES)
     questions: str | None = None
     phrases: str | None = None
     columns: str = ""
-    name: str = ""
-    all_variants: bool = False
-    replace: bool = False
-    download: bool = False
+    mapping: dict[str, Any] = {}
 
 
-@dataclass
-class Training:
+class PreviewRequest(Upload):
+    download: Literal["report", "mapping"] | None = None
+
+
+class TrainRequest(Upload):
     name: str
-    process: subprocess.Popen[str]
-    steps: list[str] = field(default_factory=list)
-    share: float | None = None
-    cancelled: bool = False
-    outcome: dict[str, Any] | None = None
+    all_variants: bool = False
+    replace: str | None = None  # the name of the one workspace that the user has agreed to replace
+
+
+class UploadKeys(BaseModel):
+    keys: list[str]
+
+
+class WorkspaceChange(BaseModel):
+    name: str = Field(min_length=1)
+    new_name: str = ""
+
+
+def calls(registry: WorkspaceRegistry, local: bool) -> list[Call | FileUpload]:
+    """Return the tab's calls, of which there are none without --local."""
+    if not local:
+        return []
+    tab = UploadTab(registry)
+    handlers = {
+        "preview": tab.preview,
+        "read_mapping": tab.read_mapping,
+        "forget_uploads": lambda given: tab.files.forget(UploadKeys.model_validate(given).keys),
+        "train": tab.train,
+        "training": tab.training,
+        "my_workspaces": tab.workspaces,
+        "rename_workspace": tab.rename,
+        "delete_workspace": tab.delete,
+    }
+    declared = [
+        Call(name, tab.in_page_words(handler), local_only=True, max_bytes=_MAX_BODY_BYTES)
+        for name, handler in handlers.items()
+    ]
+    return [*declared, FileUpload(tab.files.receiving, MAX_BYTES)]
 
 
 class UploadTab:
     def __init__(self, registry: WorkspaceRegistry) -> None:
-        self._registry, self._folder = registry, TemporaryDirectory(prefix="kgqa-")
-        self._files: dict[str, Path] = {}
+        self.files = UploadedFiles()
+        self._registry = registry
         self._training: Training | None = None
-        self._lock = threading.Lock()
+        self._lock = threading.Lock()  # for starting a training, renaming and deleting
 
-    @contextmanager
-    def receiving(self, name: str) -> Iterator[tuple[str, IO[bytes]]]:
-        """A key, and the file to write. Only the end of its `name` is used, which tells the format."""
-        key = secrets.token_hex(8)
-        path = Path(self._folder.name, key, re.sub(r"[^\w .()+-]", "_", name)[-60:].lstrip(". ") or "graph")
-        path.parent.mkdir()
-        try:
-            with path.open("wb") as file:
-                yield key, file
-        except BaseException:
-            shutil.rmtree(path.parent)
-            raise
-        self._files[key] = path
-        if len(self._files) > _KEPT:
-            shutil.rmtree(self._files.pop(next(iter(self._files))).parent)
+    def in_page_words(self, handler: Callable[[Any], Any]) -> Callable[[Any], Any]:
+        """Wrap a handler so that its errors name the page's controls and the user's files."""
+
+        def run(given: Any) -> Any:
+            try:
+                return handler(given)
+            except KgqaError as error:
+                raise KgqaError(self._reworded(str(error))) from error
+
+        return run
+
+    def _reworded(self, message: str) -> str:
+        for pattern, words in _PAGE_WORDS:
+            message = re.sub(pattern, words, message)
+        return self.files.without_folders(message)
 
     def preview(self, given: Any) -> dict[str, Any]:
-        def read() -> dict[str, Any]:
-            order = Order.model_validate(given)
-            found = kgqa.inspect(list(map(self._path, order.graph)), order.columns)
-            if order.download:
-                return {"file": "inspection.txt", "content": f"{found}\n"}
-            questions = read_questions(str(self._path(order.questions))) if order.questions else []
-            return {"html": render("preview", found=found, questions=len(questions), listed=LISTED)}
+        """Read the files. The columns can be edited even if the reading fails, where editing them may be the cure."""
+        request = PreviewRequest.model_validate(given)
+        mapping = Mapping.of(request.mapping)
+        if request.download == "mapping":
+            return {"file": "mapping.toml", "content": mapping.to_toml()}
+        with self.files.staged(request.graph) as paths:
+            found = inspect(paths, request.columns, mapping)
+        if request.download:
+            return {"file": "inspection.txt", "content": self.files.without_folders(f"{found}\n")}
+        with self.files.staged([request.questions] if request.questions else []) as paths:
+            questions = sum(len(read_questions(str(path))) for path in paths)
+        views = {
+            "html": preview_html(found, questions, self._reworded),
+            "columns": columns_html(found.tables, found.mapping, mapping),
+        }
+        return {name: self.files.without_folders(html) for name, html in views.items()}
 
-        return self._without_folders(guarded(read, local=True))
+    def read_mapping(self, given: Any) -> dict[str, Any]:
+        """Return the content of an uploaded mapping file, for the page to go on editing."""
+        with self.files.staged(UploadKeys.model_validate(given).keys[:1]) as paths:
+            return {"mapping": Mapping.of(next(iter(paths), None)).given()}
 
     def train(self, given: Any) -> dict[str, Any]:
-        def start() -> None:
-            order = Order.model_validate(given)
-            if self._training and not self._training.outcome:
-                raise KgqaError(f"{self._training.name} is still training. Wait for it, or cancel it.")
-            out = self._destination(order)
-            command = [sys.executable, "-m", "kgqa", "train", "--json", "--out", str(out), f"--columns={order.columns}"]
-            command += [
-                f"--{part}={self._path(key)}" for part in ("questions", "phrases") if (key := getattr(order, part))
-            ]
-            command += [*["--force"] * order.replace, *["--variants=all"] * order.all_variants]
-            command += ["--graph", *(str(self._path(key)) for key in order.graph)]
-            errors = TemporaryFile("w+", encoding="utf-8", errors="replace")  # noqa: SIM115
-            process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=errors, text=True)
-            self._training = Training(out.name, process)
-            threading.Thread(target=self._follow, args=(self._training, out, errors), daemon=True).start()
+        """Start a training and return its status; or reply `exists` if it would replace a workspace unasked."""
+        request = TrainRequest.model_validate(given)
+        with self._lock, ExitStack() as inputs:
+            if self._is_training():
+                return self.training({})
+            out = self._folder_for(request.name)
+            exists = (out / MANIFEST).exists()
+            if exists and request.replace != out.name:
+                return {"exists": out.name}
+            arguments = [*["--force"] * exists, *self._arguments(request, inputs)]
+            self._training = Training(out, arguments, inputs.pop_all(), self._registry.add)
+            atexit.register(self._training.cancel)
+        return self.training({})
 
-        with self._lock:
-            return guarded(start, local=True) or self.watch({})
+    def _arguments(self, request: TrainRequest, inputs: ExitStack) -> list[str]:
+        """Return the options of `kgqa train`. The files that they name last until `inputs` is closed."""
+        arguments = [f"--columns={request.columns}", *["--variants=all"] * request.all_variants]
+        for option, key in {"questions": request.questions, "phrases": request.phrases}.items():
+            if key:
+                arguments.append(f"--{option}={inputs.enter_context(self.files.staged([key]))[0]}")
+        if (mapping := Mapping.of(request.mapping)).tables:
+            path = Path(inputs.enter_context(TemporaryDirectory(prefix="kgqa-")), "mapping.toml")
+            path.write_text(mapping.to_toml(), encoding="utf-8")
+            arguments.append(f"--mapping={path}")
+        return [*arguments, "--graph", *map(str, inputs.enter_context(self.files.staged(request.graph)))]
 
-    def watch(self, given: Any) -> dict[str, Any]:
-        """The latest training, which `{"cancel": true}` ends."""
+    def training(self, given: Any) -> dict[str, Any]:
+        """Return the status of the latest training. `{"cancel": its id}` ends it first."""
         if not (training := self._training):
-            return {}
-        if isinstance(given, dict) and given.get("cancel") and training.process.poll() is None:
-            training.cancelled = True
-            training.process.kill()
-        return training.outcome or {"running": training.name, "steps": training.steps, "share": training.share}
+            return {"state": "idle"}
+        if isinstance(given, dict) and given.get("cancel") == training.id:
+            training.cancel()
+        status = {"id": training.id, "name": training.name, "state": (state := training.state)}
+        if state == "running":
+            return status | {"steps": training.steps, "share": training.share}
+        context = {"name": training.name, "failure": self._reworded(training.failure), **training.result}
+        return status | {"html": render("upload_trained", state=state, listed=LISTED, **context)}
 
-    def _follow(self, training: Training, out: Path, errors: IO[str]) -> None:
-        def finish() -> dict[str, Any]:
-            result = None
-            for event in map(json.loads, training.process.stdout or ()):
-                result = event if "folder" in event else result
-                if event.get("step"):
-                    training.steps, training.share = (
-                        list(dict.fromkeys([*training.steps, event["step"]])),
-                        event["share"],
-                    )
-            training.process.wait()
-            if result:
-                name = self._registry.add(out)
-                return {"html": render("trained", name=name, listed=LISTED, **result)}
-            if training.cancelled:
-                return {"html": render("trained", name=None)}
-            errors.seek(0)
-            last = errors.read().strip().rpartition("\n")[2]
-            raise KgqaError(
-                last.removeprefix("kgqa: ") if last.startswith("kgqa: ") else f"Training stopped early. {last}"
-            )
+    def workspaces(self, _: Any = None) -> dict[str, Any]:
+        """List the served workspaces that lie in the user's own folder of workspaces."""
+        names = sorted(filter(self._is_users, self._registry.manifests), key=str.casefold)
+        return {"html": render("upload_workspaces", names=names, folder=workspaces_folder())}
 
-        with errors:
-            training.outcome = self._without_folders(guarded(finish, local=True))
+    def rename(self, given: Any) -> dict[str, Any]:
+        change = WorkspaceChange.model_validate(given)
+        with self._lock:
+            folder, new_name = self._changeable(change.name), self._folder_for(change.new_name).name
+            if new_name != change.name:
+                self._refuse_if_training(new_name)
+                self._registry.rename(change.name, rename_workspace(folder, new_name))
+                Notes().rename_workspace(change.name, new_name)
+                self._forget_training(change.name)
+        return self.workspaces()
 
-    def _destination(self, order: Order) -> Path:
-        if not re.fullmatch(r"\w[\w -]{0,39}", name := order.name.strip()):
+    def delete(self, given: Any) -> dict[str, Any]:
+        """Delete the files that kgqa wrote. Any others in the workspace's folder are kept, and named in the reply."""
+        name = WorkspaceChange.model_validate(given).name
+        with self._lock:
+            folder = self._changeable(name)
+            self._registry.remove(name)
+            kept = delete_workspace(folder)
+            self._forget_training(name)
+        others = f" Files that kgqa did not write are still in {folder}: {', '.join(path.name for path in kept[:10])}."
+        return self.workspaces() | {"note": f"{name} is deleted.{others if kept else ''}"}
+
+    def _is_training(self) -> bool:
+        return self._training is not None and self._training.state == "running"
+
+    def _is_users(self, name: str) -> bool:
+        return self._registry.folder(name).parent == workspaces_folder().resolve()
+
+    def _refuse_if_training(self, name: str) -> None:
+        if self._training and self._is_training() and self._training.name == name:
+            raise KgqaError(f"{name} is being trained. Wait for it, or cancel it.")
+
+    def _forget_training(self, name: str) -> None:
+        if self._training and self._training.name == name:
+            self._training = None
+
+    def _changeable(self, name: str) -> Path:
+        if not self._is_users(name):
+            raise KgqaError(f"{name} is not in {workspaces_folder()}, so this page does not change it.")
+        self._refuse_if_training(name)
+        return self._registry.folder(name)
+
+    def _folder_for(self, name: str) -> Path:
+        if not re.fullmatch(r"\w[\w -]{0,39}", name := name.strip()):
             raise KgqaError("Give the workspace a name of up to 40 letters, digits, spaces and hyphens.")
-        out = workspaces_folder() / name
-        if not self._registry.is_free(name, out):
+        if not self._registry.is_free(name, folder := workspaces_folder() / name):
             raise KgqaError(f"Another workspace is called {name}. Choose another name.")
-        if (out / MANIFEST).exists() and not order.replace:
-            raise KgqaError(f"You have a workspace called {name}. Choose another name, or tick “replace it”.")
-        return out
-
-    def _path(self, key: str) -> Path:
-        if key not in self._files:
-            raise KgqaError("The server no longer holds that file. Upload it again.")
-        return self._files[key]
-
-    def _without_folders(self, reply: dict[str, Any]) -> dict[str, Any]:
-        """A message names a file as the user knows it."""
-        folders = re.compile(re.escape(self._folder.name) + r"[/\\]\w+[/\\]")
-        return {key: folders.sub("", own) if isinstance(own, str) else own for key, own in reply.items()}
+        return folder

@@ -1,0 +1,153 @@
+// The Your graph tab: choose files, see and correct how they are read, train, and go on to ask.
+
+function createUploadTab(tab, page) {
+  const section = tab.querySelector(".upload");
+  const find = (selector) => section.querySelector(selector);
+  const [form, editor, errorBox] = [find(".upload-form"), find(".column-editor"), find(":scope > .error")];
+  const { elements } = form;
+  const remembered = JSON.parse(sessionStorage.getItem("kgqa-upload") ?? "{}"); // so that a reload loses no corrections
+  const uploads = createUploadedFiles(section, page, remembered.files);
+  const workspaces = createWorkspaceList(find(".my-workspaces"), page, () => (page.listWorkspaces(), training.refresh()));
+  const training = createTrainingCard(section, page, (state) => {
+    if (state === "done") page.listWorkspaces().then(workspaces.refresh);
+    updateControls();
+  });
+  let { tables = {}, typedName = "" } = remembered; // `tables` holds the user's corrections, as in a mapping file
+  let [latestPreview, pending, readable] = [0, 0, false];
+  elements.columns.value = remembered.columns ?? "";
+  elements.name.value = typedName || uploads.suggestedName();
+
+  const reading = () => ({ ...uploads.keys(), columns: elements.columns.value, mapping: { tables } });
+
+  function showError(error) {
+    Object.assign(errorBox, { textContent: error ?? "", hidden: !error });
+  }
+
+  function updateControls() {
+    find("[data-upload=train]").disabled = pending > 0 || training.isRunning() || !readable;
+    find(".reading").hidden = !pending;
+    section.setAttribute("aria-busy", pending > 0);
+    sessionStorage.setItem("kgqa-upload", JSON.stringify({ files: uploads.files, tables, typedName, columns: elements.columns.value }));
+  }
+
+  // Anything that the user does withdraws an offer to replace a workspace, so that it never applies to other files.
+  async function whileBusy(work) {
+    pending += 1;
+    find(".replacing").hidden = true;
+    updateControls();
+    try {
+      await work();
+    } finally {
+      pending -= 1;
+      updateControls();
+    }
+  }
+
+  const preview = () => whileBusy(async () => {
+    const number = ++latestPreview;
+    if (!uploads.files.graph.length) [tables, typedName, elements.columns.value] = [{}, "", ""];
+    if (document.activeElement !== elements.name) elements.name.value = typedName || uploads.suggestedName();
+    const { error, html = "", columns } = uploads.files.graph.length ? await page.call("preview", reading()) : {};
+    if (number !== latestPreview) return;
+    showError(error);
+    readable = Boolean(html);
+    find(".preview").innerHTML = html;
+    if (columns !== undefined || !Object.keys(tables).length) drawEditor(columns ?? ""); // else it is needed to undo a correction
+    if (error) errorBox.scrollIntoView({ block: "nearest" });
+  });
+
+  // Redrawing keeps which tables are open, and the control that has the focus with what is being typed in it.
+  function drawEditor(html) {
+    const open = new Map([...editor.querySelectorAll("details")].map((details) => [details.dataset.table, details.open]));
+    const active = editor.contains(document.activeElement) ? document.activeElement : null;
+    const top = active?.getBoundingClientRect().top;
+    editor.innerHTML = html.trim();
+    for (const details of editor.querySelectorAll("details")) details.open = open.get(details.dataset.table) ?? details.open;
+    const successor = active?.id && document.getElementById(active.id);
+    if (!successor) return;
+    if (active.type === "text" && active.value !== active.defaultValue) successor.value = active.value;
+    successor.focus({ preventScroll: true });
+    scrollBy(0, successor.getBoundingClientRect().top - top);
+  }
+
+  function correct({ dataset: { table, column, setting }, value }) {
+    const { columns = {}, ...settings } = Object.hasOwn(tables, table) ? tables[table] : {};
+    const changed = (old) => Object.fromEntries(Object.entries({ ...old, [setting]: value.trim() }).filter(([name, given]) => name !== setting || given));
+    if (column !== undefined) tables = { ...tables, [table]: { ...settings, columns: { ...columns, [column]: changed(columns[column]) } } };
+    else tables = { ...tables, [table]: { ...changed(settings), columns: setting === "role" ? {} : columns } };
+    preview();
+  }
+
+  const add = (part, listing) => whileBusy(async () => {
+    const chosen = await listing;
+    const error = chosen.length ? await uploads.add(part, chosen) : "There are no files in that.";
+    await (error ? showError(error) : preview());
+  });
+
+  const loadMapping = (file) => whileBusy(async () => {
+    const uploaded = await page.upload(file);
+    const { error, mapping } = uploaded.error ? uploaded : await page.call("read_mapping", { keys: [uploaded.key] });
+    if (error) return showError(error);
+    tables = mapping.tables ?? {};
+    await preview();
+  });
+
+  const train = (replace) => whileBusy(async () => {
+    const { error, exists } = await training.start({ ...reading(), name: elements.name.value, all_variants: elements.variants.checked, replace });
+    showError(error);
+    if (!exists) return;
+    find(".replacing").hidden = false;
+    find(".replacing span").textContent = `You have a workspace called ${exists}. Choose another name, or`;
+    Object.assign(find("[data-upload=replace]"), { value: exists, textContent: `replace ${exists}` });
+  });
+
+  async function save(what) {
+    const reply = await page.call("preview", { ...reading(), download: what });
+    if (reply.error) showError(reply.error);
+    else download(reply);
+  }
+
+  const actions = {
+    replace: (button) => train(button.value),
+    cancel: training.cancel,
+    download: (button) => save(button.value),
+    reset: () => ((tables = {}), preview()),
+  };
+
+  section.addEventListener("click", ({ target, detail: clickCount }) => {
+    const { part, top, pick, upload } = target.dataset;
+    if (clickCount > 1) return;
+    if (pick) elements[pick].click();
+    else if (top) uploads.remove(part, top), preview();
+    else actions[upload]?.(target);
+  });
+  form.addEventListener("submit", () => pending || train());
+  elements.name.addEventListener("input", () => {
+    typedName = elements.name.value;
+    find(".replacing").hidden = true;
+    updateControls();
+  });
+  section.addEventListener("change", ({ target }) => {
+    if (target.dataset.setting) correct(target);
+    else if (target === elements.columns) preview();
+    else if (target.files?.length) {
+      if (target === elements.mapping) loadMapping(target.files[0]);
+      else add(target === elements.folder ? "graph" : target.name, pickedFiles(target.files));
+      target.value = "";
+    }
+  });
+  section.addEventListener("dragover", (event) => event.preventDefault());
+  section.addEventListener("drop", (event) => {
+    if (!event.dataTransfer.files.length) return;
+    event.preventDefault();
+    add(event.target.closest("[data-drop]")?.dataset.drop ?? "graph", droppedFiles(event.dataTransfer));
+  });
+
+  page.on("tab", (name) => {
+    if (name !== "upload") return;
+    training.refresh();
+    workspaces.refresh();
+    if (!latestPreview && uploads.files.graph.length) preview();
+  });
+  training.refresh(); // a training that ends while another tab is shown must still reach the header
+}

@@ -1,0 +1,83 @@
+"""What the Your graph tab shows of a reading: the schema, what was left out, and the editor of tables and columns."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, get_args
+
+from kgqa.formats.inspection import Inspection, TableSummary
+from kgqa.formats.mapping import COLUMN_ROLES, ColumnMapping, Mapping, TableMapping, TableRole, ValueType
+from kgqa.ui.views import schema_picture
+from kgqa.ui.views.rendering import render
+
+LISTED = 200  # relations, skipped rows for each reason, and unmatched questions; a download has them all
+
+_FORMATS = {"date": ("day first", "month first"), "number": ("decimal point", "decimal comma")}
+
+
+class EditedColumn(NamedTuple):
+    title: str
+    example: str
+    remark: str
+    current: ColumnMapping  # the settings in force
+    given: ColumnMapping  # those among them that the user chose
+
+    @property
+    def formats(self) -> tuple[str, ...]:
+        """The ways to read the cells, where they can be read in more than one."""
+        can_differ = self.current.format or any(mark in self.example for mark in "/.,")
+        return _FORMATS.get(self.current.type or "", ()) if can_differ else ()
+
+
+class EditedTable(NamedTuple):
+    summary: TableSummary
+    current: TableMapping
+    given: TableMapping
+
+    @property
+    def columns(self) -> list[EditedColumn]:
+        unset = ColumnMapping()
+        return [
+            EditedColumn(
+                column.title,
+                column.sample,
+                column.remark,
+                self.current.columns.get(column.title, unset),
+                self.given.columns.get(column.title, unset),
+            )
+            for column in self.summary.columns
+        ]
+
+    def has(self, role: str) -> bool:
+        return any(column.role == role for column in self.current.columns.values())
+
+
+def preview_html(found: Inspection, questions: int, reword: Callable[[str], str]) -> str:
+    """Render the counts, the schema, the notes and the skipped rows. `reword` puts a note into the page's words."""
+    return render(
+        "upload_preview",
+        found=found,
+        notes=list(map(reword, found.notes)),
+        reword=reword,
+        questions=questions,
+        listed=LISTED,
+        picture=schema_picture.schema_picture(found.schema),
+        box_width=schema_picture.BOX_WIDTH,
+        title_height=schema_picture.TITLE_HEIGHT,
+        line_height=schema_picture.LINE_HEIGHT,
+    )
+
+
+def columns_html(tables: Sequence[TableSummary], current: Mapping, given: Mapping) -> str:
+    """Render the editor. `current` has every setting in force, and `given` the user's corrections among them."""
+    corrections = given.tables
+    if len(tables) == len(corrections) == 1:  # a mapping of one table fits a table of any name
+        corrections = {tables[0].name: next(iter(corrections.values()))}
+    things = {name: table for name, table in current.tables.items() if table.role == "things"}
+    return render(
+        "upload_columns",
+        tables=[EditedTable(t, current.tables[t.name], corrections.get(t.name, TableMapping())) for t in tables],
+        corrected=bool(corrections),
+        table_roles=get_args(TableRole),
+        column_roles=COLUMN_ROLES,
+        value_types=get_args(ValueType),
+        targets=sorted({table.id_space or name for name, table in things.items()}),
+    )
