@@ -9,14 +9,14 @@ from functools import partial
 import numpy as np
 from huggingface_hub.constants import HF_HOME
 from playwright.sync_api import Page
-from timing import CLICK_TO_PAINT, IN_BENCH, bare_encoder, browser_page, clock, served, timings
+from timing import CLICK_TO_PAINT, IN_ERRORS, bare_encoder, browser_page, clock, served, timings
 
 from kgqa.answer.workspace import Workspace
 from kgqa.workbench import Analysis, analyse, smallest_cut, why_not, word_effects
 from kgqa.workspace.locations import find_workspace
 
 NAME, COUNT = "metaqa-half", 100
-IN_SEARCH = IN_BENCH.replace(
+IN_SEARCH = IN_ERRORS.replace(
     "document.querySelector(selector).click()",
     'Object.assign(document.querySelector(selector), {value: "WORDS"})'
     '.dispatchEvent(new Event("input", {bubbles: true}))',
@@ -46,9 +46,9 @@ def time_python() -> None:
 def time_page(page: Page) -> None:
     page.click("[data-view=errors]")
     page.wait_for_selector(".error-analysis[aria-busy=false]")
-    timings["page: analyse"].append(page.evaluate(IN_BENCH, "[data-analysis=start]"))
+    timings["page: analyse"].append(page.evaluate(IN_ERRORS, "[data-analysis=start]"))
     for control in FILTERS * 5:
-        timings["page: filter"].append(page.evaluate(IN_BENCH, control))
+        timings["page: filter"].append(page.evaluate(IN_ERRORS, control))
     for words in ("w", "who", "films director", "1994", "the", ""):
         timings["page: search"].append(page.evaluate(IN_SEARCH.replace("WORDS", words), "#search"))
     for row in range(1, 11):

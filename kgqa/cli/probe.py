@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import kgqa
-from kgqa.cli.options import Commands, question_options, switches
+from kgqa.cli.options import Commands, question_keywords, question_options
 from kgqa.errors import KgqaError
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ def run(options: argparse.Namespace) -> None:
     from kgqa import workbench
 
     workspace, question = kgqa.load(options.workspace, parser=options.parser), options.question
-    given = switches(options) | {"choices": options.choice, "topic": options.topic, "top": options.top}
+    given = question_keywords(options)
     found: object
     if options.export:
         content = workbench.export(workspace, question, form, (), options.why_not, options.smallest_cut, **given)

@@ -5,14 +5,13 @@ import gzip
 import io
 import json
 import sys
-from pathlib import Path
 
 import openpyxl
 import pytest
 from huggingface_hub.constants import HF_HOME
 from playwright.sync_api import expect
 
-from tests.ui.test_browser import answers, ask, click, settle
+from tests.ui.browsing import answers, ask, click, downloaded, settle, wait_for_word_effects
 
 FILE = b"""question,answers
 Which countries border Peru?,Bolivia
@@ -36,12 +35,6 @@ def address(launch, tmp_path_factory):
 def upload(page, content=FILE, name="mine.csv"):
     page.click("[data-view=errors]")
     page.set_input_files(".errors-tab [type=file]", {"name": name, "mimeType": "text/plain", "buffer": content})
-
-
-def downloaded(page, selector):
-    with page.expect_download() as download:
-        page.click(selector)
-    return Path(download.value.path()).read_text()
 
 
 def test_a_split_shows_progress_and_can_be_cancelled(page):
@@ -170,7 +163,7 @@ def test_a_note_survives_a_reload_and_a_stale_tab(page, browser):
 
 def test_edits_undo_and_travel_in_the_link(page, browser):
     usual = answers(page)
-    expect(page.locator(".tree h2")).to_contain_text("loses without each word")
+    wait_for_word_effects(page)
     click(page, "[data-omit=currency]")
     assert answers(page) != usual
     click(page, "[data-undo=omit]")
@@ -178,6 +171,7 @@ def test_edits_undo_and_travel_in_the_link(page, browser):
     click(page, "[data-sever]")
     assert answers(page) == usual[1:]
     click(page, "[value=no-gcn]")
+    wait_for_word_effects(page)
     click(page, "[data-omit=used]")
     table = page.inner_text(".scores")
 

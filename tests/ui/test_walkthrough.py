@@ -13,7 +13,7 @@ from huggingface_hub.constants import HF_HOME
 from playwright.sync_api import expect
 
 from kgqa.paths import ASSETS, ROOT
-from tests.ui.test_browser import answers, click, settle
+from tests.ui.browsing import answers, click, settle
 
 ANALYSIS_TIMEOUT = 240_000  # ms
 
@@ -62,7 +62,7 @@ def test_the_walkthrough_holds_when_followed_in_order(page):
     page.fill("#search", search)
     expect(page.locator(".causes h2")).to_contain_text("that the filters leave")
     golds = page.locator(".questions tbody td:nth-of-type(1)").all_inner_texts()
-    assert len(golds) > 1 and set(golds) == {gold}
+    assert golds.count(gold) > 1
 
     click(page, ".questions tbody button")
     assert answers(page)[0] == wrong

@@ -28,7 +28,7 @@ def records_csv(records: Iterable[Record | Row]) -> str:
 def as_csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     """Write CSV that starts with a byte-order mark, by which Excel recognises UTF-8. Tuples are joined by `|`."""
     text = io.StringIO()
-    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows([header, *(map(_escape_formula, row) for row in rows)])
+    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(map(_escape_formula, row) for row in (header, *rows))
     return "\ufeff" + text.getvalue()
 
 
