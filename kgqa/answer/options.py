@@ -97,6 +97,7 @@ class Options(SwitchOptions):
 
 _EXPECTED = {
     "alpha": "between 0 and 1",
+    "top": f"between 1 and {MAX_TOP:,}",
     "top_k": f"between 1 and {MAX_TOP_K:,}",
     "cut": "a list of edges, each HEAD|RELATION|TAIL or three names",
     "add": "a list of edges, each HEAD|RELATION|TAIL or three names",
@@ -127,6 +128,10 @@ def _describe_problem(name: str, problem: Mapping[str, Any]) -> str:
     if kind == "too_long":
         return f"{name} can have at most {context['max_length']:,} items."
     shown = "such a large number" if isinstance(value, int) and value.bit_length() > 64 else reprlib.repr(value)
+    if kind == "bool_parsing":
+        return f"{name} must be true or false, not {shown}."
+    if kind == "less_than_equal" and name != "alpha":  # a subclass may have a lower limit
+        return f"{name} must be at most {context['le']:,g}, not {shown}."
     if name in _EXPECTED:
         return f"{name} must be {'a whole number ' * kind.startswith('int')}{_EXPECTED[name]}, not {shown}."
     return f"{name} {problem['msg'].replace('Input should', 'must', 1)}, not {shown}."

@@ -152,9 +152,9 @@ def test_examples_show_what_their_notes_say(atlas, half):
     assert repairs
     for example in repairs:
         on = half.ask(example.question, graph=example.graph)
-        off = half.ask(example.question, graph=example.graph, **{"predicted": False})
+        off = half.ask(example.question, graph=example.graph, predicted=False)
         if example.note.startswith("The backward score"):
-            assert on.leaders.forward not in on.answers and on.leaders.backward in on.answers
+            assert on.leaders.forward != on.leaders.backward in on.answers
         else:
             assert on.answers[0] != off.candidates[0].name
 

@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 
 import pytest
 
@@ -13,7 +15,20 @@ def _reuse_the_loaded_workspace(monkeypatch, atlas):
 
 def test_ask_prints_the_answer_and_its_path(capsys):
     assert main(["ask", "what money do they use in lyon"]) == 0
-    assert "Answer:  Euro\nBecause: Lyon → located in → France → currency → Euro\n" in capsys.readouterr().out
+    printed = capsys.readouterr().out
+    assert "Answer:  Euro\nBecause: Lyon → located in → France → currency → Euro\n" in printed
+    assert "\nRead as: the currency of the countries that Lyon is located in\n" in printed
+
+
+def test_help_imports_no_slow_library():
+    code = "import sys; from kgqa.cli.main import _parser; _parser().format_help(); print(*sys.modules)"
+    imported = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"pydantic", "numpy", "torch"} & set(imported)
+
+
+def test_a_wrong_option_is_one_line(capsys):
+    assert main(["ask", "capital of Peru", "--alpha", "x"]) == 1
+    assert capsys.readouterr().err == "kgqa: alpha must be between 0 and 1, not 'x'.\n"
 
 
 def test_json_is_the_python_explanation(atlas, capsys):
