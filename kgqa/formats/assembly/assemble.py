@@ -22,7 +22,7 @@ def add_tables(plans: list[Plan], builder: GraphBuilder, report: Report) -> int:
     if sum(column.filled for _, column in facts) > limits.MAX_TRIPLES:
         raise limits.too_many("triples", limits.MAX_TRIPLES)
     spelling = {column.label.lower(): column.label for _, column in reversed(facts)}  # City and city are one relation
-    for plan in nodes:
+    for plan in sorted(nodes, key=lambda plan: not plan.having("name")):
         heads = things[plan]
         for column in plan.columns:
             if column.is_fact and column.filled:

@@ -8,13 +8,11 @@ import pyarrow.compute as pc
 
 from kgqa.errors import KgqaError
 from kgqa.formats.assembly.collector import Collector
-from kgqa.formats.inference.plan import Column, Link, Plan, fold, joined
+from kgqa.formats.inference.plan import Column, Link, Plan, composite, fold
 from kgqa.formats.inference.things import row_names
 from kgqa.formats.tabular.cells import TEXT, Mask, integers, look_up, nulled, positions
 from kgqa.graph.arrays import factorize, first_rows, inverse
 from kgqa.graph.edges import Ints
-
-_APART = "\x1f"  # between the parts of a composite key
 
 
 class RowThings:
@@ -45,9 +43,9 @@ class RowThings:
         """For each cell or item of a linking column, its thing or -1; and whether several things fit it."""
         texts, codes = column.texts, column.codes
         if link.with_columns:
-            codes, texts = factorize(_composite([column, *link.with_columns]).take(column.rows))
+            codes, texts = factorize(composite([column, *link.with_columns]).take(column.rows))
         if link.by:
-            keys = [(plan, _composite([plan[title] for title in link.by])) for plan in link.tables]
+            keys = [(plan, composite([plan[title] for title in link.by])) for plan in link.tables]
             things, ambiguous = self._find(texts, keys)
         else:
             things, ambiguous = self.by_key(texts, link.tables)
@@ -71,6 +69,13 @@ class RowThings:
         things = np.full(size, -1)
         if key and key.link:
             things[key.rows] = self.linked(key, key.link)[0]
+        elif key and plan.given.id_space:  # its keys may be those of another table in that space
+            earlier = [
+                (p, k) for p in self._things if p.id_space == plan.id_space for k in p.having("key") if p != plan
+            ]
+            if earlier:
+                known, cells = np.concatenate([self[p] for p, _ in earlier]), [k.row_texts for _, k in earlier]
+                things[key.rows] = _match(key.texts, pa.concat_arrays(cells), known)[0][key.codes]
         is_new = things == -1
         has_cells = np.zeros(size, bool)
         for column in plan.columns:
@@ -87,6 +92,8 @@ class RowThings:
             lacks_kind &= is_new  # a table that only some of the things are in says what kind those are
         if plan.kind:
             collector.add_kinds(things[lacks_kind], plan.kind)
+        if not is_new.all() and (names := row_names(plan)) is not None:
+            collector.add_aliases(things, names)
         for column in plan.having("alias"):
             collector.add_aliases(things[column.rows], column.texts.take(column.codes))
         for column in plan.columns:
@@ -95,10 +102,6 @@ class RowThings:
         if key and key.type and key.is_integer and plan.having("name") and plan.kind:
             collector.add_aliases(things[key.rows], _numbered(plan.kind, key.texts.take(key.codes)))
         return things
-
-
-def _composite(columns: Sequence[Column]) -> pa.Array:
-    return joined([column.row_texts for column in columns], _APART)
 
 
 def _match(texts: pa.Array, known: pa.Array, things: Ints) -> tuple[Ints, Mask]:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import takewhile
 
 import numpy as np
 import pyarrow as pa
@@ -10,14 +11,13 @@ import pyarrow.compute as pc
 
 from kgqa.errors import KgqaError
 from kgqa.formats.inference import titles
-from kgqa.formats.inference.plan import Column, Link, Plan, fold
-from kgqa.formats.inference.things import is_about, row_names
+from kgqa.formats.inference.link_titles import Evidence, aboutness, holds_people, title_evidence
+from kgqa.formats.inference.plan import Column, Link, Plan, composite, fold, row_groups
+from kgqa.formats.inference.things import row_names
 from kgqa.formats.inference.value_types import guess_type
-from kgqa.formats.tabular.cells import mask, positions
+from kgqa.formats.tabular.cells import mask, pick, positions
 
-# How much a column's title says that it points at a table.
-_SILENT, _HINTS, _MENTIONS, _NAMES = range(4)
-_SAMPLE = 2_000  # distinct texts of a column that are looked for in a target
+_LONGEST_KEY = 4  # columns
 
 
 class Target:
@@ -69,17 +69,31 @@ def find_links(plans: list[Plan]) -> None:
     whole = [tables for name, tables in spaces.items() if tables[0].id_space == name]
     targets = [target for tables in whole for target in _targets(tables)]
     for plan in plans:
-        for column in plan.columns:
-            may_link = column.role in (None, "link") or (column.role in ("key", "name") and not column.given.role)
-            if column.link or not may_link or column.given.type or plan.role == "left out":
-                continue
-            if scored := [(score, t) for t in targets if (score := _score(plan, column, t))]:
-                column.link = max(scored, key=lambda pair: pair[0])[1].link()
-            elif column.role == "link":
+        for column in _unlinked(plan):
+            _link_best(plan, column, targets, Evidence.HINTS if column.role == "link" else Evidence.NONE)
+            if column.role == "link" and not column.link:
                 raise KgqaError(
                     f"{plan.table.source}: {column.title} is to be a link, but its cells match no table. "
                     'Say which in the mapping, as to = "TABLE".'
                 )
+    for plan in plans:
+        # In prerequisites(course_id, prereq_id), the second column points where the first does.
+        linked = {column.link.tables for column in plan.columns if column.link}
+        for column in _unlinked(plan):
+            if column.role is None and titles.HIERARCHY.intersection(column.words):
+                _link_best(plan, column, [target for target in targets if target.tables in linked], Evidence.HINTS)
+        _link_composite(plan, [other for other in plans if other.role == "things"])
+
+
+def _unlinked(plan: Plan) -> list[Column]:
+    """The columns that may yet turn out to be links."""
+    guessed = [column for column in plan.having("key", "name") if not column.given.role]
+    return [column for column in guessed + plan.having(None, "link") if not column.link and not column.given.type]
+
+
+def _link_best(plan: Plan, column: Column, targets: list[Target], at_least: Evidence) -> None:
+    if scored := [(score, target) for target in targets if (score := _score(plan, column, target, at_least))]:
+        column.link = max(scored, key=lambda pair: pair[0])[1].link()
 
 
 def _follow_declared(plan: Plan, spaces: dict[str, tuple[Plan, ...]]) -> None:
@@ -114,7 +128,7 @@ def _targets(tables: tuple[Plan, ...]) -> Iterator[Target]:
     if all(other.having("name") for other in tables):
         yield Target(tables, None)
     for column in plan.having("key", None):
-        is_first = column is plan.columns[0] and not plan.having("key")
+        is_first = column is plan.columns[0] and not plan.having("key") and "rank" not in column.words
         is_unique = len(column.texts) == column.filled >= 0.9 * column.size and not column.has_lists
         if column.role == "key" or (is_unique and (is_first or titles.is_id(column.words) or _is_label(column))):
             yield Target(tables, column)
@@ -124,40 +138,42 @@ def _is_label(column: Column) -> bool:
     return bool({"email", "username", "login", "handle", "abbreviation", "slug", "iata", "iso"} & set(column.words))
 
 
-def _score(plan: Plan, column: Column, target: Target) -> tuple[float, ...] | None:
+def _score(plan: Plan, column: Column, target: Target, at_least: Evidence) -> tuple[float, ...] | None:
     """How likely the column points at the target, to compare with other targets. None means that it does not."""
-    is_own_table = plan in target.tables
-    identifies = column.role in ("key", "name")
-    if (is_own_table and (identifies or column in target.columns)) or _points_back(target, column):
+    is_own_table, identifies = plan in target.tables, column.role in ("key", "name")
+    if (is_own_table and (identifies or column in target.columns or target.columns[0].link)) or _points_back(
+        target, column
+    ):
         return None
-    said = max(_title_evidence(plan, column, target), _HINTS * (column.role == "link"))
+    said = at_least
+    if len(target.columns) == 1 or not column.is_integer:
+        said = max(said, title_evidence(plan, column, target.plan, target.columns[0], target.is_main))
+    is_theirs = aboutness(target.columns[0], target.plan)
     if not column.filled or not len(target.texts):
-        return (said, 0, target.is_main) if said == _NAMES and target.is_main and not column.size else None
+        is_evident = said == Evidence.NAMES and target.is_key and not column.size and column.role != "name"
+        return (said, is_theirs) if is_evident and aboutness(column, plan) < 2 else None
     is_number = column.is_integer or column.share(r"\pL") < 0.5
-    if is_number and said == _SILENT and not (target.is_sparse and target.is_key and not identifies):
+    if is_number and not said and not (target.is_key and (target.is_sparse or _is_subtype(plan, column, target))):
         return None
-    texts = column.folded
-    if len(texts) > _SAMPLE:
-        texts = texts.take(pc.bottom_k_unstable(pc.utf8_reverse(texts), _SAMPLE))
-    found = len(target.texts.filter(pc.is_in(target.texts, texts)).unique())
-    share = found / len(texts.unique())
-    if is_own_table and _repeats_own_row(column, target):
-        return None
-    if identifies and not _is_second_table(plan, column, target, said, share):
-        return None
-    if said >= _MENTIONS:
-        is_enough = share >= (0.5 if is_number else 0.3) or (said == _NAMES and target.is_key and found > 0)
+    texts = column.folded_sample
+    found = int((positions(texts, target.texts.filter(pc.is_in(target.texts, texts))) >= 0).sum())
+    share = found / len(texts)
+    if said >= Evidence.MENTIONS:
+        is_enough = share >= (0.5 if is_number else 0.3) or (said == Evidence.NAMES and target.is_key and found > 0)
     elif is_number:
-        is_enough = share >= (0.75 if said else 0.95) and (said == _HINTS or found >= 3) and target.is_main
+        is_enough = share >= (0.75 if said else 0.95) and (said > 0 or found > 1) and target.is_main
     elif said:
         is_enough = share >= 0.3
     else:
         is_distinctive = column.share(r"^.{3}") > 0.5 or found >= 5
         is_enough = target.is_main and is_distinctive and share >= 0.6 and (found > 1 or column.share(" ") == 1)
-    if not is_enough or (said < _NAMES and guess_type(column) in ("date", "year", "boolean")):
+    if not is_enough or (is_own_table and _repeats_own_row(column, target)):
         return None
-    own_key = target.column is not None and is_about(target.column, target.plan)
-    return said + 2 * share, own_key, target.is_main, _is_person(target), found / len(target.texts)
+    if identifies and not _is_second_table(plan, column, target, said, share):
+        return None
+    if said < Evidence.NAMES and guess_type(column) in ("date", "year", "boolean"):
+        return None
+    return said + 2 * share + is_theirs / 4, target.is_main, holds_people(target.plan), found / len(target.texts)
 
 
 def _points_back(target: Target, column: Column) -> bool:
@@ -165,25 +181,37 @@ def _points_back(target: Target, column: Column) -> bool:
     return column.role in ("key", "name") and any(column in plan.columns for link in links for plan in link.tables)
 
 
-def _is_second_table(plan: Plan, column: Column, target: Target, said: int, share: float) -> bool:
+def _is_subtype(plan: Plan, column: Column, target: Target) -> bool:
+    """Whether a table of students or players without names has the ids of a table of people."""
+    is_nameless = not plan.having("name") or plan.has_guessed_names
+    return column.role == "key" and is_nameless and holds_people(plan) and target.plan.kind == "person"
+
+
+def _is_second_table(plan: Plan, column: Column, target: Target, said: Evidence, share: float) -> bool:
     """Whether a table's key or name is that of another table, which is then the one that holds the things."""
+    about_own, about_theirs = aboutness(column, plan), aboutness(column, target.plan)
     if column.role == "name":
-        if len(plan.having("name")) > 1 or target.column is not None or share < 0.8:
+        if len(plan.having("name")) > 1 or share < 0.8:
             return False
-        if plan.has_guessed_names and not is_about(column, plan):
-            return said >= _MENTIONS or not (target.plan.has_guessed_names and _outranks(plan, target.plan))
-        return not plan.having("key") and not is_about(column, plan) and _outranks(target.plan, plan)
-    if not target.is_key or target.column is None or share < 0.8 or not titles.stem_of(column.words):
+        if plan.has_guessed_names and about_own < 2:
+            return said >= Evidence.MENTIONS or not (target.plan.has_guessed_names and _outranks(plan, target.plan))
+        return target.column is None and not plan.having("key") and about_own < 2 and _outranks(target.plan, plan)
+    if not target.is_key or share < 0.5 or not titles.stem_of(column.words):
         return False
-    if is_about(column, target.plan) and not (is_about(column, plan) and _outranks(plan, target.plan)):
-        return True
-    return said == _NAMES and not is_about(column, plan) and _outranks(target.plan, plan)
+    if about_own == 2 and about_theirs < 2:
+        return share == 1 and _is_subtype(plan, column, target)
+    if said < Evidence.MENTIONS and set(titles.stem_of(column.words)) <= set(map(titles.singular, plan.kind.split())):
+        return False
+    if about_theirs != about_own or (said < Evidence.NAMES and not about_own):
+        return about_theirs > about_own or said < Evidence.NAMES
+    return _outranks(target.plan, plan)
 
 
 def _outranks(plan: Plan, other: Plan) -> bool:
     def rank(table: Plan) -> tuple[object, ...]:
         has_names = bool(table.having("name")) and not table.has_guessed_names
-        return has_names, len(table.table), len(table.columns), -len(table.kind), table.table.name
+        has_repeats = bool((table.things != np.arange(len(table.table))).any())
+        return has_names, not has_repeats, len(table.table), len(table.columns), -len(table.kind), table.table.name
 
     return rank(plan) > rank(other)
 
@@ -191,51 +219,25 @@ def _outranks(plan: Plan, other: Plan) -> bool:
 def _repeats_own_row(column: Column, target: Target) -> bool:
     """Whether a column mostly holds its own row's name or id, as a country's capital or a film's original title may."""
     own = row_names(target.plan) if target.column is None else target.column.row_texts
-    if len(own) != column.size or column.has_lists:
+    if len(own) != column.size or column.has_lists or titles.HIERARCHY.intersection(column.words):
         return False
-    same = mask(pc.equal(own, column.row_texts)).sum()
-    return bool(same > 0.5 * (positions(column.row_texts, own) >= 0).sum() and not titles.HIERARCHY & set(column.words))
+    own, cells = fold(own), pick(column.folded, column.row_codes)
+    return bool(mask(pc.equal(own, cells)).sum() > 0.5 * (positions(cells, own) >= 0).sum())
 
 
-def _is_person(target: Target) -> bool:
-    return bool(titles.PEOPLE.intersection(target.plan.kind.split())) or len(target.plan.having("name")) > 1
-
-
-def _title_evidence(plan: Plan, column: Column, target: Target) -> int:
-    words = tuple(word for word in column.words if not word.isdecimal())
-    stem, kind = titles.stem_of(words), tuple(map(titles.singular, target.plan.kind.split()))
-    is_id, is_own_table = titles.is_id(words), plan in target.tables
-    their_words = target.columns[0].words
-    their_stem = titles.stem_of(their_words)
-    title, their_title = "".join(words), "".join(their_words)
-    if not stem or {"count", "total", "of", "amount"}.intersection(words) or words[0] in ("num", "n", "no"):
-        is_code = title == their_title and title not in ("id", "name", "title", "no", "number", "key", "label")
-        return _MENTIONS if is_code and target.is_key and not is_own_table else _SILENT
-    if is_own_table and titles.HIERARCHY.intersection(words) and target.is_main:
-        return _MENTIONS
-    is_their_own = target.is_main or is_about(target.columns[0], target.plan)
-    if "".join(stem) == "".join(kind) and not is_own_table:
-        return _NAMES if is_their_own or not their_stem else _SILENT
-    if their_stem and (title == their_title or stem == their_stem) and not is_own_table:
-        return _NAMES if is_their_own else _SILENT
-    if not target.is_main:
-        return _SILENT
-    if (kind and stem[-len(kind) :] == kind) or (their_stem and words[-len(their_words) :] == their_words):
-        return _MENTIONS if is_id or not is_own_table else _SILENT
-    if is_own_table:
-        return _HINTS if titles.ROLES.intersection(words) and _is_person(target) else _SILENT
-    if kind and (is_id or len(stem) == 1) and (stem[-1] == kind[-1] or stem[-1:] == their_stem[-1:]):
-        return _MENTIONS
-    if is_id and kind and (stem[-1] in kind or any(_abbreviates(stem[-1], word) for word in (*kind, "".join(kind)))):
-        return _HINTS
-    return (
-        _HINTS
-        if _is_person(target) and (titles.ROLES | titles.PEOPLE).intersection(stem[-1:] + words[-1:])
-        else _SILENT
-    )
-
-
-def _abbreviates(short: str, word: str) -> bool:
-    """Whether the letters of `short` begin `word` and follow in order, as those of dept do in department."""
-    letters = iter(word)
-    return len(short) <= 5 and short[0] == word[0] and all(letter in letters for letter in short)
+def _link_composite(plan: Plan, others: list[Plan]) -> None:
+    """Link to a table without a key whose first columns identify its rows together, as an order and a line do."""
+    by_words = {column.words: column for column in plan.having(None) if column.filled and not column.has_lists}
+    for other in others:
+        if other is plan or other.having("key") or not len(other.table):
+            continue
+        theirs = list(takewhile(lambda column: column.words in by_words, other.columns[:_LONGEST_KEY]))
+        ours = [by_words[column.words] for column in theirs]
+        free = [column for column in ours if not column.link and not column.given.type and titles.is_id(column.words)]
+        if len(ours) < 2 or not free or row_groups(theirs)[1] < len(other.table):
+            continue
+        is_second = row_groups(ours)[1] < len(plan.table) or plan.having("key")
+        if is_second and (positions(composite(ours), composite(theirs)) >= 0).mean() >= 0.9:
+            place = ours.index(free[-1])
+            by = (theirs.pop(place).title, *(column.title for column in theirs))
+            free[-1].link = Link((other,), by, tuple(column for column in ours if column is not free[-1]))

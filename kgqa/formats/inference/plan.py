@@ -17,6 +17,8 @@ from kgqa.formats.values.numbers import Numbers
 from kgqa.graph.arrays import factorize, flatten_lists, group_codes
 from kgqa.graph.edges import Ints
 
+_SAMPLE = 2_000  # texts
+
 
 class Link(NamedTuple):
     """The rows that a column points at."""
@@ -56,7 +58,7 @@ class Column:
             merged, tidy = factorize(tidy)
             codes = look_up(merged, codes)
         self.rows, self.codes, self.texts = rows[codes >= 0], codes[codes >= 0], tidy
-        for derived in ("counts", "row_codes", "numbers", "dates", "folded", "is_integer"):
+        for derived in ("counts", "row_codes", "numbers", "dates", "folded", "folded_sample", "is_integer"):
             vars(self).pop(derived, None)
 
     @property
@@ -93,6 +95,12 @@ class Column:
     @cached_property
     def folded(self) -> pa.Array:
         return fold(self.texts)
+
+    @cached_property
+    def folded_sample(self) -> pa.Array:
+        """Enough of the folded texts to judge a link by. Which ones does not depend on the order of the rows."""
+        texts = self.folded.unique()
+        return texts.take(pc.bottom_k_unstable(pc.utf8_reverse(texts), _SAMPLE)) if len(texts) > _SAMPLE else texts
 
     @cached_property
     def is_integer(self) -> bool:
@@ -192,6 +200,11 @@ def fold(texts: pa.Array) -> pa.Array:
 def row_groups(columns: Sequence[Column]) -> tuple[Ints, int]:
     """Number the rows so that those which agree in these columns share a number. Also return how many differ."""
     return group_codes(*(column.row_codes + 1 for column in columns))
+
+
+def composite(columns: Sequence[Column]) -> pa.Array:
+    """Each row's cells in these columns as one text."""
+    return joined([column.row_texts for column in columns], "\x1f")
 
 
 def joined(texts: Sequence[pa.Array], separator: str) -> pa.Array:

@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from kgqa.formats.inference import titles
 from kgqa.formats.inference.edge_lists import is_index, plain
+from kgqa.formats.inference.link_titles import aboutness
 from kgqa.formats.inference.plan import Column, Plan, joined, row_groups
 from kgqa.formats.inference.value_types import guess_type
 from kgqa.formats.report import Report
@@ -79,13 +80,6 @@ def _one_word(kind: str) -> str:
     return "" if " " in kind else kind
 
 
-def is_about(column: Column, plan: Plan) -> bool:
-    """Whether a title such as emp_no or "Product name" speaks of the table's own kind."""
-    stem, kind = "".join(titles.stem_of(column.words)), plan.kind.split()
-    endings = ["".join(map(titles.singular, kind[start:])) for start in range(len(kind))]
-    return bool(stem) and any(ending == stem or (len(stem) > 2 and ending.startswith(stem)) for ending in endings)
-
-
 def _key(plan: Plan) -> Column | None:
     columns = list(plan.undecided())
     if plan.table.primary_key:
@@ -96,11 +90,14 @@ def _key(plan: Plan) -> Column | None:
         """The higher, the likelier. An id that a few rows repeat is still the key."""
         if not titles.is_id(column.words) or column.filled < 0.9 * column.size:
             return 0
-        is_own = plain(column.title) in _BARE_IDS or is_about(column, plan)
-        if column.distinct_share < 1 and not (is_own and column.distinct_share > (0.3 if is_named else 0.9)):
+        is_own = plain(column.title) in _BARE_IDS or aboutness(column, plan)
+        if column.distinct_share < 1 and not (
+            is_own and aboutness(column, plan) != 1 and column.distinct_share > (0.3 if is_named else 0.9)
+        ):
             return 0
         if is_own:
-            return 3 + (column.words[-1].endswith("id")) + (plain(column.title) == "id")
+            is_exact = aboutness(column, plan) != 1
+            return 3 + 2 * is_exact + column.words[-1].endswith("id") + (plain(column.title) == "id")
         return 2 if column is columns[0] else int(len(column.words) == 1 and column.words[0] in titles.ID_WORDS)
 
     return best if columns and rank(best := max(columns, key=rank)) else None
@@ -112,7 +109,7 @@ def _names(plan: Plan, others: list[Plan]) -> list[Column]:
     parts = [[c for c in columns if re.fullmatch(rf"\w*?({part})", plain(c.title))][:1] for part in _NAME_PARTS]
     named = [column for column in columns if column.words and column.words[-1].endswith(("name", "title"))]
     key_stem = titles.stem_of(key.words) if key else None
-    own = [c for c in named if is_about(c, plan) or (key_stem and titles.stem_of(c.words) == key_stem)]
+    own = [c for c in named if aboutness(c, plan) or (key_stem and titles.stem_of(c.words) == key_stem)]
     full = [by_title[title] for title in _FULL_NAMES if title in by_title]
     if parts[0] and not parts[2] and full:  # "Name" beside "First name" is the surname
         parts[2] = full[:1] if full[0].share(" ") < 0.5 else []
@@ -123,12 +120,12 @@ def _names(plan: Plan, others: list[Plan]) -> list[Column]:
         return [column for part in parts for column in part]
     is_event = plan.kind.rpartition(" ")[2] in titles.EVENTS or bool(key_stem and key_stem[-1] in titles.EVENTS)
     titled = [by_title[title] for title in ("title", "label") if title in by_title]
-    itself = [c for c in columns if not titles.is_id(c.words) and is_about(c, plan) and _may_name(c)]
+    itself = [c for c in columns if not titles.is_id(c.words) and aboutness(c, plan) and _may_name(c)]
     first_titled = [c for c in titled if c is columns[0] or not (_may_name(columns[0]) and not key)]
     if found := full or own or itself or [c for c in first_titled if c.distinct_share > 0.5 or key] or parts[2]:
         return found[:1]
     other_kinds = [other for other in others if other.role == "things"]
-    free = [c for c in columns if not any(is_about(c, other) for other in other_kinds)]
+    free = [c for c in columns if not any(aboutness(c, other) for other in other_kinds)]
     subjects = [
         c for c in free if (c.words and c.words[-1] in _SUBJECTS and not is_event) or plain(c.title) == "subject"
     ]
@@ -186,7 +183,7 @@ def find_repeats(plan: Plan, report: Report) -> None:
     if len(varying) > 1 and is_pattern and not any(column.given.role for column in identity):
         for column in identity:  # several records of each thing, such as one for each year
             column.role = None
-        if not plan.given.kind and (any(is_about(column, plan) for column in identity) or not plan.kind):
+        if not plan.given.kind and (any(aboutness(column, plan) for column in identity) or not plan.kind):
             plan.kind = f"{plan.kind} record".strip()
         return
     if not (len(varying) <= 1 and is_pattern) and not (key and names and not is_pattern):

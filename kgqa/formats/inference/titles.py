@@ -22,7 +22,7 @@ PEOPLE = _set(
 ROLES = _set(
     "manager mgr boss supervisor lead leader head owner assignee reporter author creator mentor advisor adviser "
     "instructor teacher prof spouse partner father mother friend sender recipient driver captain coach rep by "
-    "president chair director approver reviewer buyer seller winner loser follower followee contact reports"
+    "male female husband wife president chair director approver reviewer buyer seller winner loser follower followee contact reports"
 )
 """Words for a column that points at a person."""
 HIERARCHY = _set(
@@ -107,7 +107,9 @@ def kind_of(table_name: str) -> str:
     telling = [
         word
         for place, word in enumerate(words)
-        if word not in _FILLER | _NODES or word.startswith("item") or (word in ("details", "record") and place)
+        if word not in _FILLER | _NODES
+        or word.startswith("item")
+        or (word in ("details", "record", "result", "results") and place)
     ]
     if words in (["books"], ["reports"], ["results"], ["tests"], ["files"]) or table_name.lower() == "book":
         telling = words
