@@ -137,6 +137,7 @@ def _sheets(source: Source, report: Report) -> list[Table]:
         is_prose = (
             title.lower().replace(" ", "") in (*_PROSE, "notes", "instructions", "about") and rows.widths.max() < 3
         )
+        is_prose |= rows.widths.max() == 1 and rows[0][0].count(" ") > 3
         if len(sheets) > 1 and (is_prose or (len(rows) == 1 and rows.widths[0] < 3)):
             report.note(f"{name} holds no table, and is left out.")
         else:

@@ -8,6 +8,7 @@ from kgqa.formats.assembly.collector import Collector
 from kgqa.formats.assembly.edges import AMBIGUOUS, UNKNOWN, EdgeList
 from kgqa.formats.assembly.rows import RowThings
 from kgqa.formats.inference.plan import Column, Plan
+from kgqa.formats.inference.titles import kind_of_values
 from kgqa.formats.report import Report
 from kgqa.formats.tabular.cells import matches
 from kgqa.graph.builder import GraphBuilder
@@ -52,7 +53,7 @@ def _item_nodes(plan: Plan, column: Column, things: RowThings, collector: Collec
         named = missing & matches(column.texts, rf"^.{{1,{MAX_NAME}}}$")[column.codes]
         used, groups = np.unique(column.codes[named], return_inverse=True)
         added = collector.add_names(column.texts.take(used))
-        collector.add_kinds(added, column.label.lower())
+        collector.add_kinds(added, kind_of_values(column.label))
         nodes[named], missing = added[groups], missing & ~named
     plan.table.skip(report, column.rows[missing], UNKNOWN, column.title)
     return nodes

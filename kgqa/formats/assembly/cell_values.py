@@ -6,6 +6,7 @@ import pyarrow.compute as pc
 
 from kgqa.formats.assembly.collector import Collector
 from kgqa.formats.inference.plan import Column
+from kgqa.formats.inference.titles import kind_of_values
 from kgqa.formats.report import Report
 from kgqa.formats.tabular.cells import Mask, integers, look_up, mask, matches, nulled
 from kgqa.formats.tabular.table import Table
@@ -72,7 +73,7 @@ def category_nodes(column: Column, chosen: Mask, collector: Collector) -> Ints:
         order = integers(pc.sort_indices(ranks, [(name, "ascending") for name in ranks.column_names]).cast(pa.int64()))
         texts = texts.take(order[first_rows(groups[order], len(distinct))])
     things, nodes = collector.add_names(texts), np.full(len(chosen), -1)
-    collector.add_kinds(things, column.label.lower())
+    collector.add_kinds(things, kind_of_values(column.label))
     nodes[indices] = look_up(things, groups)
     return nodes
 

@@ -175,7 +175,7 @@ class EdgeList:
             kept = kept[np.unique(pairs, return_index=True)[1]]
             self._collector.add_kinds(nodes[kept], pick(kinds.texts, kinds.row_codes[self.rows[kept]]))
         elif end.type == "category":
-            self._collector.add_kinds(things, end.label.lower())
+            self._collector.add_kinds(things, titles.kind_of_values(end.label))
 
 
 def _expand(column: Column, rows: Ints) -> tuple[Ints, Ints]:

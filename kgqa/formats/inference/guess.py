@@ -45,7 +45,7 @@ def plan_tables(tables: list[Table], mapping: Mapping, columns: Sequence[str], r
     find_links(read)
     settle_roles(read)
     for plan in read:
-        _finish(plan, report)
+        _finish(plan, {other.kind.lower() for other in read if other.role == "things"}, report)
     return plans
 
 
@@ -173,10 +173,12 @@ def _share_id_spaces(plans: list[Plan]) -> None:
                 plan.id_space = group[0].table.name
 
 
-def _finish(plan: Plan, report: Report) -> None:
+def _finish(plan: Plan, kinds: set[str], report: Report) -> None:
     for column in plan.having("value"):
         column.type = column.type or value_types.guess_type(column)
-        if plan.role == "edges" and column.type == "category":  # a thing that only edges have could not be reached
+        # A thing that only edges have could not be reached, and one of a table's kind would be counted with its rows.
+        is_unfit = plan.role == "edges" or (titles.kind_of_values(column.label) in kinds and not column.given.type)
+        if column.type == "category" and is_unfit:
             column.type = "text"
     if (key := plan.first("key")) and not key.given.role and not key.link and _is_worth_asking(key):
         key.type = key.type or "text"

@@ -18,13 +18,13 @@ class Evidence(IntEnum):
 
 def aboutness(column: Column, plan: Plan) -> int:
     """2 if a title such as "Product name" names the table's kind, 1 if it begins it as emp_no does, and else 0."""
-    stem, kind = "".join(titles.stem_of(column.words)), plan.kind.split()
+    stem, kind = "".join(titles.stem_of(column.words)), plan.kind.lower().split()
     endings = ["".join(map(titles.singular, kind[start:])) for start in range(len(kind))]
     return 2 if stem in endings else int(len(stem) > 2 and any(ending.startswith(stem) for ending in endings))
 
 
 def holds_people(plan: Plan) -> bool:
-    return bool(titles.PEOPLE.intersection(plan.kind.split())) or len(plan.having("name")) > 1
+    return bool(titles.PEOPLE.intersection(plan.kind.lower().split())) or len(plan.having("name")) > 1
 
 
 def title_evidence(plan: Plan, column: Column, target: Plan, by: Column, is_main: bool) -> Evidence:
@@ -37,7 +37,7 @@ def title_evidence(plan: Plan, column: Column, target: Plan, by: Column, is_main
     counts = _COUNTING.intersection(words) or words[0] in ("num", "n", "no")
     if counts or (titles.is_plural(words[-1]) and words[-1] != "ids" and column.is_integer and len(words) > 1):
         return Evidence.NONE
-    kind, their_stem = tuple(map(titles.singular, target.kind.split())), titles.stem_of(by.words)
+    kind, their_stem = tuple(map(titles.singular, target.kind.lower().split())), titles.stem_of(by.words)
     is_id = titles.is_id(words)
     ends_alike = bool(kind and stem[-len(kind) :] == kind) or bool(their_stem and words[-len(by.words) :] == by.words)
     is_role = holds_people(target) and bool(titles.ROLES.intersection((*stem[-1:], *words[-1:], *words[:1])))

@@ -42,9 +42,8 @@ class Target:
         if self.column is None or not self.column.is_integer or not len(self.texts):
             return False
         numbers = np.asarray(self.texts.cast(pa.float64()))
-        return bool(
-            np.ptp(numbers) > 20 * len(numbers) or (numbers.min() >= 1_000 and not 1_800 < numbers.min() < 2_100)
-        )
+        is_high = numbers.min() >= max(1_000, 10 * len(numbers)) and not 1_800 < numbers.min() < 2_100
+        return bool(np.ptp(numbers) > 20 * len(numbers) or is_high)
 
     def link(self) -> Link:
         return Link(self.tables, tuple(column.title for column in self.columns) if len(self.columns) == 1 else ())
@@ -124,6 +123,8 @@ def _follow_declared(plan: Plan, spaces: dict[str, tuple[Plan, ...]]) -> None:
 def _targets(tables: tuple[Plan, ...]) -> Iterator[Target]:
     plan = tables[0]
     if any(other.table.titles != plan.table.titles for other in tables):
+        for part in tables:
+            yield from (target for target in _targets((part,)) if not target.is_key)
         return
     if all(other.having("name") for other in tables):
         yield Target(tables, None)
@@ -154,6 +155,8 @@ def _score(plan: Plan, column: Column, target: Target, at_least: Evidence) -> tu
         return (said, is_theirs) if is_evident and aboutness(column, plan) < 2 else None
     is_number = column.is_integer or column.share(r"\pL") < 0.5
     if is_number and not said and not (target.is_key and (target.is_sparse or _is_subtype(plan, column, target))):
+        return None
+    if is_number and said < Evidence.NAMES and titles.MEASURES.intersection(column.words):
         return None
     texts = column.folded_sample
     found = int((positions(texts, target.texts.filter(pc.is_in(target.texts, texts))) >= 0).sum())

@@ -113,8 +113,10 @@ class Column:
 
     @property
     def is_fact(self) -> bool:
-        """Whether its cells are stated in the graph. Those of a key are, if it has a type."""
-        return self.role in ("value", "link") or (self.role == "key" and self.type is not None and not self.link)
+        """Whether its cells are stated in the graph. Those of a key or a name are, if it has a type."""
+        return self.role in ("value", "link") or (
+            self.role in ("key", "name") and self.type is not None and not self.link
+        )
 
     @property
     def is_code(self) -> bool:
@@ -138,7 +140,9 @@ class Column:
             by = titles[0] if len(titles) == 1 and target[titles[0]].role != "key" else None
         return ColumnMapping(
             role=self.role,
-            type=self.type if self.role == "value" or (self.role in ("key", "tail") and not self.link) else None,
+            type=self.type
+            if self.role == "value" or (self.role in ("key", "name", "tail") and not self.link)
+            else None,
             label=self.label if self.is_fact and self.label != self.title else None,
             to=to,
             by=by,

@@ -17,13 +17,15 @@ from kgqa.graph.arrays import first_rows, group_codes
 
 _FULL_NAMES = ("name", "fullname", "displayname", "preflabel", "commonname", "nome", "nom", "nombre", "naam")
 _NAME_PARTS = (
-    r"(first|given|fore|f|christian)name|first|vorname",
-    r"(middle|m)name",
-    r"(last|family|sur|l)name|last|nachname",
+    r"\w*(first|given|fore|christian)name|(\w{3})?fname|first|namefirst|vorname",
+    r"\w*middlename|mname",
+    r"\w*(last|family|sur)name|(?!full|real)(\w{3})?lname|last|namelast|nachname",
 )
 _ALIASES = re.compile(r"altlabel|hiddenlabel|alt(ernat(iv)?e)?names?|alias(es)?|aka|synonyms?|nick(name)?s?")
 _BARE_IDS = ("id", "nodeid", "uuid", "guid", "key", "pk", "uid", "identifier")
 _SUBJECTS = ("subject", "summary", "headline", "description", "desc")
+_NO_NAMES = titles.ROLES | titles.PEOPLE | titles.CODES | {"type", "status", "category", "city", "country", "address"}
+_KINDS = ("type", "kind", "nodetype", "entitytype", "labels", "label", "class", "category")
 _TOTAL = r"(?i)^((grand |sub-? ?)?totals?|sum|summe|gesamt|average|mean)( \(.*\))?:?$"
 _SUBTOTAL = r"(?i)^(grand |sub-? ?)total|\S total:?$|^total (for|of) "
 _FOOTNOTE = r"(?i)^(\*|#|©|(notes?|sources?|generated|exported|printed|updated|confidential)\b|\(?\d+ (rows|records))"
@@ -39,7 +41,7 @@ def rows_to_skip(plan: Plan) -> dict[str, np.ndarray]:
     for column in plan.columns:
         filled[column.rows] += 1
         worded[column.rows_with(matches(column.texts, r"\pL\pL\pL"))] += 1
-    for column in plan.columns[:3]:
+    for column in plan.columns[:8]:
         if column.filled and matches(column.texts, "(?i)total|sum|gesamt|average|mean").any():
             labelled[column.rows_with(matches(column.texts, _SUBTOTAL))] = 1
             rows = column.rows_with(matches(column.texts, _TOTAL))
@@ -73,7 +75,8 @@ def guess_identity(plan: Plan, others: list[Plan]) -> None:
     for column in plan.having(None):
         if _ALIASES.fullmatch(plain(column.title)) and plan.having("name"):
             column.role = "alias"
-    _guess_kind(plan, others)
+    _choose_kind_column(plan, others)
+    plan.kind = plan.given.kind or _kind(plan, others)
 
 
 def _one_word(kind: str) -> str:
@@ -84,60 +87,79 @@ def _key(plan: Plan) -> Column | None:
     columns = list(plan.undecided())
     if plan.table.primary_key:
         return next((column for column in columns if (column.title,) == plan.table.primary_key), None)
-    is_named = any(plain(column.title) in _FULL_NAMES for column in columns)
+    is_named = any(plain(column.title) in (*_FULL_NAMES, "title", "summary") for column in columns)
 
-    def rank(column: Column) -> int:
-        """The higher, the likelier. An id that a few rows repeat is still the key."""
-        if not titles.is_id(column.words) or column.filled < 0.9 * column.size:
-            return 0
-        is_own = plain(column.title) in _BARE_IDS or aboutness(column, plan)
-        if column.distinct_share < 1 and not (
-            is_own and aboutness(column, plan) != 1 and column.distinct_share > (0.3 if is_named else 0.9)
-        ):
-            return 0
-        if is_own:
-            is_exact = aboutness(column, plan) != 1
-            return 3 + 2 * is_exact + column.words[-1].endswith("id") + (plain(column.title) == "id")
-        return 2 if column is columns[0] else int(len(column.words) == 1 and column.words[0] in titles.ID_WORDS)
+    def rank(column: Column) -> tuple[int, bool, bool]:
+        """The higher, the likelier. The table's own id is its key even if a few rows repeat one."""
+        about = 2 if plain(column.title) in _BARE_IDS else aboutness(column, plan)
+        least = 1 if about < 2 else 0.3 if is_named else 0.9
+        is_early = column is columns[0] or (is_named and column in columns[:3]) or not titles.stem_of(column.words)
+        fits = titles.is_id(column.words) and column.filled >= 0.9 * column.size and column.distinct_share >= least
+        likelihood = (about + 1) * (fits and (about > 0 or is_early))
+        return likelihood, plain(column.title) == "id", plain(column.title).endswith("id")
 
-    return best if columns and rank(best := max(columns, key=rank)) else None
+    return best if columns and rank(best := max(columns, key=rank))[0] else None
 
 
 def _names(plan: Plan, others: list[Plan]) -> list[Column]:
+    """The columns that name the rows: by their titles, or else by their cells."""
     columns, key = [column for column in plan.undecided() if column.filled or not column.size], plan.first("key")
-    by_title = {plain(column.title): column for column in reversed(columns)}
-    parts = [[c for c in columns if re.fullmatch(rf"\w*?({part})", plain(c.title))][:1] for part in _NAME_PARTS]
+    key_stem = titles.stem_of(key.words) if key else ()
     named = [column for column in columns if column.words and column.words[-1].endswith(("name", "title"))]
-    key_stem = titles.stem_of(key.words) if key else None
     own = [c for c in named if aboutness(c, plan) or (key_stem and titles.stem_of(c.words) == key_stem)]
-    full = [by_title[title] for title in _FULL_NAMES if title in by_title]
-    if parts[0] and not parts[2] and full:  # "Name" beside "First name" is the surname
-        parts[2] = full[:1] if full[0].share(" ") < 0.5 else []
-    if parts[2] and not parts[0] and full and full[0].share(" ") < 0.5:
-        parts[0] = full[:1]
-    is_person = parts[0] and parts[2] and parts[0] != parts[2]
-    if is_person and not any(column.share(" ") > 0.5 for column in [*full, *own] if [column] not in parts):
-        return [column for part in parts for column in part]
-    is_event = plan.kind.rpartition(" ")[2] in titles.EVENTS or bool(key_stem and key_stem[-1] in titles.EVENTS)
-    titled = [by_title[title] for title in ("title", "label") if title in by_title]
-    itself = [c for c in columns if not titles.is_id(c.words) and aboutness(c, plan) and _may_name(c)]
-    first_titled = [c for c in titled if c is columns[0] or not (_may_name(columns[0]) and not key)]
-    if found := full or own or itself or [c for c in first_titled if c.distinct_share > 0.5 or key] or parts[2]:
+    full = _titled(columns, _FULL_NAMES)
+    if parts := _name_parts(columns, full, own):
+        return parts
+    may_name = [column for column in columns if _may_name(column)]
+    itself = [c for c in may_name if aboutness(c, plan) == 2 and (c is columns[0] or c.distinct_share > 0.9)]
+    leads = key is None and bool(may_name) and may_name[0] is columns[0]
+    titled = [c for c in _titled(columns, ("title", "label")) if c is columns[0] or not leads]
+    surnames = [column for column in columns if _name_part(column) == 2]
+    if found := full or own or itself or [c for c in titled if key or c.distinct_share > 0.5] or surnames:
         return found[:1]
-    other_kinds = [other for other in others if other.role == "things"]
-    free = [c for c in columns if not any(aboutness(c, other) for other in other_kinds)]
-    subjects = [
-        c for c in free if (c.words and c.words[-1] in _SUBJECTS and not is_event) or plain(c.title) == "subject"
-    ]
-    candidates = [] if is_event else [c for c in named if c in free] + [c for c in columns[:1] if not key_stem]
     plan.has_guessed_names = True
-    least = 0.8 if key else 0.5
-    return [c for c in candidates + subjects if _may_name(c) and (c.distinct_share > least or _is_listing(plan, c))][:1]
+    is_event = not titles.EVENTS.isdisjoint([*plan.kind.split()[-1:], *key_stem[-1:]])
+    free = [c for c in may_name if not any(aboutness(c, other) for other in others if other.role == "things")]
+    subjects = [c for c in free if plain(c.title) in (_SUBJECTS[:1] if is_event else _SUBJECTS)]
+    first = [c for c in may_name if c is columns[0] and not (key and _NO_NAMES.intersection(c.words))]
+    candidates = subjects if is_event else [c for c in named if c in free] + [c for c in first if not key]
+    for column in candidates + subjects + first * (not is_event):
+        if column.distinct_share > (0.8 if key else 0.5) or (not key and _is_listing(plan, column)):
+            return [column]
+    if key and key.given.role and key.is_integer and not key_stem:  # a tool's own ids mean nothing to people
+        for column in columns:
+            if column.distinct_share > 0.9 and guess_type(column) in ("category", "text") and _is_short(column):
+                column.type = "text"
+                return [column]
+    return []
+
+
+def _titled(columns: list[Column], wanted: tuple[str, ...]) -> list[Column]:
+    return [column for title in wanted for column in columns if plain(column.title) == title]
+
+
+def _name_part(column: Column) -> int | None:
+    """0 for a first name, 1 for a middle name, and 2 for a last name."""
+    return next((i for i, part in enumerate(_NAME_PARTS) if re.fullmatch(part, plain(column.title))), None)
+
+
+def _name_parts(columns: list[Column], full: list[Column], own: list[Column]) -> list[Column]:
+    """The columns of a person's name, unless another column has the whole of it or names a company."""
+    parts = [[column for column in columns if _name_part(column) == part][:1] for part in range(3)]
+    single_words = [column for column in full if column.share(" ") < 0.5][:1]
+    if parts[0] or parts[2]:  # "Name" beside "Surname" is the first name
+        parts[0], parts[2] = parts[0] or single_words, parts[2] or single_words
+    chosen = [column for part in parts for column in part]
+    has_whole = any(column.share(" ") > 0.5 for column in full + own if column not in chosen)
+    return chosen if parts[0] and parts[2] and not has_whole else []
+
+
+def _is_short(column: Column) -> bool:
+    return column.share(r"^.{1,80}$") > 0.9 and column.filled >= 0.8 * column.size
 
 
 def _may_name(column: Column) -> bool:
-    is_short = column.share(r"^.{1,80}$") > 0.9 and column.share(r"\pL") > 0.6
-    return is_short and column.filled >= 0.8 * column.size and guess_type(column) in ("category", "text")
+    return _is_short(column) and column.share(r"\pL") > 0.6 and guess_type(column) in ("category", "text")
 
 
 def _is_listing(plan: Plan, column: Column) -> bool:
@@ -147,27 +169,41 @@ def _is_listing(plan: Plan, column: Column) -> bool:
     return next(varying, None) is None or next(varying, None) is None
 
 
-def _guess_kind(plan: Plan, others: list[Plan]) -> None:
-    beside_edges = any(other.is_edge_list for other in others)
-    is_node_table = titles.is_node_file(plan.table.name) or beside_edges
-    key, names = plan.first("key"), plan.having("name")
-    by_title = {plain(column.title): column for column in plan.having(None)}
-    says_kind = any(map(titles.is_plural, titles.words_of(f"{plan.table.name} {plan.table.other_name}")))
-    wanted = []
-    if titles.is_node_file(plan.table.name) or (beside_edges and not (says_kind and len(others) > 1)):
-        wanted = ["type", "kind", "nodetype", "entitytype", "labels", "label", "class", "category"]
-    elif key and names and plain(key.title) in _BARE_IDS and not says_kind and not plan.table.primary_key:
-        wanted = ["type", "kind"] * (plan.table.header_line is not None and key.title.islower())
-    found = [by_title[title] for title in wanted if title in by_title and guess_type(by_title[title]) == "category"]
+def _choose_kind_column(plan: Plan, others: list[Plan]) -> None:
+    """In a table of nodes, "type" is the kind of each row. In a table of products, it is a fact about each."""
+    key, beside_edges = plan.first("key"), any(other.is_edge_list for other in others)
+    is_node_table = titles.is_node_file(plan.table.name) or (
+        beside_edges and (len(others) == 1 or not _is_plural(plan))
+    )
+    is_like_one = key is not None and key.title == "id" and plan.table.header_line is not None and not _is_plural(plan)
+    wanted = _KINDS if is_node_table else _KINDS[:2] if is_like_one and plan.having("name") else ()
+    found = [column for column in _titled(plan.having(None), wanted) if guess_type(column) == "category"]
     if found and not plan.having("kind") and not plan.given.kind:
         found[0].role = "kind"
-    if is_node_table and {"x", "y"} <= by_title.keys() and guess_type(by_title["x"]) == "number":
-        for title in "xy":
-            by_title[title].role, by_title[title].why = "left out", "it is a place in a drawing"
-    if not plan.given.kind and not (plan.kind and (others or (" " not in plan.kind and says_kind))):
-        told = [" ".join(titles.stem_of(c.words)) for c in [*[key] * bool(key), *names[: len(names) == 1]] if c]
-        told = [kind for kind in told if len(kind) > 3 and kind not in ("full", "display", "node", "column", "last")]
-        plan.kind = next(iter(told), plan.kind or "person" * (len(names) > 1))
+    place = _titled(plan.having(None), ("x", "y"))
+    if is_node_table and len(place) == 2 and guess_type(place[0]) == "number":
+        for column in place:
+            column.role, column.why = "left out", "it is a place in a drawing"
+
+
+def _is_plural(plan: Plan) -> bool:
+    return any(map(titles.is_plural, titles.words_of(f"{plan.table.name} {plan.table.other_name}")))
+
+
+def _kind(plan: Plan, others: list[Plan]) -> str:
+    """The table's name gives its kind, unless its titles tell it better: "Employee ID" in export_final.csv."""
+    key, names = plan.first("key"), plan.having("name")
+    for column in plan.having("kind"):
+        if len(column.texts) == 1 and column.filled == column.size:
+            return str(column.texts[0].as_py())
+    lists_another = plan.has_guessed_names and not key and any(aboutness(c, plan) == 2 for c in plan.having(None))
+    if plan.kind and (others or (" " not in plan.kind and _is_plural(plan) and not lists_another)):
+        return plan.kind
+    for column in plan.having("key") + names * (len(names) == 1):
+        kind = " ".join(titles.stem_of(column.words))
+        if len(kind) > 3 and kind not in (*_SUBJECTS, "full", "display", "node", "column", "last", "your", "common"):
+            return kind
+    return plan.kind or "person" * (len(names) > 1)
 
 
 def find_repeats(plan: Plan, report: Report) -> None:
@@ -196,10 +232,5 @@ def find_repeats(plan: Plan, report: Report) -> None:
 
 def row_names(plan: Plan) -> pa.Array | None:
     """Each row's name, with its parts in the order first, middle and last. It is null where the cells are empty."""
-
-    def place(column: Column) -> int:
-        title = plain(column.title)
-        return next((i for i, part in enumerate(_NAME_PARTS) if re.fullmatch(rf"\w*?({part})", title)), 1)
-
-    columns = sorted(plan.having("name"), key=place)
+    columns = sorted(plan.having("name"), key=lambda column: part if (part := _name_part(column)) is not None else 1)
     return pc.utf8_slice_codeunits(joined([c.row_texts for c in columns], " "), 0, 200) if columns else None

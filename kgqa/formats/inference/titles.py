@@ -22,7 +22,8 @@ PEOPLE = _set(
 ROLES = _set(
     "manager mgr boss supervisor lead leader head owner assignee reporter author creator mentor advisor adviser "
     "instructor teacher prof spouse partner father mother friend sender recipient driver captain coach rep by "
-    "male female husband wife president chair director approver reviewer buyer seller winner loser follower followee contact reports"
+    "male female husband wife president chair director approver reviewer buyer seller winner loser "
+    "follower followee contact reports"
 )
 """Words for a column that points at a person."""
 HIERARCHY = _set(
@@ -67,7 +68,7 @@ def singular(word: str) -> str:
     if word in _IRREGULAR or not word.endswith(("s", "men", "children")) or word.endswith(("ss", "us", "is")):
         return _IRREGULAR.get(word, word)
     lemma = simplemma.lemmatize(word, "en").lower() if len(word) > 3 else word
-    return lemma if lemma != word or len(word) <= 3 or word.endswith("ics") else word.removesuffix("s")
+    return word[:-1] if lemma == word and word.endswith(("ers", "ments", "ions", "types")) else lemma
 
 
 def is_plural(word: str) -> bool:
@@ -97,7 +98,7 @@ def is_id(words: Words) -> bool:
 
 def _glued(word: str) -> re.Match[str] | None:
     """Split "userid" and "empno", but not "paid" or "piano"."""
-    found = re.fullmatch(r"(.+?)(id|code|name|key|num|no)", word)
+    found = re.fullmatch(r"(.+?)(id|code|name|key|num|no|nr)", word)
     return None if not found or (len(word) > 3 and simplemma.is_known(word, "en")) else found
 
 
@@ -114,6 +115,12 @@ def kind_of(table_name: str) -> str:
     if words in (["books"], ["reports"], ["results"], ["tests"], ["files"]) or table_name.lower() == "book":
         telling = words
     return " ".join([*telling[:-1], *map(singular, telling[-1:])])
+
+
+def kind_of_values(label: str) -> str:
+    """The kind of a column's categories: "genre" for Genres."""
+    words = words_of(label)
+    return " ".join([*words[:-1], *map(singular, words[-1:])]) or label
 
 
 def is_node_file(table_name: str) -> bool:

@@ -24,7 +24,7 @@ _HAS_CODES = frozenset({"country", "iso", "code", "region", "continent", "cc", "
 _LISTS = frozenset({"cast", "starring", "list"})
 _NO_LISTS = titles.PROSE | {"address", "details", "hours", "coordinates", "instructions", "directions", "headquarters"}
 _BRACKETED = r"^\[.*\]$"
-_NOT_TEXT = r"(?i)^(https?://|www\.)|^\S+@\S+\.\w+$|^[-+(\d][-\d\s()./:x+]{6,}$|^[0-9a-f-]{24,}$"
+_NOT_TEXT = r"(?i)^(https?://|www\.)|^\S+@\S+\.\w+$|^[-+(\d][-\d\s()./:x+]{6,}$|^[0-9a-f-]{24,}$|^\d+:\d\d"
 
 
 def drop_empty_words(plan: Plan, columns: list[Column], report: Report) -> None:
@@ -68,8 +68,11 @@ def guess_type(column: Column) -> ValueType:
             return "text"
     lengths = integers(pc.utf8_length(column.texts))
     is_prose = column.share(lengths > 60) > 0.2 or words & titles.PROSE
-    is_code = titles.is_id(column.words) and len(column.texts) == column.filled
-    return "text" if is_prose or is_code or "address" in words or column.share(_NOT_TEXT) > 0.5 else "category"
+    is_code = titles.is_id(column.words) or "".join(column.words) in titles.CODE_TITLES
+    is_address = column.words[-1:] == ("address",) or bool(words & {"street", "address"} and column.share(r"\d") > 0.5)
+    if is_code and len(column.texts) == column.filled:
+        return "text"
+    return "text" if is_prose or is_address or column.share(_NOT_TEXT) > 0.5 else "category"
 
 
 def _is_boolean(column: Column, counted: Mask) -> bool:
@@ -190,7 +193,14 @@ def _list_separator(column: Column) -> str | None:
         later = items.filter(~is_first).unique()
         # In "Paris, Texas" and "Voss, Ilka" each place has its own words. The items of a list turn up in any place.
         anywhere = positions(later, items.filter(is_first & ~mask(pc.equal(items, pc.take(items, _next(owners))))))
-        if separator != "," or says_many or (anywhere >= 0).sum() >= max(0.3 * len(later), 1 + (len(later) > 3)):
+        sizes = np.bincount(owners)
+        varies = sizes.min() == 1 and sizes.max() > 2 and not matches(items, r"\d").any() and (sizes > 1).mean() > 0.3
+        if (
+            separator != ","
+            or says_many
+            or varies
+            or (anywhere >= 0).sum() >= max(0.3 * len(later), 1 + (len(later) > 3))
+        ):
             return separator
     return None
 

@@ -12,7 +12,9 @@ _EMPTY = (
     *("n/a", "N/A", "N/a", "n.a.", "N.A.", "null", "NULL", "(null)", "None", "none", "NONE", "(none)", "(blank)"),
     *("#N/A", "#DIV/0!", "#REF!", "#VALUE!", "#NAME?", "#NUM!", "#NULL!", "(empty)", "[]"),
 )
-_PLACEHOLDER = r"(?i)^(na|null|tb[acd]|unknown|missing|not (available|applicable|known|set)|no data|0000-00-00.*)$"
+_PLACEHOLDER = (
+    r"(?i)^(na|null|tb[acd]|unknown|missing|not (available|applicable|known|set)|no data|0+[-/]0+[-/]0+( .*)?)$"
+)
 
 
 def is_among(texts: pa.Array, words: tuple[str, ...]) -> Mask:
