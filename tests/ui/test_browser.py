@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.ui.browsing import answers, ask, click, edge_position, edges, places, settle
+from tests.ui.browsing import answers, ask, click, downloaded, edge_position, edges, places, settle
 
 
 def test_it_opens_answered_and_a_toggle_changes_the_answer(page):
@@ -33,6 +33,17 @@ def test_asking_draws_every_view(page):
     assert [places(page)[node]["x"] > 0 for node in ("0:Lyon", "1:France")] == [False, True]
     expect(page.locator(".tree .word")).to_have_count(7)
     expect(page.locator(".tree .hop")).to_have_count(2)
+
+
+def test_the_reading_is_under_the_answer_with_its_sparql_and_its_table(page):
+    ask(page, "What is the capital of Peru?")
+    expect(page.locator(".query-text")).to_contain_text("capital")
+    expect(page.locator(".sparql pre")).to_be_hidden()
+    page.click(".sparql summary")
+    click(page, "[data-switch=backward]")
+    expect(page.locator(".sparql pre")).to_be_visible()
+    expect(page.locator(".sparql pre")).to_contain_text("SELECT")
+    assert downloaded(page, "[data-export=csv]").splitlines()[1:] == ['"Lima"']
 
 
 def test_a_variant_swaps_the_scores_and_disables_what_it_lacks(page):

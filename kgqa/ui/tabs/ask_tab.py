@@ -131,8 +131,6 @@ class AskTab:
             "hops": render("hops", max_hops=workspace.max_hops, relations=workspace.graph.relations),
         }
 
-    furniture = workspace_panels
-
     def _with_workspace(self, body: Any, action: Callable[[Answerer, State], dict[str, Any]]) -> dict[str, Any]:
         """Check the state and run the action on its workspace, or say which data that workspace lacks."""
         state = State.model_validate(body)
@@ -170,9 +168,6 @@ class AskTab:
             "can_pin": baseline is not None,
             "measure": bool(explanation.tokens) and not traits.large_encoder,
         }
-
-
-Page = AskTab
 
 
 def _table_csv(explanation: Explanation) -> str:

@@ -1,18 +1,16 @@
 """The templates, which escape all text, and the page's styles and scripts."""
 
-import re
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from kgqa.formats.write_graphml import NOT_XML
 from kgqa.paths import ASSETS
 from kgqa.text.words import short_label
 from kgqa.unicode import tidy
 
 PAGE = ASSETS / "page"
-_TRANSPORTS = ("calls", "gallery")  # each defines createCalls, and a page has one of them
-SCRIPTS = (*sorted({path.stem for path in PAGE.glob("*.js")} - {*_TRANSPORTS, "page"}), "page")
-_NOT_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")  # no escape makes these legal in an SVG file
+Transport = Literal["calls", "gallery"]  # the scripts that define createCalls, of which a page has one
 
 _templates = Environment(
     loader=FileSystemLoader(PAGE / "templates"),
@@ -24,7 +22,7 @@ _templates = Environment(
 )
 _templates.filters |= {
     "short": short_label,
-    "xml_text": lambda text: _NOT_XML.sub("", tidy(text)),
+    "xml_text": lambda text: NOT_XML.sub("", tidy(text)),
     "percent": lambda share: f"{100 * share:.1f}",
     "count": "{:,}".format,
     "pairs": lambda values, label=None: [(value, label and label.format(value)) for value in values],
@@ -42,10 +40,7 @@ def styles() -> str:
     return "\n".join(path.read_text(encoding="utf-8") for path in sheets)
 
 
-def page_script(transport: Literal["calls", "gallery"]) -> str:
+def page_script(transport: Transport) -> str:
     """Join all scripts, with the one that calls a server or the one that reads a gallery. `page.js` runs last."""
-    return script(transport, *SCRIPTS)
-
-
-def script(*names: str) -> str:
-    return "\n".join((PAGE / f"{name}.js").read_text(encoding="utf-8") for name in names)
+    shared = sorted({path.stem for path in PAGE.glob("*.js")} - {*get_args(Transport), "page"})
+    return "\n".join((PAGE / f"{name}.js").read_text(encoding="utf-8") for name in (transport, *shared, "page"))

@@ -26,22 +26,20 @@ def subgraph_svg(explanation: Explanation, mode: Mode) -> str:
         for row, node in enumerate(nodes):
             boxes[node["id"]] = node | {"x": x, "y": _TOP + _ROW * (row + (rows - len(nodes) + 1) / 2), "width": width}
         x += width + (_CHARACTER * max(map(len, labels[hop])) + 90 if labels[hop] else _MARGIN)
-    curves: list[dict[str, Any]] = []
-    taken = set()
-    for edge in sorted(network["edges"], key=lambda edge: -edge["width"]):
-        start, end = boxes[edge["from"]], boxes[edge["to"]]
-        x1, y1, x2, y2 = start["x"] + start["width"], start["y"], end["x"], end["y"]
-        spot = ((x1 + x2) / 2, (y1 + y2) / 2 + _BEND * edge["bend"])
-        place = edge["hop"] if len(set(labels[edge["hop"]])) == 1 else spot  # one label serves a hop of one relation
-        curves.append(
-            edge
-            | {
-                "ends": (x1, y1, x2, y2),
-                "spot": spot,
-                "pull": _BEND * edge["bend"] * 4 / 3,
-                "labelled": place not in taken,
-            }
-        )
-        taken.add(place)
     size = (max(x, _CHARACTER * min(len(explanation.question), 110) + 2 * _MARGIN), _TOP + _ROW * rows + _MARGIN)
-    return render("drawing", e=explanation, boxes=boxes.values(), curves=curves, size=size)
+    return render("drawing", e=explanation, boxes=boxes.values(), curves=_curves(network["edges"], boxes), size=size)
+
+
+def _curves(edges: list[dict[str, Any]], boxes: dict[str, dict[str, Any]]) -> list[dict[str, Any]]:
+    """Give each edge its ends and its middle. Of the edges whose labels would repeat or collide, the widest has one."""
+    curves, taken = [], set()
+    for edge in sorted(edges, key=lambda edge: -edge["width"]):
+        start, end, offset = boxes[edge["from"]], boxes[edge["to"]], _BEND * edge["bend"]
+        x1, y1, x2, y2 = start["x"] + start["width"], start["y"], end["x"], end["y"]
+        middle = ((x1 + x2) / 2, (y1 + y2) / 2 + offset)
+        one_relation = all(other["label"] == edge["label"] for other in edges if other["hop"] == edge["hop"])
+        slot = edge["hop"] if one_relation else middle
+        pull = offset * 4 / 3  # a cubic curve's middle moves by three quarters of what its control points do
+        curves.append(edge | {"ends": (x1, y1, x2, y2), "middle": middle, "pull": pull, "labelled": slot not in taken})
+        taken.add(slot)
+    return curves
