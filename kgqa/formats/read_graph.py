@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+import pyarrow as pa
+
 from kgqa.errors import KgqaError
 from kgqa.formats.assembly.assemble import add_tables
 from kgqa.formats.inference.guess import plan_tables
@@ -33,6 +35,7 @@ def inspect(given: Any, columns: str | Sequence[str] = (), mapping: MappingLike 
         raise ReadingError(str(error), *_described(plans)) from error
     tables, guessed = _described(plans)
     del plans  # their cells take as much memory as building does
+    pa.default_memory_pool().release_unused()
     graph = builder.build()
     if not len(graph.triples):
         causes = [f"{row.file}, line {row.line or 1} was skipped: {row.reason}." for row in report.skipped[-1:]]

@@ -27,7 +27,8 @@ def _link_label(column: Column) -> str:
     if column.link and column.link.with_columns:
         return column.link.tables[0].kind or column.title
     label = titles.without_id(column.title)
-    return column.link.tables[0].kind or label if column.link and not titles.stem_of(column.words) else label
+    is_cryptic = len(label) < 3 or not titles.stem_of(column.words)
+    return column.link.tables[0].kind or label if column.link and is_cryptic else label
 
 
 def _settle(plan: Plan, holds_things: bool) -> None:

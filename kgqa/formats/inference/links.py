@@ -16,6 +16,7 @@ from kgqa.formats.inference.plan import Column, Link, Plan, composite, fold, row
 from kgqa.formats.inference.things import row_names
 from kgqa.formats.inference.value_types import guess_type
 from kgqa.formats.tabular.cells import mask, pick, positions
+from kgqa.formats.tabular.table import ForeignKey
 
 _LONGEST_KEY = 4  # columns
 
@@ -96,7 +97,7 @@ def _link_best(plan: Plan, column: Column, targets: list[Target], at_least: Evid
 
 
 def _follow_declared(plan: Plan, spaces: dict[str, tuple[Plan, ...]]) -> None:
-    for key in sorted(plan.table.foreign_keys, key=lambda key: len(key.columns)):
+    for key in sorted(_whole_keys(plan, spaces), key=lambda key: len(key.columns)):
         columns = [plan[title] for title in key.columns]
         free = [c for c in columns if not c.link and c.given.to in (None, key.table) and c.role != "value"]
         if key.table in spaces and (free := [c for c in free if c.role != "left out"]):
@@ -118,6 +119,19 @@ def _follow_declared(plan: Plan, spaces: dict[str, tuple[Plan, ...]]) -> None:
         if by and any(by not in target.table.titles for target in spaces[to]):
             raise KgqaError(f"{plan.table.source}: {column.title} is to match the column {by}, which {to} lacks.")
         column.link = Link(spaces[to], (by,) if by else ())
+
+
+def _whole_keys(plan: Plan, spaces: dict[str, tuple[Plan, ...]]) -> list[ForeignKey]:
+    """The declared foreign keys. Some databases declare the parts of a composite key one by one."""
+    keys = list(plan.table.foreign_keys)
+    for name in {key.table for key in keys} & spaces.keys():
+        target = spaces[name][0]
+        parts = [key for key in keys if key.table == name and len(key.targets) == 1]
+        parts = [key for key in parts if target[key.targets[0]].distinct_share < 1]
+        if 1 < len(parts) == len({key.targets for key in parts}):
+            columns, targets = zip(*((key.columns[0], key.targets[0]) for key in parts), strict=True)
+            keys = [key for key in keys if key not in parts] + [ForeignKey(columns, name, targets)]
+    return keys
 
 
 def _targets(tables: tuple[Plan, ...]) -> Iterator[Target]:
@@ -154,7 +168,7 @@ def _score(plan: Plan, column: Column, target: Target, at_least: Evidence) -> tu
         is_evident = said == Evidence.NAMES and target.is_key and not column.size and column.role != "name"
         return (said, is_theirs) if is_evident and aboutness(column, plan) < 2 else None
     is_number = column.is_integer or column.share(r"\pL") < 0.5
-    if is_number and not said and not (target.is_key and (target.is_sparse or _is_subtype(plan, column, target))):
+    if is_number and not said and not (target.is_key and target.is_sparse):
         return None
     if is_number and said < Evidence.NAMES and titles.MEASURES.intersection(column.words):
         return None
@@ -184,12 +198,6 @@ def _points_back(target: Target, column: Column) -> bool:
     return column.role in ("key", "name") and any(column in plan.columns for link in links for plan in link.tables)
 
 
-def _is_subtype(plan: Plan, column: Column, target: Target) -> bool:
-    """Whether a table of students or players without names has the ids of a table of people."""
-    is_nameless = not plan.having("name") or plan.has_guessed_names
-    return column.role == "key" and is_nameless and holds_people(plan) and target.plan.kind == "person"
-
-
 def _is_second_table(plan: Plan, column: Column, target: Target, said: Evidence, share: float) -> bool:
     """Whether a table's key or name is that of another table, which is then the one that holds the things."""
     about_own, about_theirs = aboutness(column, plan), aboutness(column, target.plan)
@@ -202,8 +210,8 @@ def _is_second_table(plan: Plan, column: Column, target: Target, said: Evidence,
     if not target.is_key or share < 0.5 or not titles.stem_of(column.words):
         return False
     if about_own == 2 and about_theirs < 2:
-        return share == 1 and _is_subtype(plan, column, target)
-    if said < Evidence.MENTIONS and set(titles.stem_of(column.words)) <= set(map(titles.singular, plan.kind.split())):
+        return False
+    if said < Evidence.MENTIONS and column.is_integer and not target.is_sparse:  # any two tables count from 1
         return False
     if about_theirs != about_own or (said < Evidence.NAMES and not about_own):
         return about_theirs > about_own or said < Evidence.NAMES

@@ -68,7 +68,9 @@ def guess_identity(plan: Plan, others: list[Plan]) -> None:
         plan.kind = _one_word(titles.kind_of(plan.table.other_name)) or plan.kind
     plan.kind = plan.kind or titles.kind_of(plan.table.other_name)
     if not plan.having("key") and (key := _key(plan)):
-        key.role = "key"
+        is_name = not titles.is_id(key.words) and _may_name(key) and not plan.having("name")
+        is_name = is_name and (aboutness(key, plan) == 2 or plain(key.title).endswith(("name", "title")))
+        key.role = "name" if is_name else "key"
     if not plan.having("name"):
         for column in _names(plan, others):
             column.role = "name"
@@ -110,12 +112,14 @@ def _names(plan: Plan, others: list[Plan]) -> list[Column]:
     full = _titled(columns, _FULL_NAMES)
     if parts := _name_parts(columns, full, own):
         return parts
+    if full or own:
+        return (full or own)[:1]
     may_name = [column for column in columns if _may_name(column)]
     itself = [c for c in may_name if aboutness(c, plan) == 2 and (c is columns[0] or c.distinct_share > 0.9)]
     leads = key is None and bool(may_name) and may_name[0] is columns[0]
     titled = [c for c in _titled(columns, ("title", "label")) if c is columns[0] or not leads]
     surnames = [column for column in columns if _name_part(column) == 2]
-    if found := full or own or itself or [c for c in titled if key or c.distinct_share > 0.5] or surnames:
+    if found := itself or [c for c in titled if key or c.distinct_share > 0.5] or surnames:
         return found[:1]
     plan.has_guessed_names = True
     is_event = not titles.EVENTS.isdisjoint([*plan.kind.split()[-1:], *key_stem[-1:]])

@@ -13,7 +13,7 @@ def _set(words: str) -> frozenset[str]:
 
 
 ID_WORDS = _set("id ids key code no nr num number uuid guid ref pk fk identifier sku isbn ssn uid ean upc vin")
-CODE_TITLES = _set("code sku abbreviation acronym symbol ticker shortname username iata")
+CODE_TITLES = _set("code sku abbreviation acronym symbol ticker shortname username iata icao")
 NAME_WORDS = _set("name title label")
 PEOPLE = _set(
     "person people employee staff user member contact customer student faculty physician doctor nurse teacher "
@@ -129,4 +129,7 @@ def is_node_file(table_name: str) -> bool:
 
 def without_id(title: str) -> str:
     """A link's label: "manager" for manager_id."""
-    return re.sub(r"(?i:[ _.-]+(ids?|key|fk|code|no\.?|number))$|(?<=[a-z])(Id|ID)s?$|^(?i:id|fk)_", "", title) or title
+    return (
+        re.sub(r"(?i:[ _.-]+(ids?|key|fk|code|name|no\.?|number))$|(?<=[a-z])(Id|ID)s?$|^(?i:id|fk)_", "", title)
+        or title
+    )

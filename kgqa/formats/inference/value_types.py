@@ -70,7 +70,8 @@ def guess_type(column: Column) -> ValueType:
     is_prose = column.share(lengths > 60) > 0.2 or words & titles.PROSE
     is_code = titles.is_id(column.words) or "".join(column.words) in titles.CODE_TITLES
     is_address = column.words[-1:] == ("address",) or bool(words & {"street", "address"} and column.share(r"\d") > 0.5)
-    if is_code and len(column.texts) == column.filled:
+    is_code = is_code or (column.filled >= 20 and column.share(r"^[A-Z\d][A-Z\d/_-]+$") == 1)
+    if is_code and len(column.texts) >= 0.95 * column.filled:
         return "text"
     return "text" if is_prose or is_address or column.share(_NOT_TEXT) > 0.5 else "category"
 

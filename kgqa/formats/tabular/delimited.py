@@ -9,9 +9,10 @@ from itertools import islice
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from pyarrow import csv as arrow_csv
 
 from kgqa.errors import KgqaError
-from kgqa.formats.limits import MAX_LINE
+from kgqa.formats.limits import MAX_COLUMNS, MAX_LINE
 from kgqa.formats.tabular.cells import TEXT, integers
 from kgqa.formats.tabular.rows import Row, Rows
 from kgqa.formats.tabular.table import check_shape
@@ -40,6 +41,8 @@ def read_rows(text: str, name: str) -> Rows:
         if separator == " ":
             split = pc.utf8_split_whitespace(pc.utf8_trim_whitespace(lines))
         return Rows.from_lists(split, numbers, separator)
+    if separator in ",;" and f'{separator} "' not in text and (regular := _regular_rows(text, separator)) is not None:
+        return Rows.from_lists(regular, numbers[: len(regular)], separator)
     try:
         return Rows.of(name, _quoted_rows(name, (f"{line}\n" for line in _each(lines)), separator), separator)
     except _RunsOn:
@@ -61,6 +64,28 @@ def split_rows(name: str, lines: Iterable[str], separator: str) -> Iterator[Row]
 
 class _RunsOn(KgqaError):
     """A quotation mark is not where the rules of CSV allow one."""
+
+
+def _regular_rows(text: str, separator: str) -> pa.Array | None:
+    """Parse quickly, with Arrow, if each line is one row and all have the same number of cells."""
+    width = len(next(csv.reader([text[:MAX_LINE].partition("\n")[0]], delimiter=separator), []))
+    if not 1 < width <= MAX_COLUMNS:
+        return None
+    titles = list(map(str, range(width)))
+    try:
+        table = arrow_csv.read_csv(
+            pa.BufferReader(text.encode()),
+            arrow_csv.ReadOptions(column_names=titles, block_size=8 * MAX_LINE),
+            arrow_csv.ParseOptions(delimiter=separator),
+            arrow_csv.ConvertOptions(column_types=dict.fromkeys(titles, TEXT)),
+        )
+    except pa.ArrowInvalid:
+        return None
+    if len(table) != text.count("\n") + (not text.endswith("\n")):
+        return None
+    by_column = pa.concat_arrays([chunk for column in table.columns for chunk in column.chunks])
+    by_row = by_column.take(np.arange(len(by_column)).reshape(width, -1).T.ravel())
+    return pa.LargeListArray.from_arrays(np.arange(0, len(by_row) + 1, width), by_row)
 
 
 def _each(lines: pa.Array) -> Iterator[str]:

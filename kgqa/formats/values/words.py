@@ -8,7 +8,7 @@ from kgqa.formats.tabular.cells import Mask, mask, matches, nulled
 _TRUE = ("true", "yes", "y", "t", "1", "1.0", "✓", "✔", "☑", "x", "checked")
 _FALSE = ("false", "no", "n", "f", "0", "0.0", "✗", "✘", "☐", "unchecked")
 _EMPTY = (
-    *("-", "--", "---", "–", "—", "?", ".", "..", "...", r"\N", "<NA>", "NaT", "nan", "NaN", "NAN", "nil", "undefined"),
+    *("-", "--", "---", "–", "—", "?", ".", "..", "...", r"\N", "<NA>", "NaT", "nan", "NaN", "nil", "undefined"),
     *("n/a", "N/A", "N/a", "n.a.", "N.A.", "null", "NULL", "(null)", "None", "none", "NONE", "(none)", "(blank)"),
     *("#N/A", "#DIV/0!", "#REF!", "#VALUE!", "#NAME?", "#NUM!", "#NULL!", "(empty)", "[]"),
 )
