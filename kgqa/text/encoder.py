@@ -17,19 +17,20 @@ from kgqa.paths import ENCODER_FILES
 from kgqa.progress import bar_for, report
 from kgqa.text.words import OTHER, TOPIC, Masked
 
-_BATCH = 128
+_BATCH, _BATCH_WORDS = 128, 2_000
 NONE = "none"
 SMALL, SMALL_REVISION = "sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
 
 
 def by_length(texts: Sequence[Masked]) -> Iterator[list[int]]:
-    """The places of `texts`, in batches of one length."""
+    """Yield the places of `texts` in batches of one length. Long texts come in smaller batches, to bound memory."""
     groups = defaultdict(list)
     for place, text in enumerate(texts):
         groups[len(text)].append(place)
-    for places in groups.values():
-        for start in range(0, len(places), _BATCH):
-            yield places[start : start + _BATCH]
+    for length, places in groups.items():
+        size = max(1, min(_BATCH, _BATCH_WORDS // max(length, 1)))
+        for start in range(0, len(places), size):
+            yield places[start : start + size]
 
 
 class Encoder(ABC):
@@ -79,6 +80,10 @@ class Pretrained(Encoder):
         self._tokenizer = tokenizer.backend_tokenizer
         self._tokenizer.enable_truncation(self.model.config.max_position_embeddings - 2)
         self._tokenizer.enable_padding(pad_id=tokenizer.pad_token_id)
+
+    def pieces(self, text: str) -> list[int]:
+        """Return the ids of a text's word pieces, without the special ones around them."""
+        return list(self._tokenizer.encode(text, add_special_tokens=False).ids)
 
     def move(self, device: torch.device) -> None:
         self.model.to(device)

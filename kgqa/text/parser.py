@@ -11,7 +11,7 @@ from kgqa.paths import CHECKPOINTS
 from kgqa.text.words import OTHER, TOPIC, Masked
 
 SHIPPED = "shipped"
-_BATCH = 64
+_BATCH_WORDS = 600  # parsed under one hold of the lock, so that long texts keep nobody waiting
 STAND_INS = {TOPIC: "Marlow", OTHER: "Denton"}  # any parser reads these as names
 
 
@@ -34,13 +34,14 @@ class Parser:
     def parse(self, texts: Sequence[Masked]) -> list[Tree]:
         from spacy.tokens import Doc
 
-        trees = []
-        for start in range(0, len(texts), _BATCH):
+        trees, size = [], max(1, _BATCH_WORDS // max(map(len, texts), default=1))
+        for start in range(0, len(texts), size):
             with self._lock, self._nlp.memory_zone():  # which forgets the new words, so memory stays flat
                 docs = [
-                    Doc(self._nlp.vocab, words=[STAND_INS.get(w, w) for w in text]) for text in texts[start:][:_BATCH]
+                    Doc(self._nlp.vocab, words=[STAND_INS.get(w, w) for w in text])
+                    for text in texts[start : start + size]
                 ]
-                for doc in self._nlp.pipe(docs, batch_size=_BATCH):
+                for doc in self._nlp.pipe(docs, batch_size=size):
                     trees.append(Tree(tuple(token.head.i for token in doc), tuple(token.dep_ for token in doc)))
         return trees
 
