@@ -18,8 +18,8 @@ from kgqa.answer.answerer import Answerer
 from kgqa.datasets.catalogue import data_folder
 from kgqa.datasets.metaqa import MetaQA
 from kgqa.evaluation.measure import grade, summarise
-from kgqa.formats.questions import Question
 from kgqa.formats.exports.rdf.names import local_name
+from kgqa.formats.questions import Question
 from kgqa.text.phrasing import labels
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from kgqa.graph.edges import Ints, firsts
 from kgqa.graph.graph import Entity, Graph
 from kgqa.text.phrasing.labels import Meaning
-from kgqa.text.phrasing.samples import are_numbers, meanings_of  # noqa: F401
+from kgqa.text.phrasing.samples import are_numbers
 from kgqa.text.words import label_words
 
 MAX_FOUND = 60

@@ -1,1 +1,0 @@
-from kgqa.text.phrasing.label_phrases import phrasebook  # noqa: F401
