@@ -4,7 +4,6 @@ from typing import Any, Literal, get_args
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from kgqa.formats.write_graphml import NOT_XML
 from kgqa.paths import ASSETS
 from kgqa.text.words import short_label
 from kgqa.unicode import tidy
@@ -22,7 +21,7 @@ _templates = Environment(
 )
 _templates.filters |= {
     "short": short_label,
-    "xml_text": lambda text: NOT_XML.sub("", tidy(text)),
+    "xml_text": lambda text: tidy(text).translate({0xFFFE: None, 0xFFFF: None}),  # XML forbids these, even escaped
     "percent": lambda share: f"{100 * share:.1f}",
     "count": "{:,}".format,
     "pairs": lambda values, label=None: [(value, label and label.format(value)) for value in values],
