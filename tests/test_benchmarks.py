@@ -7,9 +7,9 @@ from safetensors.torch import load_file
 
 import kgqa
 from kgqa.evaluation.measure import grade, summarise
-from kgqa.evaluation.results import read_results
 from kgqa.model.variants import VARIANTS
 from kgqa.paths import CHECKPOINTS, RECIPES
+from kgqa.workspace.results_file import read_results
 
 NAMES = ("metaqa", "metaqa-half", "webqsp")
 

@@ -7,9 +7,9 @@ import torch
 import kgqa
 from kgqa.choice.adapted_encoder import AdaptedEncoder
 from kgqa.cli.main import main
-from kgqa.evaluation.results import read_results
 from kgqa.training.choice import adapter
 from kgqa.workspace.checkpoint import read_weights
+from kgqa.workspace.results_file import read_results
 
 
 def train(exam_folder, out, name="obqa", more=""):
