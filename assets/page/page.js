@@ -48,11 +48,7 @@ createSharing($(".shared"), page);
 createTheme(page);
 createErrorsTab($(".errors-tab"), page);
 createNotes($(".notes"), page);
-if ($(".upload-tab") && typeof createUploadTab === "function") createUploadTab($(".upload-tab"), page);
-else if ($(".upload-tab")) {
-  const watchTraining = createStudio($(".studio"), calls, listWorkspaces);
-  page.on("tab", (tab) => tab === "upload" && watchTraining());
-}
+if ($(".upload-tab")) createUploadTab($(".upload-tab"), page);
 
 function showTab(name) {
   root.dataset.tab = tabButtons.has(name) ? name : "ask";
