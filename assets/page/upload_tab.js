@@ -53,6 +53,7 @@ function createUploadTab(tab, page) {
     readable = Boolean(html);
     find(".preview").innerHTML = html;
     if (columns !== undefined || !Object.keys(tables).length) drawEditor(columns ?? ""); // else it is needed to undo a correction
+    find(".undo-corrections").hidden = !error || !Object.keys(tables).length;
     if (error) errorBox.scrollIntoView({ block: "nearest" });
   });
 
@@ -84,11 +85,22 @@ function createUploadTab(tab, page) {
     await (error ? showError(error) : preview());
   });
 
+  // The corrections of a file's tables go with it.
+  function remove(part, top) {
+    const isFromFile = ({ source }) => part === "graph" && ["/", ",", "\n"].some((after) => `${source}\n`.startsWith(top + after));
+    const gone = [...editor.querySelectorAll("details")].map(({ dataset }) => dataset).filter(isFromFile).map(({ table }) => table);
+    tables = Object.fromEntries(Object.entries(tables).filter(([name]) => !gone.includes(name)));
+    uploads.remove(part, top);
+    preview();
+  }
+
   const loadMapping = (file) => whileBusy(async () => {
     const uploaded = await page.upload(file);
     const { error, mapping } = uploaded.error ? uploaded : await page.call("read_mapping", { keys: [uploaded.key] });
     if (error) return showError(error);
-    tables = mapping.tables ?? {};
+    // A mapping of one table fits a table of any name, so further corrections must go under this one's.
+    const [shown, loaded] = [editor.querySelectorAll("details"), Object.values(mapping.tables ?? {})];
+    tables = shown.length === 1 && loaded.length === 1 ? { [shown[0].dataset.table]: loaded[0] } : (mapping.tables ?? {});
     await preview();
   });
 
@@ -118,7 +130,7 @@ function createUploadTab(tab, page) {
     const { part, top, pick, upload } = target.dataset;
     if (clickCount > 1) return;
     if (pick) elements[pick].click();
-    else if (top) uploads.remove(part, top), preview();
+    else if (top) remove(part, top);
     else actions[upload]?.(target);
   });
   form.addEventListener("submit", () => pending || train());

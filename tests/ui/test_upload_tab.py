@@ -1,58 +1,187 @@
-"""The Your graph tab in Chromium: a graph of ten triples, with the default settings."""
+"""The Your graph tab in Chromium, on one server that is started with --local."""
 
+import os
 import re
+import shutil
+import sqlite3
 import sys
+from contextlib import closing
 
+import pytest
+from openpyxl import Workbook
 from playwright.sync_api import expect
 
+import kgqa
 from tests.zoo import MARKUP
 
-GRAPH = f"""Emma;written_by;Jane Austen
-Persuasion;written_by;Jane Austen
-1984;written_by;George Orwell
-Animal Farm;written_by;George Orwell
-Dracula;written_by;Bram Stoker
-Emma;hasGenre;romance
-Persuasion;hasGenre;romance
-1984;hasGenre;dystopia
-Dracula;hasGenre;horror
-Dracula;setIn;{MARKUP}
-Candide;;Voltaire
-"""
+BOOKS = [
+    ["Title", "Author", "Genre", "Shelf", "Bought", "Place"],
+    ["Emma", "Jane Austen", "romance", "north", "03/04/2021", "Highbury"],
+    ["Persuasion", "Jane Austen", "romance", "south", "05/06/2021", "Bath"],
+    ["Burmese Days", "George Orwell", "satire", "north", "07/08/2022", "Kyauktada"],
+    ["Animal Farm", "George Orwell", "satire", "south", "01/02/2023", "Manor Farm"],
+    ["Dracula", "Bram Stoker", "horror", "north", "02/02/2020", MARKUP],
+]
 
 
-def test_upload_preview_cancel_train_and_ask(browser, launch, data, tmp_path, monkeypatch):
-    monkeypatch.setenv("KGQA_WORKSPACES", str(tmp_path / "mine"))
-    monkeypatch.setenv("KGQA_NOTES", str(tmp_path / "notes"))
-    with launch([sys.executable, "-m", "kgqa", "serve", "--local"], data) as address:
-        page = browser.new_page()
-        page.set_default_timeout(400_000)
-        page.goto(address)
-        page.wait_for_selector("#kgqa[aria-busy=false]")
-        page.click("[data-view=upload]")
-        page.set_input_files("[name=graph]", {"name": "books.csv", "mimeType": "", "buffer": b"one,two\n"})
-        expect(page.locator(".upload > .error")).to_have_text(re.compile("^books.csv, line 1: expected a head"))
-        expect(page.locator("[data-upload=train]")).to_be_disabled()
-        page.set_input_files("[name=graph]", {"name": "books.csv", "mimeType": "", "buffer": GRAPH.encode()})
-        for text in ("10 triples", "books.csv, line 11", "its relation is missing", MARKUP):
-            expect(page.locator(".preview")).to_contain_text(text)
+@pytest.fixture(scope="module")
+def workspaces(tmp_path_factory):
+    return tmp_path_factory.mktemp("workspaces")
 
-        page.click("[data-upload=train]")
-        page.wait_for_selector(".running li")
-        page.click("[data-upload=cancel]")
-        expect(page.locator(".outcome")).to_contain_text("Cancelled")
-        assert not (tmp_path / "mine" / "books").exists()
 
-        page.click("[data-upload=train]")
-        page.click(".outcome .primary, .upload > .error:visible")
-        page.wait_for_selector("nav [data-workspace=books][aria-pressed=true]")
-        for question, answer in {"Who wrote 1984?": "George Orwell", "Where is Dracula set?": MARKUP}.items():
-            page.fill("#question", question)
-            page.press("#question", "Enter")
-            expect(page.locator(".answers")).to_have_text(answer)
-        assert page.evaluate("window.ran ?? document.querySelector('#injected')") is None
+@pytest.fixture(scope="module")
+def local_address(launch, workspaces, tmp_path_factory):
+    folders = {
+        "KGQA_WORKSPACES": workspaces,
+        **{f"KGQA_{name}": tmp_path_factory.mktemp(name) for name in ("NOTES", "DATA")},
+    }
+    env = os.environ | {name: str(folder) for name, folder in folders.items()}
+    with launch([sys.executable, "-m", "kgqa", "serve", "--local"], folders["KGQA_DATA"], env=env) as address:
+        yield address
 
-        page.click("[data-view=upload]")
-        page.click("[data-upload=train]")
-        expect(page.locator(".upload > .error")).to_contain_text("You have a workspace called books")
-        page.close()
+
+@pytest.fixture
+def tab(browser, local_address):
+    page, errors = browser.new_page(), []
+    page.set_default_timeout(400_000)
+    page.on("pageerror", lambda error: errors.append(error))
+    page.goto(local_address)
+    page.wait_for_selector("#kgqa[aria-busy=false]")
+    page.click("[data-view=upload]")
+    yield page
+    assert page.evaluate("window.ran ?? document.querySelector('#injected')") is None
+    page.close()
+    assert errors == []
+
+
+@pytest.fixture
+def books(tmp_path):
+    book = Workbook()
+    book.active.title = "Books"
+    for row in BOOKS:
+        book.active.append(row)
+    book.save(tmp_path / "books.xlsx")
+    return tmp_path / "books.xlsx"
+
+
+def settle(tab):
+    tab.wait_for_selector(".upload[aria-busy=false]")
+
+
+def upload(tab, files, control="graph"):
+    if isinstance(files, dict):
+        files = [{"name": name, "mimeType": "", "buffer": text.encode()} for name, text in files.items()]
+    tab.set_input_files(f".upload [name={control}]", files)
+    settle(tab)
+
+
+def control(tab, setting, column):
+    return tab.get_by_label(f"{setting} of {column}", exact=True)
+
+
+def test_an_edge_list_and_its_messages_in_the_words_of_the_page(tab):
+    upload(tab, {"a & b.csv": "1,2,3,4,5\n6,7,8,9,10\n"})
+    tab.fill("[name=columns]", "one")
+    tab.press("[name=columns]", "Tab")
+    expect(tab.locator(".upload > .error")).to_have_text(re.compile("^The Columns box takes"))
+    expect(tab.locator("[data-upload=train]")).to_be_disabled()
+    tab.click("[data-files=graph] .chip")
+    upload(
+        tab, {"a & b.csv": f"head;relation;tail\nEmma;author;Jane Austen\nDracula;set in;{MARKUP}\nCandide;;Voltaire\n"}
+    )
+    for text in ("2 triples", "a & b.csv, line 4", "relation is missing", MARKUP):
+        expect(tab.locator(".preview")).to_contain_text(text)
+    assert "kgqa-" not in tab.inner_text(".upload")
+
+
+def test_corrections_survive_a_reload_and_are_saved_for_the_command_line(tab, books, tmp_path):
+    upload(tab, books)
+    expect(tab.locator(".remark")).to_contain_text('Select "day first" or "month first" under “Tables and columns”')
+    control(tab, "format", "Bought").select_option("day first")
+    settle(tab)
+    control(tab, "role", "Shelf").select_option("left out")
+    settle(tab)
+    control(tab, "type", "Genre").select_option("text")
+    settle(tab)
+    control(tab, "label", "Place").fill("set in")
+    control(tab, "label", "Place").press("Enter")
+    expect(tab.locator(".schema")).to_contain_text("set in")
+    expect(control(tab, "label", "Place")).to_be_focused()
+
+    tab.reload()
+    tab.wait_for_selector(".column-editor .corrected")
+    expect(tab.locator(".schema")).not_to_contain_text("Shelf")
+    with tab.expect_download() as download:
+        tab.click("text=Save the mapping")
+    download.value.save_as(mapping := tmp_path / "mapping.toml")
+    assert {fact[1:] for fact in kgqa.inspect(books, mapping=mapping).triples() if fact[0] == "Emma"} == {
+        *{("Author", "Jane Austen"), ("Genre", "romance"), ("Bought", "2021-04-03"), ("set in", "Highbury")}
+    }
+
+    tab.click("text=Undo all corrections")
+    expect(tab.locator(".schema")).to_contain_text("Shelf")
+    upload(tab, mapping, "mapping")
+    expect(control(tab, "role", "Shelf")).to_have_value("left out")
+
+
+def test_a_folder_with_a_database_in_it(tab, tmp_path):
+    (folder := tmp_path / "shop" / "inner").mkdir(parents=True)
+    (folder.parent / "logo.png").write_bytes(b"\x89PNG\0")
+    with closing(sqlite3.connect(folder / "shop.sqlite")) as database:
+        database.executescript("""
+            CREATE TABLE makers (id INTEGER PRIMARY KEY, name); INSERT INTO makers VALUES (1, 'Quill Mill');
+            CREATE TABLE products (id INTEGER PRIMARY KEY, name, maker_id REFERENCES makers (id));
+            INSERT INTO products VALUES (1, 'Ink', 1), (2, 'Paper', 1);""")
+    upload(tab, folder.parent, "folder")
+    expect(tab.locator("[data-files=graph]")).to_have_text("shop (2 files) ×")
+    expect(tab.locator(".upload [name=name]")).to_have_value("shop")
+    expect(tab.locator(".schema .arrow")).to_have_count(1)
+    expect(tab.locator(".preview")).to_contain_text("not read: shop/logo.png")
+
+
+def test_train_cancel_ask_replace_rename_and_delete(tab, books, workspaces):
+    upload(tab, books)
+    tab.dblclick("[data-upload=train]")
+    tab.wait_for_selector(".running li")
+    expect(tab.locator(".upload > .error")).to_be_hidden()
+    tab.route("**/call/training", lambda route: route.abort())
+    expect(tab.locator(".running .offline")).to_be_visible(timeout=60_000)
+    tab.unroute("**/call/training")
+    expect(tab.locator(".running .offline")).to_be_hidden(timeout=60_000)
+    tab.click("[data-upload=cancel]")
+    tab.wait_for_selector(".outcome:has-text('Cancelled')")
+    assert list(workspaces.iterdir()) == []
+
+    control(tab, "label", "Place").fill("setting")
+    control(tab, "label", "Place").press("Enter")
+    settle(tab)
+    tab.click("[data-upload=train]")
+    tab.wait_for_selector(".running li")
+    tab.goto(tab.url.partition("?")[0])  # a reload, with another tab on show
+    tab.wait_for_selector("nav [data-workspace=books], .outcome .error", state="attached")
+    tab.click("nav [data-workspace=books]", timeout=5_000)
+    tab.fill("#question", "What is the setting of Dracula?")
+    tab.press("#question", "Enter")
+    expect(tab.locator(".answers")).to_have_text(MARKUP, timeout=120_000)
+
+    tab.click("[data-view=upload]")
+    tab.click("[data-upload=train]")
+    expect(tab.locator("[data-upload=replace]")).to_have_text("replace books")
+    upload(tab, {"more.csv": "head,relation,tail\nEmma,editor,Oda Fenn\n"})
+    expect(tab.locator("[data-upload=replace]")).to_be_hidden()
+
+    tab.get_by_label("Rename books").click()
+    tab.fill("[name=new_name]", "atlas")
+    tab.press("[name=new_name]", "Enter")
+    expect(tab.locator(".my-workspaces .error")).to_contain_text("Another workspace is called atlas")
+    tab.fill("[name=new_name]", "my shelf")
+    tab.press("[name=new_name]", "Enter")
+    tab.wait_for_selector("nav [data-workspace='my shelf']")
+    assert [folder.name for folder in workspaces.iterdir()] == ["my shelf"]
+
+    shutil.copy(books, workspaces / "my shelf")
+    tab.get_by_label("Delete my shelf").click()
+    tab.click("[data-delete]")
+    tab.wait_for_selector(".my-workspaces :has-text('Files that kgqa did not write are still in')")
+    expect(tab.locator("nav [data-workspace='my shelf']")).to_have_count(0)
+    assert [file.name for file in (workspaces / "my shelf").iterdir()] == ["books.xlsx"]

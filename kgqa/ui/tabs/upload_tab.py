@@ -16,6 +16,7 @@ from pydantic import BaseModel, Field
 
 from kgqa.errors import KgqaError
 from kgqa.evaluation.analysis.notes import Notes
+from kgqa.formats.inspection import ReadingError
 from kgqa.formats.limits import MAX_BYTES
 from kgqa.formats.mapping import Mapping
 from kgqa.formats.question_files import read_questions
@@ -33,8 +34,11 @@ _MAX_BODY_BYTES = 5_000_000  # a mapping travels in the body
 _PAGE_WORDS = (
     (r"\bwith --columns HEAD,RELATION,TAIL", "in the Columns box"),
     (r"--columns ([\w,]+\d)", r"\1 in the Columns box"),
+    (r"^--columns\b", "The Columns box"),
     (r"(?<![\w-])--columns\b", "the Columns box"),
-    (r"(in |with )?a mapping( file)? \(--mapping\)|(with )?--mapping\b", "under “Tables and columns”"),
+    (r'([Ss])et format = ("[\w ]+"(?: or "[\w ]+")?) in a mapping', r"\1elect \2 under “Tables and columns”"),
+    (r"(?<!give it a role )\bin (a|the) mapping\b(, as to = \"TABLE\")?", "under “Tables and columns”"),
+    (r"\b([Gg])ive (--out another folder|another --out)", r"\1ive the workspace another name"),
     (r"`kgqa inspect`", "the download"),
 )
 """The readers' messages name options of the command line. These are the page's controls for the same."""
@@ -121,7 +125,11 @@ class UploadTab:
         if request.download == "mapping":
             return {"file": "mapping.toml", "content": mapping.to_toml()}
         with self.files.staged(request.graph) as paths:
-            found = inspect(paths, request.columns, mapping)
+            try:
+                found = inspect(paths, request.columns, mapping)
+            except ReadingError as error:
+                editor = self.files.without_folders(columns_html(error.tables, error.mapping, mapping))
+                return {"error": self._reworded(str(error)), "columns": editor}
         if request.download:
             return {"file": "inspection.txt", "content": self.files.without_folders(f"{found}\n")}
         with self.files.staged([request.questions] if request.questions else []) as paths:

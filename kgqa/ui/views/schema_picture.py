@@ -1,6 +1,7 @@
 """The layout of a graph's schema as a diagram: a box for each kind, with a line in it for each link and value."""
 
 from collections import Counter, defaultdict
+from collections.abc import Set
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -60,14 +61,22 @@ class Picture:
         return max((box.y + box.height for box in self.boxes), default=0) + _MARGIN
 
 
-def schema_picture(schema: Schema) -> Picture:
-    """Lay out the kinds that have the most edges, in columns, so that links run from left to right where they can."""
+def schema_picture(schema: Schema, table_kinds: Set[str]) -> Picture:
+    """Lay out the kinds that have the most edges, in columns, so that links run from left to right where they can.
+
+    `table_kinds` have tables of their own, and so are never taken for mere categories.
+    """
     lines: dict[str, list[Line]] = defaultdict(list)
     edges: Counter[str] = Counter()
-    for link in sorted(schema.links, key=lambda link: -link.edges):
-        lines[link.head].append(Line(link.relation, link.tail, True))
-        edges.update({link.head: link.edges})
-        edges.update({link.tail: link.edges})
+    categories = _categories(schema) - table_kinds
+    for link in sorted(schema.links, key=lambda link: (link.tail in categories, -link.edges)):
+        line = Line(link.relation, link.tail, True)
+        if link.tail in categories:
+            line = Line(link.relation, "category", False)
+        else:
+            edges[link.tail] += link.edges
+        edges[link.head] += link.edges
+        lines[link.head] += [line] * (line not in lines[link.head])
     for value in sorted(schema.attributes, key=lambda value: -value.edges):
         lines[value.kind].append(Line(value.relation, value.type, False))
         edges[value.kind] += value.edges
@@ -83,6 +92,12 @@ def schema_picture(schema: Schema) -> Picture:
         if line.is_link and line.target in boxes
     ]
     return Picture(list(boxes.values()), len(edges) - len(boxes), arrows)
+
+
+def _categories(schema: Schema) -> set[str]:
+    """Return the kinds that are only the cells of a column, such as departments. They get a line, and no box."""
+    described = {link.head for link in schema.links} | {value.kind for value in schema.attributes}
+    return {link.tail for link in schema.links if link.tail == link.relation.lower()} - described
 
 
 def _place(boxes: dict[str, Box]) -> None:

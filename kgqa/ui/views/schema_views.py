@@ -59,7 +59,7 @@ def preview_html(found: Inspection, questions: int, reword: Callable[[str], str]
         reword=reword,
         questions=questions,
         listed=LISTED,
-        picture=schema_picture.schema_picture(found.schema),
+        picture=schema_picture.schema_picture(found.schema, {table.kind for table in found.tables if table.kind}),
         box_width=schema_picture.BOX_WIDTH,
         title_height=schema_picture.TITLE_HEIGHT,
         line_height=schema_picture.LINE_HEIGHT,
@@ -68,14 +68,11 @@ def preview_html(found: Inspection, questions: int, reword: Callable[[str], str]
 
 def columns_html(tables: Sequence[TableSummary], current: Mapping, given: Mapping) -> str:
     """Render the editor. `current` has every setting in force, and `given` the user's corrections among them."""
-    corrections = given.tables
-    if len(tables) == len(corrections) == 1:  # a mapping of one table fits a table of any name
-        corrections = {tables[0].name: next(iter(corrections.values()))}
     things = {name: table for name, table in current.tables.items() if table.role == "things"}
     return render(
         "upload_columns",
-        tables=[EditedTable(t, current.tables[t.name], corrections.get(t.name, TableMapping())) for t in tables],
-        corrected=bool(corrections),
+        tables=[EditedTable(t, current.tables[t.name], given.tables.get(t.name, TableMapping())) for t in tables],
+        corrected=bool(given.tables),
         table_roles=get_args(TableRole),
         column_roles=COLUMN_ROLES,
         value_types=get_args(ValueType),
