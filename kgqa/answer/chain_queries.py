@@ -1,17 +1,18 @@
 """The chains that a question asks for, written as a query, and how far the answers are that query's rows."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache, reduce
 from itertools import product
 
 import numpy as np
 
+from kgqa.answer.coverage.check import Kinds
 from kgqa.answer.deciding import EntityPrediction
 from kgqa.answer.edited_graph import EditedGraph
 from kgqa.answer.explanation import QueryPart, Reading, ShownQuery, Table
 from kgqa.answer.hop_prediction import HopPrediction
-from kgqa.graph.edges import Ints
+from kgqa.graph.edges import Edges, Ints
 from kgqa.graph.graph import Chain, FindEdges, Graph
 from kgqa.query.chains import TopicChain, query_of_chains
 from kgqa.query.english import column_titles, describe
@@ -79,8 +80,20 @@ class QueryWriter:
     def _describe(self, chains: Chains) -> str:
         return describe(query_of_chains(self._graph, chains), self._graph).text
 
-    def _follow(self, topics: Sequence[int], chains: Sequence[Chain], find: FindEdges | None = None) -> Ints:
-        ends = (self._graph.follow(topic, chain, find) for topic, chain in zip(topics, chains, strict=True))
+    def _follow(self, prediction: EntityPrediction, chains: Sequence[Chain], find: FindEdges) -> Ints:
+        """The query's rows over the edges that `find` gives."""
+        graph, ends = self._graph, []
+        for topic, chain, _, _, kinds in _with_words(prediction, chains):
+            allowed = iter(kinds)  # `follow` looks for edges once for each hop
+
+            def of_kinds(nodes: Ints, steps: Ints, allowed: Iterator[Kinds | None] = allowed) -> tuple[Ints, Edges]:
+                origin, edges = find(nodes, steps)
+                if len(named := next(allowed, None) or ()) != 1:
+                    return origin, edges
+                kept = graph.kind_of[edges.end] == named[0]
+                return origin[kept], edges[kept]
+
+            ends.append(graph.follow(topic, chain, of_kinds))
         return reduce(np.intersect1d, ends)
 
     def _rival_chains(self, topic: int, hops: HopPrediction) -> list[tuple[float, Chain]]:
@@ -102,8 +115,11 @@ class QueryWriter:
 
     def _caveat(self, prediction: EntityPrediction, chains: Sequence[Chain], edited_graph: EditedGraph) -> str:
         """Say how the answers differ from the query's rows on the stated facts. It holds none of the user's text."""
-        topics, switches = prediction.scored.linked.topics, prediction.switches
-        given, rows = set(prediction.answer_nodes.tolist()), set(self._follow(topics, chains).tolist())
+        switches = prediction.switches
+        given, rows = (
+            set(prediction.answer_nodes.tolist()),
+            set(self._follow(prediction, chains, self._graph.edges.find).tolist()),
+        )
         extra, missing = given - rows, rows - given
         if not switches.graph:
             if not extra and not missing:
@@ -115,7 +131,7 @@ class QueryWriter:
         if not extra and not missing:
             return ""
         evidence = prediction.scored.evidence
-        on_chain = set(self._follow(topics, chains, edited_graph.find).tolist())
+        on_chain = set(self._follow(prediction, chains, edited_graph.find).tolist())
         reached = set(evidence.entities[evidence.graph > 0].tolist())
         left_out = "the choices" if prediction.asked.choices.names else "a low score"
         beyond = (
@@ -136,9 +152,13 @@ def _with_words(prediction: EntityPrediction, chains: Sequence[Chain]) -> Chains
     """Give each topic its token, and each hop the tokens that it attended to if the graph stage was used."""
     linked, written = prediction.scored.linked, []
     places = linked.linking.places
-    for topic, place, chain, output in zip(linked.topics, places, chains, prediction.scored.outputs, strict=True):
+    kinds = prediction.scored.coverage.kinds or [()] * len(chains)
+    for topic, place, chain, output, allowed in zip(
+        linked.topics, places, chains, prediction.scored.outputs, kinds, strict=True
+    ):
         by_hop = output.hops.words[: len(chain)].tolist() if output.hops and prediction.switches.graph else []
-        written.append(TopicChain(topic, chain, (place,), tuple(_main_words(weights, places) for weights in by_hop)))
+        by_step = tuple(_main_words(weights, places) for weights in by_hop)
+        written.append(TopicChain(topic, chain, (place,), by_step, allowed if any(allowed) else ()))
     return tuple(written)
 
 

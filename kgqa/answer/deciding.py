@@ -6,14 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from kgqa.answer.calibration import confidence
-from kgqa.answer.declining import doubt, mislinked
+from kgqa.answer.declining import mislinked, reason_to_decline, unused_words
 from kgqa.answer.explanation import Leaders
 from kgqa.answer.prediction import Prediction, QuestionInput
 from kgqa.answer.ranking import Ranking, embedding_scores, rank, rescore
 from kgqa.answer.scoring import Scored
 from kgqa.answer.switches import Switches
 from kgqa.graph.edges import Ints
-from kgqa.graph.graph import Chain, Graph
+from kgqa.graph.graph import Graph
 from kgqa.workspace.checkpoint import Settings
 
 NO_TOPIC = "Nothing in the question names an entity of this graph."
@@ -30,11 +30,6 @@ class EntityPrediction(Prediction):
     def answer_nodes(self) -> Ints:
         """The answers as nodes of the graph."""
         return self.scored.evidence.entities[self.ranking.order[: len(self.answers)]]
-
-    @property
-    def walked_chains(self) -> tuple[Chain, ...]:
-        """The likeliest chain that was walked from each topic. There is none without the graph stage."""
-        return tuple(output.hops.chain for output in self.scored.outputs if output.hops and self.switches.graph)
 
     def as_candidates(self, names: Iterable[str]) -> set[str]:
         return set(names)  # two entities may differ only in case
@@ -55,13 +50,23 @@ class EntityPrediction(Prediction):
         return [self.candidates[position] for position in self.ranking.order.argsort()[leaders].tolist()]
 
 
+def _of_kinds_asked(graph: Graph, scored: Scored, ranking: Ranking) -> Ranking:
+    """End the answers before the first of a kind that the question did not ask for."""
+    for kinds in filter(None, (by_hop[-1] for by_hop in scored.coverage.kinds)):
+        fitting = np.isin(graph.kind_of[scored.evidence.entities[ranking.order[: ranking.num_answers]]], kinds)
+        ranking = ranking._replace(num_answers=ranking.num_answers if fitting.all() else max(1, int(fitting.argmin())))
+    return ranking
+
+
 def decide(graph: Graph, asked: QuestionInput, scored: Scored, switches: Switches, settings: Settings) -> Prediction:
     """Rank the candidates, decide whether to answer, and calibrate the confidence."""
     if mislinked(scored, settings):
         return Prediction(asked, switches, "no_entity", NO_TOPIC)
     evidence, names = scored.evidence, graph.names
-    ranking = rank(evidence, switches, settings)
-    reason = doubt(graph, scored, ranking, settings)
+    ranking = _of_kinds_asked(graph, scored, rank(evidence, switches, settings))
+    unused = () if scored.linked.linking.foreign else unused_words(scored, ranking.num_answers)
+    chance = 0.0 if unused else confidence(scored, ranking, switches, settings)
+    reason = reason_to_decline(graph, scored, ranking, settings, chance)
     candidates = [names[entity] for entity in evidence.entities[ranking.order].tolist()]
     rescored_leader = embedding_scores(evidence, switches).argmax()
     return EntityPrediction(
@@ -69,7 +74,7 @@ def decide(graph: Graph, asked: QuestionInput, scored: Scored, switches: Switche
         switches,
         "unsure" if reason else "answered",
         reason,
-        confidence(scored, ranking, switches, settings),
+        chance,
         candidates,
         () if reason else tuple(candidates[: ranking.num_answers]),
         Leaders(
@@ -77,6 +82,7 @@ def decide(graph: Graph, asked: QuestionInput, scored: Scored, switches: Switche
             names[evidence.entities[rescored_leader]] if switches.backward else None,
             candidates[0] if switches.graph else None,
         ),
+        unused,
         scored=scored,
         ranking=ranking,
     )

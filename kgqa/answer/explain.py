@@ -17,7 +17,9 @@ from kgqa.answer.explanation import (
     Ranks,
     Token,
     Topic,
+    Typo,
 )
+from kgqa.answer.namesakes import describe_namesake
 from kgqa.answer.ranking import embedding_scores
 from kgqa.answer.walk import Layer, connect, heaviest_paths
 from kgqa.graph.edges import SOURCES, Ints, Source
@@ -29,6 +31,7 @@ PATHS_LISTED = 8  # for each candidate and topic
 NAMES_PER_FACT = 5
 MAX_FACTS = 20
 MAX_ALTERNATIVES = 8
+CORRECTED = "The model's likeliest reading did not fit the question's words, so the one that does was taken."
 
 
 def edge_along(
@@ -85,6 +88,9 @@ class Explainer:
             prediction.leaders,
             self._tokens(),
             sum(float(walk.scores.sum()) for walk in scored.walks) if self._switches.graph else None,
+            notes=(CORRECTED,) * (scored.corrected and self._switches.graph and bool(prediction.answers)),
+            unused_words=prediction.unused_words,
+            typos=self._typos(),
             answer_names=prediction.answers,
         )
 
@@ -142,7 +148,21 @@ class Explainer:
         by_hop = hops.words[: len(hops.chain)] if hops else np.zeros((0, len(output.words)))
         weights = by_hop.mean(0) if hops else output.words
         by_word = map(tuple, by_hop.T.tolist())
-        return tuple(map(Token, scored.linked.linking.words, *output.tree, weights.tolist(), by_word))
+        words = scored.linked.linking.words
+        unused = (
+            place in scored.coverage.unused and bool(self._prediction.unused_words) for place in range(len(words))
+        )
+        return tuple(map(Token, words, *output.tree, weights.tolist(), by_word, unused))
+
+    def _typos(self) -> tuple[Typo, ...]:
+        linked = self._scored.linked
+        linking = linked.linking
+        in_names = (
+            (linking.words[place], self._graph.texts[topic])
+            for mention, place, topic in zip(linking.mentions, linking.places, linked.topics, strict=True)
+            if mention.misspelled
+        )
+        return tuple(Typo(*pair) for pair in (*in_names, *linking.typos))
 
     def _topic(self, place: int) -> Topic:
         scored = self._scored
@@ -160,11 +180,12 @@ class Explainer:
             graph.kinds[graph.kind_of[topic]],
             linking.places[place],
             tuple(
-                Alternative(graph.names[other], graph.kinds[graph.kind_of[other]])
+                Alternative(graph.names[other], graph.kinds[graph.kind_of[other]], describe_namesake(graph, other))
                 for other in others[:MAX_ALTERNATIVES]
             ),
             tuple(chain),
             self._facts(topic) if self._prediction.status == "unsure" else (),
+            description=describe_namesake(graph, topic) if others else "",
         )
 
     def _facts(self, topic: int) -> tuple[Fact, ...]:

@@ -78,6 +78,7 @@ def restrict_to_choices(
         [*entity_of, *(choice for choice in offered if choice not in entity_of)],
         tuple(choice for choice, entity in entity_of.items() if entity in restricted.answers),
         Leaders(*(_choice_of(entity, entity_of) for entity in vars(restricted.leaders).values())),
+        restricted.unused_words,
         unrestricted=unrestricted,
         restricted=restricted,
         entity_of=entity_of,

@@ -44,7 +44,7 @@ class GraphWorkspace(Answerer):
     ) -> None:
         """`question_words` are the words of the training questions, the most frequent first."""
         super().__init__(folder, manifest, graph, graph_traits(manifest))
-        self._question_words = question_words
+        self._question_words, self._graph_words = question_words, frozenset[str]()
 
     @staticmethod
     def of(graph: Graph, name: str) -> "GraphWorkspace":
@@ -70,7 +70,7 @@ class GraphWorkspace(Answerer):
     @cached_property
     def linker(self) -> Linker:
         english = load_encoder(self.manifest.encoder, self.manifest.encoder_revision).vocabulary
-        return Linker(self.graph, self._question_words, english)
+        return Linker(self.graph, self._question_words, english, self._graph_words)
 
     def named(self, name: str) -> list[int]:
         return [match.entity for match in self.linker.names.required(name)]

@@ -24,6 +24,7 @@ class HopPrediction:
     weight: float  # what one stated path along that chain carries
     first: Floats  # [steps], the first hop's fit before small values are dropped
     presence: float = 1.0  # below 1 when the topic has hardly any of the steps that the question asks for
+    kinds: tuple[tuple[int, ...] | None, ...] = ()  # for each hop, the only kinds that it may end at, if any is named
 
     @classmethod
     def of(cls, words: Floats, fit: Floats, stop: Floats, gate: float) -> "HopPrediction":
@@ -40,7 +41,14 @@ class HopPrediction:
         has[topic_steps] = True
         first = np.where(has, self.first, absent * self.first)
         hops = HopPrediction.of(self.words, np.vstack([first / first.sum(), self.fit[1:]]), self.stop, self.gate)
-        return replace(hops, presence=min(1.0, float(self.first[has].sum()) / ENOUGH_FIT))
+        return replace(hops, first=self.first, presence=min(1.0, float(self.first[has].sum()) / ENOUGH_FIT))
+
+    def along(self, chain: Chain) -> "HopPrediction":
+        """Take this chain, and no other."""
+        return replace(self, chain=chain).forcing(dict(enumerate(chain)))
+
+    def restricted(self, kinds: tuple[tuple[int, ...] | None, ...]) -> "HopPrediction":
+        return replace(self, kinds=kinds) if any(kinds) else self
 
     def forcing(self, steps: Mapping[int, int]) -> "HopPrediction":
         """Make these hops take only these steps. The chain keeps its length, or grows to reach them."""

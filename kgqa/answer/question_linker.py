@@ -7,7 +7,7 @@ from kgqa.answer.deciding import NO_TOPIC
 from kgqa.answer.network_outputs import NetworkRunner
 from kgqa.answer.options import MAX_QUESTION, normalised_length
 from kgqa.answer.prediction import QuestionInput, unreadable
-from kgqa.answer.topics import Subject, TopicChooser, is_open
+from kgqa.answer.topics import LinkedQuestion, TopicChooser, is_open
 from kgqa.errors import KgqaError
 from kgqa.graph.graph import Graph
 from kgqa.text.linker import MAX_TOPICS, Linker, Linking
@@ -23,13 +23,15 @@ class QuestionLinker:
         self._linker, self._runner, self._chooser = linker, runner, TopicChooser(graph)
         self._cached_linkings = lru_cache(cached)(self._find_linkings)
 
-    def link(self, questions: Sequence[QuestionInput], topics: tuple[str, ...]) -> list[Subject | None]:
+    def link(self, questions: Sequence[QuestionInput], topics: tuple[str, ...]) -> list[LinkedQuestion | None]:
         """Settle each question's topics, and leave out its omitted words. One that has no topic gives None.
 
         The variant `full` settles an ambiguous name for every variant, so that a toggle never changes the topic.
         """
         options = [self._linkings(asked.question, topics) for asked in questions]
-        ambiguous = (masked for linkings in options if is_open(linkings) for masked in self._chooser.prompts(linkings))
+        ambiguous = (
+            masked for linkings in options if is_open(linkings) for masked in self._chooser.masked_questions(linkings)
+        )
         outputs = self._runner.run(ambiguous, "full")
         chosen = (self._chooser.choose(linkings, outputs) if linkings else None for linkings in options)
         return [

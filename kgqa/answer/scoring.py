@@ -9,29 +9,36 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from kgqa.answer.coverage.check import Coverage
+from kgqa.answer.coverage.review import Review, WordReviewer
 from kgqa.answer.edited_graph import EditedGraph, forced_steps
 from kgqa.answer.network_outputs import MaskedQuestion, NetworkOutput
 from kgqa.answer.ranking import Evidence, gather
 from kgqa.answer.switches import Switches
-from kgqa.answer.topics import Subject
+from kgqa.answer.topics import LinkedQuestion
 from kgqa.answer.trained_model import TrainedModel
 from kgqa.answer.walk import Walk, walk
 from kgqa.graph.edges import Floats, Ints
-from kgqa.graph.graph import Graph
+from kgqa.graph.graph import Chain, Graph
 
 BATCH = 128  # questions that are scored at once
+
+Outputs = Mapping[MaskedQuestion, NetworkOutput]
 
 
 @dataclass(frozen=True)
 class Scored:
     """A question with all its scores, before its candidates are ranked."""
 
-    linked: Subject
+    linked: LinkedQuestion
     outputs: Sequence[NetworkOutput]  # one for each topic
     walks: Sequence[Walk]  # one for each topic, or none without the graph stage
     forward: Floats  # the forward score of every entity
     evidence: Evidence
     gather: Callable[[Ints], Evidence]  # gives the evidence for another shortlist
+    coverage: Coverage  # how the chains account for the question's words
+    chains: tuple[Chain, ...]  # those that were checked, one for each topic; none if no variant predicts hops
+    corrected: bool  # whether they replace likelier ones that left words unused
 
     def among(self, entities: Ints) -> "Scored":
         """Return the same scores with these entities as the only candidates."""
@@ -44,23 +51,48 @@ class Scorer:
     model: TrainedModel
     edited_graph: EditedGraph
     absent_step: float  # as in Settings
+    reviewer: WordReviewer
 
-    def score(self, questions: Sequence[Subject], outputs: Mapping[MaskedQuestion, NetworkOutput]) -> Iterator[Scored]:
-        """Score the questions in order. With several topics, the embedding scores are the mean of the topics'."""
+    def score(self, questions: Sequence[LinkedQuestion], outputs: Outputs, with_hops: Outputs) -> Iterator[Scored]:
+        """Score the questions in order. With several topics, the embedding scores are the mean of the topics'.
+
+        `with_hops` are the outputs whose chains are checked: the variant's own or, if it has no hop head, `full`'s.
+        """
         for start in range(0, len(questions), BATCH):
             batch = questions[start : start + BATCH]
-            yield from self._score_batch(batch, [outputs[masked] for linked in batch for masked in linked.prompts])
+            reviews = [self._review(linked, with_hops) for linked in batch]
+            yield from self._score_batch(
+                batch, [outputs[m] for linked in batch for m in linked.masked_questions], reviews
+            )
 
-    def _score_batch(self, questions: Sequence[Subject], outputs: Sequence[NetworkOutput]) -> Iterator[Scored]:
+    def _review(self, linked: LinkedQuestion, outputs: Outputs) -> Review:
+        """Check the words against the chains that will be walked. A hop that the user forced needs no word."""
+        predictions = [hops for masked in linked.masked_questions if (hops := outputs[masked].hops)]
+        if not predictions:
+            return Review(Coverage(), ())
+        if self.absent_step < 1:
+            present = (self.edited_graph.leaving(np.array([topic])).step for topic in linked.topics)
+            predictions = [
+                hops.preferring(steps, self.absent_step) for hops, steps in zip(predictions, present, strict=True)
+            ]
+        review = self.reviewer.review(linked, predictions, may_correct=True)
+        if not (self.switches.graph and self.switches.forced):
+            return review
+        steps = forced_steps(self.edited_graph.graph, self.switches)
+        forced = self.reviewer.review(linked, [hops.forcing(steps) for hops in review.predictions], may_correct=False)
+        unused = tuple(place for place in review.coverage.unused if place in forced.coverage.unused)
+        return forced._replace(coverage=Coverage(unused, True, forced.coverage.kinds))
+
+    def _score_batch(
+        self, questions: Sequence[LinkedQuestion], outputs: Sequence[NetworkOutput], reviews: Sequence[Review]
+    ) -> Iterator[Scored]:
         switches, table = self.switches, self.model.tables["entities"].numpy()
         topics = np.array([topic for linked in questions for topic in linked.topics])
         bounds = [0, *accumulate(len(linked.topics) for linked in questions)]
         forward, shortlists, backward = self._embedding_scores(topics, outputs, bounds)
-        if switches.graph and self.absent_step < 1:
-            outputs = list(map(self._prefer_present_steps, topics.tolist(), outputs))
-        if switches.graph and switches.forced:
-            outputs = [with_forced(output, self.edited_graph.graph, switches) for output in outputs]
-        predictions = [output.hops for output in outputs if output.hops and switches.graph]
+        predictions = [hops for review in reviews for hops in review.predictions if switches.graph]
+        if predictions:
+            outputs = [replace(output, hops=hops) for output, hops in zip(outputs, predictions, strict=True)]
         walks = walk(self.edited_graph, topics, predictions) if predictions else iter(())
         for row, (low, high) in enumerate(pairwise(bounds)):
             by_topic = outputs[low:high]
@@ -75,7 +107,19 @@ class Scorer:
                 self.edited_graph.graph.prominence,
                 certainty,
             )
-            yield Scored(questions[row], by_topic, topic_walks, forward[row], among(shortlists[row]), among)
+            coverage, checked, corrected = reviews[row]
+            chains = tuple(hops.chain for hops in checked)
+            yield Scored(
+                questions[row],
+                by_topic,
+                topic_walks,
+                forward[row],
+                among(shortlists[row]),
+                among,
+                coverage,
+                chains,
+                corrected,
+            )
 
     @torch.inference_mode()
     def _embedding_scores(
@@ -97,10 +141,6 @@ class Scorer:
         scores[question, topics] = of_topics
         queries = [output.backward for output in outputs if output.backward is not None and switches.backward]
         return scores, list(map(np.extract, np.isfinite(best), places)), probes(queries, True) if queries else None
-
-    def _prefer_present_steps(self, topic: int, output: NetworkOutput) -> NetworkOutput:
-        steps = self.edited_graph.leaving(np.array([topic])).step
-        return replace(output, hops=output.hops and output.hops.preferring(steps, self.absent_step))
 
 
 def with_forced(output: NetworkOutput, graph: Graph, switches: Switches) -> NetworkOutput:

@@ -30,7 +30,7 @@ class TopicRanker:
         query, wanted = scored.outputs[0].backward, prediction.asked.way_back and switches.backward
         if not wanted or query is None or not VARIANTS[switches.variant].complex_scorer:
             return []
-        masked, topic = scored.linked.prompts[0], scored.linked.topics[0]
+        masked, topic = scored.linked.masked_questions[0], scored.linked.topics[0]
         shown = scored.evidence.entities[prediction.ranking.order[:top]].tolist()
         keys = [(masked, switches.variant, topic, candidate) for candidate in shown]
         with self._lock:

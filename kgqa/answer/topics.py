@@ -21,21 +21,23 @@ UNDERSTOOD = 0.3  # the certainty from which a reading makes sense
 
 
 @dataclass(frozen=True)
-class Subject:
+class LinkedQuestion:
     """A question with its topics settled."""
 
     linking: Linking
     topics: tuple[int, ...]
-    prompts: tuple[MaskedQuestion, ...]
+    masked_questions: tuple[MaskedQuestion, ...]
 
-    def without(self, omitted: Container[str]) -> "Subject":
+    prompts = property(lambda self: self.masked_questions)
+
+    def without(self, omitted: Container[str]) -> "LinkedQuestion":
         """The same topics, in a question that lacks these words."""
-        linking, kinds = self.linking, [kind for _, kind in self.prompts]
+        linking, kinds = self.linking, [kind for _, kind in self.masked_questions]
         kept = [i for i, word in enumerate(linking.words) if i in linking.places or plain(word) not in omitted]
         shorter = replace(
             linking, words=tuple(linking.words[i] for i in kept), places=tuple(map(kept.index, linking.places))
         )
-        return Subject(shorter, self.topics, tuple(zip(shorter.masked, kinds, strict=True)))
+        return LinkedQuestion(shorter, self.topics, tuple(zip(shorter.masked, kinds, strict=True)))
 
 
 def is_open(linkings: Sequence[Linking]) -> bool:
@@ -50,16 +52,16 @@ class TopicChooser:
         np.add.at(takers, (graph.kind_of[start], step), 1)
         self._rarity = np.log((np.bincount(graph.kind_of) + 1)[:, None] / takers)
 
-    def prompts(self, linkings: Sequence[Linking]) -> Iterator[MaskedQuestion]:
+    def masked_questions(self, linkings: Sequence[Linking]) -> Iterator[MaskedQuestion]:
         for linking in linkings:
             for text, mention in zip(linking.masked, linking.mentions, strict=True):
                 yield from ((text, int(self._graph.kind_of[match.entity])) for match in mention.matches)
 
-    def choose(self, linkings: Sequence[Linking], readings: Mapping[MaskedQuestion, NetworkOutput]) -> Subject:
-        """`readings` need cover `prompts(linkings)` only when the choice `is_open`."""
+    def choose(self, linkings: Sequence[Linking], readings: Mapping[MaskedQuestion, NetworkOutput]) -> LinkedQuestion:
+        """`readings` need cover `masked_questions(linkings)` only when the choice `is_open`."""
         if not is_open(linkings):
             topics = tuple(mention.matches[0].entity for mention in linkings[0].mentions)
-            return Subject(linkings[0], topics, tuple(self.prompts(linkings)))
+            return LinkedQuestion(linkings[0], topics, tuple(self.masked_questions(linkings)))
         options = []
         for linking in linkings:
             pairs = zip(linking.masked, linking.mentions, strict=True)
@@ -67,7 +69,7 @@ class TopicChooser:
             certainty = min(readings[prompt].certainty for prompt in prompts)
             names = TOPIC_BONUS * len(topics) * (1 if certainty > UNDERSTOOD else -1)
             everyday = sum(mention.everyday for mention in linking.mentions)
-            options.append((_log(certainty) + names - everyday, Subject(linking, topics, prompts)))
+            options.append((_log(certainty) + names - everyday, LinkedQuestion(linking, topics, prompts)))
         return max(options, key=lambda option: option[0])[1]
 
     def _best(

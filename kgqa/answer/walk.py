@@ -81,6 +81,9 @@ def _walk_together(edited_graph: EditedGraph, topics: Ints, predictions: Sequenc
         origin = origin[pair]
         owner = frontier[origin] // size
         attention = fit[owner, edges.step] * edges.confidence * np.where(edges.end == topics[owner], gates[owner], 1)
+        for i, hops in enumerate(predictions):
+            if kinds := hops.kinds[hop] if hop < len(hops.kinds) else None:
+                attention[(owner == i) & ~np.isin(edited_graph.graph.kind_of[edges.end], kinds)] = 0
         flow = attention * weight[origin]
         if len(kept := np.flatnonzero(flow > 0)) < len(flow):
             edges, attention, origin, owner, flow = edges[kept], attention[kept], origin[kept], owner[kept], flow[kept]

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from kgqa.answer.answerer import Request, as_inputs
 from kgqa.answer.batching import chunks
 from kgqa.answer.chain_queries import QueryWriter
+from kgqa.answer.coverage.review import WordReviewer
 from kgqa.answer.deciding import NO_TOPIC, EntityPrediction, decide
 from kgqa.answer.edited_graph import EditedGraph
 from kgqa.answer.explain import Explainer
@@ -24,6 +25,7 @@ from kgqa.answer.topic_ranks import TopicRanker
 from kgqa.answer.trained_model import TrainedModel
 from kgqa.formats.questions import Question
 from kgqa.graph.graph import Chain
+from kgqa.text.lexicon import Lexicon
 from kgqa.text.parser import workspace_parser
 from kgqa.unicode import tidy
 from kgqa.workspace.checkpoint import TABLES, Settings, read_manifest, read_weights
@@ -45,6 +47,8 @@ class Workspace(GraphWorkspace):
         self.data, self._parser_name = WorkspaceData(folder, manifest, tables), parser
         super().__init__(folder, manifest, self.data.graph, self.data.question_words)
         self.model = model = TrainedModel(folder, manifest, tables, self.data)
+        lexicon = Lexicon(self.graph, model.encoder, self.data.phrases_file, self.data.taught_words)
+        self._graph_words, self._reviewer = lexicon.words, WordReviewer(lexicon, self.data.question_words, cached)
         dependency_parser = workspace_parser(manifest.parser, parser)
         self._runner = NetworkRunner(dependency_parser, model.encoder, model.graph_features, model.network, cached)
         self._question_linker = QuestionLinker(self.graph, self.linker, self._runner, cached)
@@ -73,12 +77,14 @@ class Workspace(GraphWorkspace):
     ) -> Iterator[tuple[QuestionInput, Scored | None]]:
         """Run stages 1 to 5, over `edited_graph` if that is given. A question that has no topic gets None."""
         absent_step = self.manifest.variants[switches.variant].absent_step
-        scorer = Scorer(switches, self.model, edited_graph or self.edited_graph(switches), absent_step)
+        scorer = Scorer(switches, self.model, edited_graph or self.edited_graph(switches), absent_step, self._reviewer)
+        with_hops = self._variant_with_hops(switches)
         for chunk in chunks(as_inputs(questions, switches), CHUNK):
             linked = self._question_linker.link(chunk, topics)
             with_topics = [question for question in linked if question]
-            outputs = self._runner.run((masked for each in with_topics for masked in each.prompts), switches.variant)
-            scored = scorer.score(with_topics, outputs)
+            masked = [question for each in with_topics for question in each.masked_questions]
+            outputs = {variant: self._runner.run(masked, variant) for variant in {switches.variant, with_hops}}
+            scored = scorer.score(with_topics, outputs[switches.variant], outputs[with_hops])
             yield from zip(chunk, (next(scored) if question else None for question in linked), strict=True)
 
     def decide(
@@ -102,19 +108,35 @@ class Workspace(GraphWorkspace):
         explanation = Explainer(edited_graph, prediction).explain(top, self._topic_ranker.ranks(prediction, top))
         query = table = None
         if prediction.answers:
-            chains = prediction.walked_chains or self.asked_chains(prediction.scored, prediction.switches)
+            chains = prediction.scored.chains
             query, table = writer.query_and_table(prediction, chains, edited_graph)
-        return replace(explanation, query=query, table=table, readings=writer.readings(prediction))
+        offered = self._without_unused(prediction) if prediction.unused_words and prediction.asked.way_back else ()
+        return replace(
+            explanation, query=query, table=table, readings=writer.readings(prediction), without_unused=offered
+        )
+
+    def _without_unused(self, prediction: EntityPrediction) -> tuple[str, ...]:
+        """The answers to the same question without its unused words."""
+        asked = prediction.asked._replace(omitted=(*prediction.asked.omitted, *prediction.unused_words))
+        topics = tuple(self.graph.names[topic] for topic in prediction.scored.linked.topics)
+        return self.explain(
+            next(self._predict(iter([asked._replace(way_back=False)]), prediction.switches, topics)), 1
+        ).answers
 
     def asked_chains(self, scored: Scored, switches: Switches) -> tuple[Chain, ...]:
         """Give the chain that the question asks of each topic, whichever edges that topic has.
 
         For a variant that has no hop head it is the chain of `full`. There is none if `full` has no hop head either.
         """
-        masked, parts = scored.linked.prompts, self.manifest.shape.parts(switches.variant)
-        outputs = self._runner.run(masked, switches.variant if parts.graph else "full")
+        if scored.corrected:
+            return scored.chains
+        masked = scored.linked.masked_questions
+        outputs = self._runner.run(masked, self._variant_with_hops(switches))
         forced = (with_forced(outputs[question], self.graph, switches) for question in masked)
         return tuple(output.hops.chain for output in forced if output.hops)
+
+    def _variant_with_hops(self, switches: Switches) -> str:
+        return switches.variant if self.manifest.shape.parts(switches.variant).graph else "full"
 
     def why_not(self, request: Request, name: str) -> "WhyNot":
         from kgqa.answer.probes import why_not  # it imports this module
@@ -139,6 +161,7 @@ class Workspace(GraphWorkspace):
     def forget(self) -> None:
         self._question_linker.clear()
         self._runner.clear()
+        self._reviewer.clear()
         self._topic_ranker.clear()
         self._query_writer.clear()
 

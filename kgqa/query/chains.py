@@ -1,6 +1,7 @@
 """Turns chains of steps from a question's topics into a query."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from kgqa.graph.graph import Chain, Graph
@@ -15,6 +16,7 @@ class TopicChain(NamedTuple):
     chain: Chain
     topic_words: tuple[int, ...] = ()
     step_words: Sequence[tuple[int, ...]] = ()  # for each step, or empty if that is not known
+    kinds: Sequence[tuple[int, ...] | None] = ()  # for each step, the only kinds that it may end at, or empty
 
 
 def query_of_chains(graph: Graph, chains: Sequence[TopicChain]) -> Query:
@@ -24,7 +26,8 @@ def query_of_chains(graph: Graph, chains: Sequence[TopicChain]) -> Query:
     """
     ends = [_end_of(graph, chain) for chain in chains]
     excluded = tuple(dict.fromkeys(name for end in ends for name in end.excluded))
-    return Query(Node(conditions=tuple(edge for end in ends for edge in end.conditions), excluded=excluded))
+    kind = next((end.kind for end in ends if end.kind), None)
+    return Query(Node(kind, conditions=tuple(edge for end in ends for edge in end.conditions), excluded=excluded))
 
 
 def _end_of(graph: Graph, path: TopicChain) -> Node:
@@ -37,4 +40,6 @@ def _end_of(graph: Graph, path: TopicChain) -> Node:
         edge = Edge(graph.relations[step.relation], node, "forward" if forward else "backward", words=words)
         could_be_topic = turns_back and graph.arrives[step, graph.kind_of[path.topic]]
         node = Node(conditions=(edge,), excluded=topic if could_be_topic else ())
+        if path.kinds and len(kinds := path.kinds[hop] or ()) == 1:  # a node cannot name several kinds
+            node = replace(node, kind=graph.kinds[kinds[0]])
     return node

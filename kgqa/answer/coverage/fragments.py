@@ -12,6 +12,7 @@ from kgqa.text.word_classes import LIGHT, SHARING, forms_of
 
 OTHERS = SHARING | {"other", "others", "else", "another", "fellow", "co"}
 _SMALL_WORDS = frozenset({"a", "an", "the", "has", "have", "is", "was", "of", "in", "on", "at", "to", "by", "for"})
+_TELLING_PREPOSITIONS = frozenset({"with", "by", "for", "at", "to", "from", "on", "as", "about"})
 _NEVER_ASKING = LIGHT | {"and", "how", "when"}
 _ONE_PARTNER = 1.5  # partners on average, below which a step leads to one thing
 
@@ -45,13 +46,22 @@ class Fragments:
         lexicon, graph, last = self._lexicon, self._graph, fragment[-1]
         words = lexicon.fragments[fragment]
         if len(fragment) == 2 and graph.opposite(fragment[0]) == last:  # "the same X as", or a word such as "costars"
-            return self.places(OTHERS | words.difference(_NEVER_ASKING, *(lexicon.fragments[s,] for s in fragment)))
+            return self.places(
+                OTHERS
+                | words.difference(_NEVER_ASKING - {"with"}, *(lexicon.fragments[s,] - {"with"} for s in fragment))
+            )
         starts, ends = (self._kind_words(step) for step in (graph.opposite(fragment[0]), last))
         if Step(last).reversed and graph.leaves[graph.usual_ends[graph.opposite(last)]].sum() == 1:
             starts = frozenset()  # in "the country with the time zone X", the topic's kind is the relation
         label = lexicon.labels[Step(last).relation] - _SMALL_WORDS
         words = (words - starts | ends) - _NEVER_ASKING | label
         return self.places(words | {"when"} if lexicon.leads_to(last) == "date" else words)
+
+    def has_prepositions_of(self, chain: Chain) -> bool:
+        """Return whether each preposition of the question is one that people use with some step of the chain."""
+        return self.places(_TELLING_PREPOSITIONS) <= set().union(*(self.accounted((step,)) for step in chain)) and (
+            "with" not in self._words or any("with" in self._lexicon.labels[Step(step).relation] for step in chain)
+        )
 
     def covers(self, chain: Chain, topic_kind: int) -> list[tuple[Chain, ...]]:
         """Return each way to cut a chain into fragments such that each is asked for by a word of its own."""

@@ -14,6 +14,7 @@ from kgqa.text.words import label_words
 from kgqa.training.user_graph.kinds import taker_noun
 
 _SHARED = 0.25  # of a kind's names, those that must end in a word for it to name the kind
+_TITLES = ("jr", "sr", "junior", "senior")  # they end a name, and are no surname
 _USUAL = 0.7  # and those that a relation must point to
 
 
@@ -55,7 +56,11 @@ def with_short_names(graph: Graph, words: dict[str, list[str]]) -> Graph:
     def extended(entity: Entity, count: int) -> Entity:
         parts = entity.name.lower().split()
         if entity.kind in people:
-            short = parts[-1] if 1 < len(parts) < 4 and entity.name.istitle() else ""
+            short = (
+                parts[-1]
+                if 1 < len(parts) < 6 and parts[-1] not in _TITLES and entity.name.split()[-1].istitle()
+                else ""
+            )
         else:
             counted = count > 2 and len(parts) < 3 and entity.name.replace(" ", "").isalpha()
             short = (
