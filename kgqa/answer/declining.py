@@ -33,7 +33,7 @@ def unused_words(scored: Scored, num_answers: int) -> tuple[str, ...]:
 def unused_message(words: tuple[str, ...]) -> str:
     quoted = [f"“{word}”" for word in words[:8]]
     listed = " or ".join(filter(None, [", ".join(quoted[:-1]), quoted[-1]]))
-    return f"The model could not use {listed}, and an answer that ignored {'it' if len(words) == 1 else 'them'} could be wrong."
+    return f"The model could not use {listed}, so its answer could be wrong."
 
 
 def reason_to_decline(graph: Graph, scored: Scored, ranking: Ranking, settings: Settings, confidence: float) -> str:
