@@ -111,7 +111,10 @@ def main() -> None:
         memory = process.memory_info().rss
     print("| median, ms; and in bare passes | " + " | ".join(f"`{name}`" for name in EXAMS) + " |\n|---|--:|--:|")
     for title in columns[EXAMS[-1]]:
-        cells = (f"{own[title]:,.0f}; {own[title] / own[UNIT]:.2f}" if title in own else "" for own in columns.values())
+        cells = (
+            f"{times[title]:,.0f}; {times[title] / times[UNIT]:.2f}" if title in times else ""
+            for times in columns.values()
+        )
         print(f"| {title} | {' | '.join(cells)} |")
     print(f"\nThe server, with both of these and both atlas workspaces open, holds {memory / 1e9:.2f} GB.")
 

@@ -1,9 +1,11 @@
 """Every feature through every interface: `python benchmarks/speed.py [WORKSPACE]... [--skip FEATURE]...`.
 
 The default is `atlas`, and `metaqa` where its data is present. Training is `--graph` on that workspace's own triples.
+With `--against CHECKOUT`, that checkout's own script runs too, and each time is printed as a ratio to its time.
 """
 
 import argparse
+import json
 import os
 import subprocess
 import sys
@@ -27,9 +29,17 @@ from kgqa.formats.questions import spread
 INTERFACES = ("page", "HTTP", "CLI", "Python")
 FEATURES = ("--help", "visible", "start-up", "load", "ask", "toggle", "why not", "batch", "evaluate", "export", "train")
 BATCH = 200  # questions
+_RUN_AND_DUMP = """
+import json, pathlib, runpy, sys, timing
+out = pathlib.Path(sys.argv.pop(1))
+runpy.run_path("speed.py", run_name="__main__")
+out.write_text(json.dumps(timing.timings))
+"""
 
 
 class Trial:
+    """Times the features of one workspace, with a method for each interface."""
+
     def __init__(self, name: str, scratch: Path, skipped: list[str]) -> None:
         self._name, self._scratch, self._skipped, self._folders = name, scratch, skipped, count()
         self._workspace = workspace = kgqa.load(name)
@@ -70,16 +80,16 @@ class Trial:
 
     def cli(self) -> None:
         (batch := self._scratch / "batch.txt").write_text("\n".join(self._batch), encoding="utf-8")
-        own, text = ("--workspace", self._name), self._workspace.manifest.examples[0].question
+        chosen, text = ("--workspace", self._name), self._workspace.manifest.examples[0].question
         commands: dict[str, list[object]] = {
             "--help": ["--help"],
-            "ask": ["ask", text, *own],
-            "toggle": ["ask", text, "--alpha", "0.2", *own],
-            "why not": ["probe", text, "--why-not", self._other, *own],
-            "batch": ["ask", "--file", batch, *own],
-            "evaluate": ["eval", *own],
-            "export": ["probe", text, "--export", self._scratch / "out.html", *own],
-            "export a Space": ["export-space", self._out(), *own],
+            "ask": ["ask", text, *chosen],
+            "toggle": ["ask", text, "--alpha", "0.2", *chosen],
+            "why not": ["probe", text, "--why-not", self._other, *chosen],
+            "batch": ["ask", "--file", batch, *chosen],
+            "evaluate": ["eval", *chosen],
+            "export": ["probe", text, "--export", self._scratch / "out.html", *chosen],
+            "export a Space": ["export-space", self._out(), *chosen],
             "train": ["train", "--graph", self._graph, "--out", self._out()],
         }
         for feature, arguments in commands.items():
@@ -111,9 +121,9 @@ class Trial:
                 page.click("[data-export=html]")
 
         def train() -> None:
-            page.click("[data-view=own]")
+            page.click("[data-view=upload]")
             page.set_input_files("[name=graph]", self._graph)
-            page.click("[data-studio=train]")
+            page.click("[data-upload=train]")
             page.wait_for_selector(".outcome .primary")
 
         started, folders = time.perf_counter(), {name: str(self._out()) for name in ("KGQA_WORKSPACES", "KGQA_NOTES")}
@@ -157,7 +167,9 @@ def table(title: str) -> str:
         )
 
     features = dict.fromkeys([*FEATURES, *(key.partition(", ")[0] for key in timings if ", " in key)])
-    rows = [[feature, *(cell(timings.get(f"{feature}, {own}")) for own in INTERFACES)] for feature in features]
+    rows = [
+        [feature, *(cell(timings.get(f"{feature}, {interface}")) for interface in INTERFACES)] for feature in features
+    ]
     lines = [f"| {' | '.join(row)} |" for row in ([title, *INTERFACES], *rows) if any(row[1:])]
     sizes = f"{np.median(timings['bytes']) / 1000:.0f} KB, and at most {max(timings['bytes']) / 1000:.0f}"
     return "\n".join(
@@ -170,10 +182,22 @@ def table(title: str) -> str:
     )
 
 
+def ratios(checkout: Path, name: str, skipped: list[str], scratch: Path) -> str:
+    """Run another checkout's script, and give each median time here over the median time there."""
+    out, arguments = scratch / "timings.json", [name, *(f"--skip={feature}" for feature in skipped)]
+    environment = os.environ | {"PYTHONPATH": str(checkout)}
+    command = [sys.executable, "-c", _RUN_AND_DUMP, str(out), *arguments]
+    subprocess.run(command, cwd=checkout / "benchmarks", env=environment, check=True, stdout=subprocess.DEVNULL)
+    other = json.loads(out.read_bytes())
+    found = {key: np.median(times) / np.median(other[key]) for key, times in timings.items() if key in other}
+    return "\n".join(f"{key:24}{ratio:5.2f}{'  slower' * bool(ratio > 1.1)}" for key, ratio in found.items())
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("workspaces", nargs="*", default=["atlas", *["metaqa"] * (not absent("metaqa"))])
     parser.add_argument("--skip", action="append", default=[], metavar="FEATURE", help="such as train or evaluate")
+    parser.add_argument("--against", type=Path, metavar="CHECKOUT", help="another checkout to compare with")
     options = parser.parse_args()
     for name in options.workspaces:
         with tempfile.TemporaryDirectory() as scratch:
@@ -186,3 +210,5 @@ if __name__ == "__main__":
             with browser_page() as opened:
                 trial.page(opened)
             print(table(f"`{name}`: {trial.size}"), flush=True)
+            if options.against:
+                print(ratios(options.against.resolve(), name, options.skip, Path(scratch)), flush=True)

@@ -92,6 +92,3 @@ def browser_page() -> Iterator[Page]:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         page.set_default_timeout(900_000)
         yield page
-
-
-IN_BENCH = IN_ERRORS  # TEMPORARY

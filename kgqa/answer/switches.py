@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass, replace
 
-from kgqa.answer.options import MAX_EDITS as MAX_EDITS
-
 Triples = tuple[tuple[str, str, str], ...]
 
 

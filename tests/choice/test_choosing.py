@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import kgqa
 from kgqa import KgqaError
 from kgqa.cli.main import main
-from kgqa.evaluation.results import read_results
+from kgqa.workspace.results_file import read_results
 from tests.exam import EDGES, PLACES, THINGS
 
 QUESTION, CHOICES = "Where do you keep computer speakers?", ["desk", "garage", "the attic", "a zorblax"]

@@ -3,9 +3,9 @@
 import pytest
 import torch
 
-from kgqa.evaluation.results import read_results
 from kgqa.model.inputs import QuestionBatch
 from kgqa.model.variants import VARIANTS
+from kgqa.workspace.results_file import read_results
 
 
 @pytest.fixture(params=["atlas", "half"])
