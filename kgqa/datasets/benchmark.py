@@ -13,7 +13,7 @@ BENCHMARKS: dict[str, type[MetaQA | WebQSP]] = {"metaqa": MetaQA, "webqsp": WebQ
 
 class Benchmark:
     def __init__(self, name: str, half: bool, only_hops: int = 0) -> None:
-        """`only_hops` keeps the questions of that hop count, for a model of its own."""
+        """Read a benchmark's graph. If `only_hops` is set, only the questions with that many hops are given."""
         require(name)
         self.name, self.folder, self._only_hops = name, data_folder(), only_hops
         self.reader = BENCHMARKS[name](self.folder)
@@ -21,7 +21,7 @@ class Benchmark:
 
     @property
     def stamp(self) -> object:
-        """Changes when one of its files does."""
+        """A value that changes when any of the benchmark's files does, for use as a cache key."""
         sets = [DATA_SETS[name] for name in NEEDS[self.name]]
         paths = [
             self.folder / data_set.name / file for data_set in sets for file in (*data_set.files, *data_set.instead)

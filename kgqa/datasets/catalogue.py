@@ -28,7 +28,7 @@ class DataSet:
     licence: str
     publisher: str
     downloads: tuple[Download, ...]
-    instead: tuple[str, ...] = ()  # another layout that is read as it is
+    instead: tuple[str, ...] = ()  # the files of another layout, which can be used in place of the downloads
     content: str | None = None  # the fingerprint of its graph, for files that have no published checksum
 
     @property
@@ -59,7 +59,7 @@ def data_folder() -> Path:
 
 
 def absent(benchmark: str) -> list[DataSet]:
-    """The sets that a benchmark needs and this machine lacks."""
+    """Return the data sets that a benchmark needs and this machine lacks."""
     return [DATA_SETS[name] for name in NEEDS.get(benchmark, ()) if DATA_SETS[name].missing]
 
 
@@ -72,7 +72,7 @@ def require(benchmark: str) -> None:
 
 
 def named(name: str) -> list[DataSet]:
-    """A data set by its name, with any other that its benchmark needs. A half graph needs the same."""
+    """Return the data set of this name, with any other that its benchmark needs. A "-half" ending is ignored."""
     name = name.lower().removesuffix("-half")
     if name not in DATA_SETS:
         raise KgqaError(f"There is no data set '{name}'. There is: {', '.join(DATA_SETS)}.")

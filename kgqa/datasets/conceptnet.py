@@ -24,7 +24,7 @@ def conceptnet_file(folder: Path | None = None) -> Path:
 
 
 def read_conceptnet(folder: Path | None = None) -> Graph:
-    """Names have spaces for underscores. An edge from a concept to itself is left out."""
+    """Read ConceptNet with spaces for the underscores in its names, and without edges from a concept to itself."""
     path = conceptnet_file(folder)
     rows: Iterator[list[str]]
     if path.name == EDGE_LIST:
@@ -39,7 +39,7 @@ def read_conceptnet(folder: Path | None = None) -> Graph:
 
 
 def check_assertions(path: Path) -> None:
-    """The dump has no published checksum, so a download is read through: gzip has one of its own."""
+    """Read a downloaded dump to its end, so that gzip's checksum is tested. The publisher gives no other."""
     if not sum(1 for _ in _assertions(path, "Checking ConceptNet")):
         raise KgqaError(f"{path.name} holds no edge between English concepts.")
 

@@ -17,7 +17,7 @@ WITH_BOOK = "obqa"
 
 
 def read_exam(name: str, split: str) -> list[Question]:
-    """CommonsenseQA's test answers are secret, so its splits are the in-house ones of Lin et al. 2019."""
+    """Read one split. CommonsenseQA's test answers are secret, so it has the in-house splits of Lin et al. 2019."""
     if split not in SPLITS:
         raise KgqaError(f"{name} has no split '{split}'. It has: {', '.join(SPLITS)}.")
     folder = DATA_SETS[name].folder
@@ -29,7 +29,7 @@ def read_exam(name: str, split: str) -> list[Question]:
 
 
 def read_book() -> list[str]:
-    """OpenBookQA's facts, sorted."""
+    """Return the facts of OpenBookQA's open book, sorted."""
     path = DATA_SETS[WITH_BOOK].folder / "openbook.txt"
     facts = sorted({" ".join(line.strip().strip('"').split()) for line in read_text(path).split("\n")} - {""})
     if not facts:

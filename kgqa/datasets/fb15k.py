@@ -16,7 +16,7 @@ MIN_MEMBERS = 20  # a rarer Freebase type is no kind of its own
 
 
 def read_fb15k(folder: Path) -> tuple[Graph, dict[str, str]]:
-    """The graph over Freebase's ids, and each id's name. Ids and labels are spelled as WebQSP spells them."""
+    """Return the graph over Freebase's ids, and each id's name. Ids and labels are spelled as in WebQSP."""
     if (folder / "triples.tsv").exists() and (folder / "names.tsv").exists():
         graph = read_triples(folder / "triples.tsv", "\t")
         names = read_rows(folder / "names.tsv", "\t", ("id", "name"))
@@ -49,7 +49,7 @@ _UNSAFE = str.maketrans("_[]|", " ()/")  # brackets mark a topic, and a bar sepa
 
 
 def _type(label: str) -> str:
-    """`people.person.place_of_birth` belongs to "person"."""
+    """Return the Freebase type that a relation belongs to: "person" for `people.person.place_of_birth`."""
     return label.partition("..")[0].rpartition(".")[0].rpartition(".")[2].replace("_", " ") or Entity.kind
 
 

@@ -28,7 +28,10 @@ class MetaQA:
         self._folder = data / "metaqa"
 
     def graph(self, half: bool) -> Graph:
-        """Kinds and prominence come from the triples that are kept. An entity with two roles is "movie or year"."""
+        """Read the graph, with kinds and prominence from the triples that are kept.
+
+        An entity that has two roles gets a kind such as "movie or year".
+        """
         whole = read_triples(self._folder / "kb.txt", "|")
         graph = whole.half() if half else whole
         head, relation, tail = graph.triples[:, :3].T

@@ -15,7 +15,7 @@ def read_triples(path: Path, separator: str) -> Graph:
 
 
 def read_rows(path: Path, separator: str, columns: tuple[str, ...], counted: bool = False) -> Iterator[list[str]]:
-    """A tab separates cells too. A `counted` file opens with its number of rows."""
+    """Yield each line's cells, split at `separator` or a tab. A `counted` file starts with its number of rows."""
     lines = read_text(path).replace("\t", separator).split("\n")
     for number, line in enumerate(lines[counted:], 1 + counted):
         if line := line.strip():

@@ -13,6 +13,7 @@ from kgqa.errors import KgqaError
 from kgqa.formats.graph_folder import read_text
 from kgqa.formats.questions import Question
 from kgqa.graph.graph import Chain, Graph
+from kgqa.graph.steps import steps_of
 
 DEV_SHARE = 8  # one training question in this many, by the hash of its id
 
@@ -35,7 +36,7 @@ class WebQSP:
         return (question for question, _ in self.annotated(split))
 
     def annotated(self, split: str) -> Iterator[tuple[Question, Chain]]:
-        """Each question whose annotated query reaches a gold answer in FB15k, with that query's chain."""
+        """Yield each question whose annotated query reaches a gold answer in FB15k, with that query's chain."""
         path = self._data / "webqsp" / f"WebQSP.{'test' if split == 'test' else 'train'}.json"
         try:
             for entry in json.loads(read_text(path))["Questions"]:
@@ -48,13 +49,13 @@ class WebQSP:
     def _answerable(self, entry: dict[str, Any]) -> tuple[Question, Chain] | None:
         graph, names = self._freebase
         given = [[a["AnswerArgument"] for a in parse["Answers"]] for parse in entry["Parses"]]
-        for parse, own in zip(entry["Parses"], given, strict=True):
+        for parse, parse_answers in zip(entry["Parses"], given, strict=True):
             topic, labels = parse["TopicEntityMid"], parse["InferentialChain"] or []
             for path in (["..".join(labels)], labels):  # FB15k folds a mediator node into one relation
                 if not (topic in graph.ids and path and all(label in graph.relation_ids for label in path)):
                     continue
-                chain = tuple(2 * graph.relation_ids[label] for label in path)
-                if not {graph.names[i] for i in graph.follow(graph.ids[topic], chain)}.isdisjoint(own):
+                chain = tuple(steps_of(graph.relation_ids[label]) for label in path)
+                if not {graph.names[i] for i in graph.follow(graph.ids[topic], chain)}.isdisjoint(parse_answers):
                     answers = dict.fromkeys(names.get(mid, mid) for mids in given for mid in mids if mid in graph.ids)
                     typed = entry["ProcessedQuestion"]
                     text = _marked(typed, parse["PotentialTopicEntityMention"], names.get(topic, topic))
@@ -63,6 +64,6 @@ class WebQSP:
 
 
 def _marked(text: str, mention: str | None, name: str) -> str:
-    """The topic in brackets where it is mentioned, or else at the end."""
+    """Put the topic's name in brackets where the text mentions it, or else at its end."""
     found = mention and re.search(rf"(?<!\w){re.escape(mention)}\w*", text)
     return f"{text[: found.start()]}[{name}]{text[found.end() :]}" if found else f"{text} [{name}]"

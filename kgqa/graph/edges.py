@@ -35,7 +35,7 @@ class Edges:
 
     @staticmethod
     def join(parts: list["Edges"]) -> "Edges":
-        """All the edges of `parts`, sorted. An edge that several have is taken from the first."""
+        """Return all the edges of `parts`, sorted. An edge that several have is taken from the first."""
         return Edges.concatenate(parts).distinct()
 
     @staticmethod
@@ -47,7 +47,7 @@ class Edges:
         return self.start, self.step, self.end, self.confidence, self.source, self.order
 
     def stacked(self) -> Ints:
-        """[3, edges]: start, step and end."""
+        """Return start, step and end as one [3, edges] array."""
         return np.stack([self.start, self.step, self.end])
 
     def __len__(self) -> int:
@@ -66,12 +66,12 @@ class Edges:
         return self[rows[firsts(self._keys[rows]) | firsts(self.end[rows])]]
 
     def find(self, nodes: Ints, steps: Ints | None = None) -> tuple[Ints, "Edges"]:
-        """For each i, the edges that start at `nodes[i]` and take `steps[i]`, or any step; and beside each, its i."""
+        """Find the edges that start at `nodes[i]` and take `steps[i]`, or any step. Return each one's i, and them."""
         low, high = self.bounds(nodes, steps)
         return np.arange(len(nodes)).repeat(high - low), self[spans(low, high)]
 
     def bounds(self, nodes: Ints, steps: Ints | None = None) -> tuple[Ints, Ints]:
-        """Where the rows that `find` gives for each i begin, and where they end."""
+        """Return the first row that `find` gives for each node, and the row after its last."""
         index, wanted = (self.start, nodes) if steps is None else (self._keys, nodes << _STEP_BITS | steps)
         return index.searchsorted(wanted), index.searchsorted(wanted, "right")
 
@@ -80,7 +80,7 @@ class Edges:
         return high - low
 
     def leaving(self, nodes: Ints, steps: Ints | None = None) -> "Edges":
-        """The edges that start at one of `nodes` and take one of `steps`, or any step."""
+        """Return the edges that start at one of `nodes` and take one of `steps`, or any step."""
         if steps is None:
             return self.find(nodes)[1]
         return self.find(nodes.repeat(len(steps)), np.tile(steps, len(nodes)))[1]
@@ -100,32 +100,34 @@ class EdgeValues:
 
 
 def as_triples(start: Ints, step: Ints | int, end: Ints) -> Ints:
-    """[edges, 4]: head, relation, tail and an order of 0, whichever way each edge was walked."""
+    """Turn walked edges into [edges, 4] triples of head, relation, tail and an order of 0."""
     steps = np.broadcast_to(step, len(start))
     head, tail = np.where(are_reversed(steps), [end, start], [start, end])
     return np.stack([head, relations_of(steps), tail, np.zeros_like(head)], 1)
 
 
 def firsts(values: Ints) -> NDArray[np.bool_]:
-    """Where each run of equal values begins."""
-    first = np.ones(len(values), bool)
-    first[1:] = values[1:] != values[:-1]
+    """Return a mask that is true where each run of equal values begins."""
+    first = np.empty(len(values), bool)
+    first[:1] = True
+    np.not_equal(values[1:], values[:-1], out=first[1:])
     return first
 
 
 def sorted_set(values: Ints) -> Ints:
-    """As `np.unique`, whose hash table is many times slower on a large array."""
+    """Return the distinct values, sorted. On a large array this is many times faster than `np.unique`."""
     ordered = np.sort(values)
     return ordered[firsts(ordered)]
 
 
 def incidence(rows: Sequence[Sequence[int]], width: int) -> csr_array:
-    """A sparse matrix that is true at each row's columns."""
+    """Return a sparse matrix in which row i is true at the columns that `rows[i]` lists."""
     columns = np.fromiter(chain.from_iterable(rows), np.int64)
     return csr_array((np.ones(len(columns), bool), columns, np.cumsum([0, *map(len, rows)])), (len(rows), width))
 
 
 def spans(low: Ints, high: Ints) -> Ints:
-    """The concatenation of `range(low[i], high[i])` for every i."""
+    """Return the concatenation of `range(low[i], high[i])` for every i."""
     sizes = high - low
-    return np.arange(sizes.sum()) + np.repeat(high - sizes.cumsum(), sizes)
+    places = (high - sizes.cumsum()).repeat(sizes)
+    return places + np.arange(len(places))

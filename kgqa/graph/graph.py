@@ -18,7 +18,7 @@ from kgqa.graph.edges import STATED, Edges, EdgeValues, Ints, firsts, sorted_set
 from kgqa.graph.nodes import Entity, Nodes
 from kgqa.graph.relations import Relation
 from kgqa.graph.steps import Step, steps_of
-from kgqa.graph.values import THING
+from kgqa.graph.values import TEXT, THING
 
 __all__ = ["MAX_HOPS", "Chain", "Entity", "Graph", "Triple"]
 
@@ -106,12 +106,27 @@ class Graph:
     def ids(self) -> dict[str, int]:
         return {name: i for i, name in enumerate(self.names)}
 
+    def written_as(self, text: str) -> list[int]:
+        """Return the things and the text value whose text is exactly `text`."""
+        named = [self.ids[text]] if text in self.ids and self.texts[self.ids[text]] == text else []
+        nodes = [*named, *self._namesakes.get(text, ())]
+        return [node for node in nodes if self.entities.types.item(node) in (THING, TEXT)]
+
+    @cached_property
+    def _namesakes(self) -> dict[str, list[int]]:
+        """The nodes whose name is not their text, by their text."""
+        namesakes: dict[str, list[int]] = {}
+        for node in np.flatnonzero(self.entities.column("plain_name").is_valid()).tolist():
+            namesakes.setdefault(self.texts[node], []).append(node)
+        return namesakes
+
     @cached_property
     def relation_ids(self) -> dict[str, int]:
         return {label: i for i, label in enumerate(self.relations)}
 
     @cached_property
     def degrees(self) -> Ints:
+        """For each node, the number of triples that it is in."""
         return np.bincount(self.triples[:, [0, 2]].ravel(), minlength=len(self.entities))
 
     @cached_property
@@ -141,7 +156,7 @@ class Graph:
 
     @cached_property
     def things(self) -> dict[str, Ints]:
-        """As `members`, without values and the kinds that only values have."""
+        """For every kind that some thing has, the sorted things that have it."""
         things = {kind: nodes[~self.is_value[nodes]] for kind, nodes in self.members.items()}
         return {kind: nodes for kind, nodes in things.items() if len(nodes)}
 
@@ -172,7 +187,7 @@ class Graph:
 
     @cached_property
     def symmetric(self) -> NDArray[np.bool_]:
-        """Per relation, whether every triple is also stated the other way round. Such a relation has one step."""
+        """For each relation, whether every triple is also stated the other way round. Such a relation has one step."""
         head, relation, tail = self.triples[:, :3].T
         size = len(self.entities)
         there, back = (np.sort((relation * size + a) * size + b) for a, b in ((head, tail), (tail, head)))
@@ -183,7 +198,7 @@ class Graph:
         return step if self.symmetric[Step(step).relation] else step ^ 1
 
     def partners(self, step: int) -> Ints:
-        """For each entity that takes `step`, how many stated edges it has along it."""
+        """Return, for each entity that takes `step`, how many stated edges it has along it."""
         return np.unique(self.along[step].start, return_counts=True)[1]
 
     def both_ways(self, triples: Ints, confidence: NDArray[np.floating] | float, source: int) -> Edges:
@@ -201,7 +216,7 @@ class Graph:
 
     @cached_property
     def edges(self) -> Edges:
-        """The stated edges."""
+        """The stated edges, each in both directions."""
         return self.both_ways(self.triples, 1.0, STATED)
 
     @cached_property
@@ -224,7 +239,7 @@ class Graph:
 
     @cached_property
     def unplaced(self) -> NDArray[np.bool_]:
-        """Per kind, whether none of its entities has an edge, so that nothing is known of what they can be."""
+        """For each kind, whether none of its entities has an edge, so that no step can be ruled out for them."""
         return np.asarray(~self.leaves.any(1))
 
     @cached_property
@@ -260,26 +275,27 @@ class Graph:
         return digest.hexdigest()
 
     def follow(self, topic: int, chain: Chain, find: FindEdges | None = None) -> Ints:
-        """The entities at the end of `chain`, over the edges that `find` gives, or else the stated ones."""
+        """Return the entities at the end of `chain`, over the edges that `find` gives, or else the stated ones."""
         return self.follow_all(np.array([topic]), chain, find)[0]
 
     def follow_all(self, topics: Ints, chain: Chain, find: FindEdges | None = None, most: int = 0) -> list[Ints]:
-        """As `follow`, for each topic. One that would cross more than `most` edges in a hop reaches nothing.
+        """Follow a chain from each topic. A topic that would cross more than `most` edges in a hop reaches nothing.
 
         A chain that goes out and straight back ("the same currency as") means others, so it avoids the topic.
         """
-        size, owner, reached = len(self.entities), np.arange(len(topics)), topics
+        size, sources, reached = len(self.entities), np.arange(len(topics)), topics  # `sources` index `topics`
         for step in chain:
             steps = np.full(len(reached), step)
             if most:
-                light = (np.bincount(owner, self.edges.count(reached, steps)) <= most)[owner]
-                owner, reached, steps = owner[light], reached[light], steps[light]
+                few = (np.bincount(sources, self.edges.count(reached, steps)) <= most)[sources]
+                sources, reached, steps = sources[few], reached[few], steps[few]
             origin, edges = (find or self.edges.find)(reached, steps)
-            owner, reached = divmod(sorted_set(owner[origin] * size + edges.end), size)
+            sources, reached = divmod(sorted_set(sources[origin] * size + edges.end), size)
             if self.turns_back(chain):
-                away = reached != topics[owner]
-                owner, reached = owner[away], reached[away]
-        return [reached[low:high] for low, high in pairwise(owner.searchsorted(np.arange(len(topics) + 1)).tolist())]
+                away = reached != topics[sources]
+                sources, reached = sources[away], reached[away]
+        bounds = sources.searchsorted(np.arange(len(topics) + 1)).tolist()
+        return [reached[low:high] for low, high in pairwise(bounds)]
 
     def turns_back(self, chain: Chain) -> bool:
         """Return whether some step of the chain undoes the one before it."""
@@ -303,4 +319,9 @@ class Graph:
                 head, tail = tail, head
             return hashlib.sha256(f"{names[head]}|{labels[relation]}|{names[tail]}".encode()).digest()[0] % 2 == 0
 
-        return Graph(self.entities, labels, self.triples[list(map(kept, *self.triples[:, :3].T.tolist()))])
+        triples, edge_values = self.triples[list(map(kept, *self.triples[:, :3].T.tolist()))], {}
+        for relation, rows in self.edge_values.items():
+            chosen = np.array([kept(head, relation, tail) for head, tail in zip(rows.head, rows.tail, strict=True)])
+            columns = {label: column[chosen] for label, column in rows.columns.items()}
+            edge_values[relation] = EdgeValues(rows.head[chosen], rows.tail[chosen], columns)
+        return Graph(self.entities, labels, triples, edge_values=edge_values)

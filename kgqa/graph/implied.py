@@ -1,4 +1,4 @@
-"""Learned edges that no single answer gives, and the answers to multi-hop questions together narrow down.
+"""Infers missing edges that no single training answer gives, by intersecting the answers to multi-hop questions.
 
 If a question's path reaches an entity m before its last step, all of m's partners along that step are among its
 answers. So they lie in the intersection of the answers of all such questions: a film's year is among the years of its
@@ -26,7 +26,7 @@ Asked = tuple[Ints, csr_array]
 
 
 def implied_triples(graph: Graph, questions: Mapping[Chain, Asked], kept: float) -> tuple[Ints, Floats]:
-    """[edges, 4] triples and their confidence, surest first, in a graph that has `kept` of its edges at random.
+    """Return [edges, 4] triples and their confidences, surest first. The graph has a random share `kept` of its edges.
 
     Candidates are grouped by step, by the size of their intersection and by how many others in it are stated. A group
     of which a share p is stated has a share p / kept of true edges, so the stated ones calibrate the rest.
@@ -52,13 +52,16 @@ def implied_triples(graph: Graph, questions: Mapping[Chain, Asked], kept: float)
 
 
 def _intersections(graph: Graph, questions: Mapping[Chain, Asked]) -> dict[int, tuple[Ints, NDArray[np.bool_]]]:
-    """By step: each (m, partner) that every question through m allows, as one number; and which m have a question."""
+    """Return for each last step the possible edges, and a mask of the entities that any question passes through.
+
+    An edge from m is possible if its end is among the answers of every question through m. It is coded as one number.
+    """
     size, by_step = len(graph.entities), defaultdict(list)
     for chain, (topics, answers) in questions.items():
-        reached = home = incidence(topics[:, None].tolist(), size)
+        reached = at_topic = incidence(topics[:, None].tolist(), size)
         for step in chain[:-1]:
-            reached = reached @ graph.adjacency(step) > home  # a topic may be left out of its own paths and answers
-        by_step[chain[-1]].append((reached, answers + home))
+            reached = reached @ graph.adjacency(step) > at_topic  # a topic may be left out of paths and answers
+        by_step[chain[-1]].append((reached, answers + at_topic))
     bounds = {}
     for step, parts in by_step.items():
         through, allowed = (vstack(column).astype(np.int32) for column in zip(*parts, strict=True))

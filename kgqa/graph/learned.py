@@ -6,9 +6,12 @@ from kgqa.graph.edges import Ints, as_triples
 
 
 def learned_triples(stated: Ints, topics: Ints, steps: Ints, counts: Ints, answers: Ints) -> Ints:
-    """[edges, 4] triples, from questions that ask one step of a topic, and the `stated` [3, edges] start, step and end.
+    """Return the [edges, 4] triples that one-hop questions give and the graph does not state.
 
-    Question i has the next `counts[i]` of `answers`. A mislabelled question must not make a fact. So most questions
+    `stated` is [3, edges]: start, step and end. Question i asks `steps[i]` of `topics[i]`, and has the next `counts[i]`
+    of `answers`.
+
+    A mislabelled question must not make a fact. So most questions
     that ask the same of the same topic must agree, and a step that never has two ends gets no second one.
     """
     size = 1 + max(stated.max(initial=0), topics.max(initial=0), answers.max(initial=0))

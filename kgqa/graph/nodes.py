@@ -8,6 +8,7 @@ from typing import Any, Self, overload
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from kgqa.graph.arrays import Doubles, as_array, first_rows, group_codes, sorted_codes
@@ -163,7 +164,14 @@ class Nodes(Sequence[Entity]):
         """A hash of every column, by which a cache can tell that the nodes have changed."""
         digest = hashlib.sha256()
         for name in COLUMNS.names:
-            digest.update(repr(self.column(name).to_pylist()).encode())
+            column = self.column(name)
+            if pa.types.is_list(column.type):
+                column = pc.binary_join(column, "\0")
+            if pa.types.is_string(column.type):
+                whole = pa.ListArray.from_arrays([0, len(column)], column.fill_null(""))
+                digest.update(pc.binary_join(whole, "\1")[0].as_buffer())
+            else:
+                digest.update(np.asarray(column).tobytes())
         return digest.hexdigest()
 
 

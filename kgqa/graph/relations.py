@@ -1,5 +1,6 @@
 """The stated edges of one relation, indexed from both ends. Queries run on these."""
 
+from bisect import bisect_left, bisect_right
 from functools import cached_property
 
 import numpy as np
@@ -15,17 +16,46 @@ class Adjacency:
     """Edges sorted by their start. Equal values share their edges, as `Nodes.canonical` defines."""
 
     def __init__(self, nodes: Nodes, start: Ints, end: Ints) -> None:
-        self._size, keys = len(nodes), nodes.canonical[start]
+        self._canonical, keys = nodes.canonical, nodes.canonical[start]
         self.rows = keys.argsort(kind="stable")  # the place of each edge in the arrays that were given
         self.keys, self.start, self.end = keys[self.rows], start[self.rows], end[self.rows]
         self._offsets = None
-        if len(keys) >= _OFFSETS_FROM * self._size:
-            self._offsets = np.concatenate([[0], np.bincount(keys, minlength=self._size).cumsum(), [0]])
+        if len(keys) >= _OFFSETS_FROM * len(nodes):
+            self._offsets = np.concatenate([[0], np.bincount(keys, minlength=len(nodes)).cumsum(), [0]])
 
     @cached_property
     def distinct_starts(self) -> Ints:
         """The nodes that have an edge."""
         return self.start[firsts(self.keys)]
+
+    @cached_property
+    def has_canonical_ends(self) -> bool:
+        """Whether the ends can be compared as they are. That is so for things and texts."""
+        return bool((self._canonical[self.end] == self.end).all())
+
+    @cached_property
+    def only_ends(self) -> Ints | None:
+        """The end of each canonical node's one edge, or -1. It is None if a node has two, or if few have any."""
+        if self._offsets is None or len(self.distinct_starts) < len(self.end):
+            return None
+        ends = np.full(len(self._canonical), -1)
+        ends[self.keys] = self.end
+        return ends
+
+    def _stretch(self, key: int) -> tuple[int, int]:
+        if self._offsets is None:
+            low = bisect_left(keys := self.keys.data, key)
+            return low, bisect_right(keys, key, low)
+        return self._offsets.item(key), self._offsets.item(key + 1)
+
+    def neighbours(self, key: int) -> memoryview:
+        """Return the ends of one canonical node's edges, as Python's integers."""
+        low, high = self._stretch(key)
+        return self._end_view[low:high]
+
+    @cached_property
+    def _end_view(self) -> memoryview:
+        return self.end.data
 
     def bounds(self, keys: Ints) -> tuple[Ints, Ints]:
         """For each canonical node, return where its edges begin and where they end. The node -1 has none."""
@@ -35,6 +65,9 @@ class Adjacency:
 
     def find(self, keys: Ints) -> tuple[Ints, Ints]:
         """Return the edges of some canonical nodes: for each, the index of its node in `keys`, and its own place."""
+        if len(keys) == 1:
+            places = np.arange(*self._stretch(keys.item()))
+            return np.zeros(len(places), np.int64), places
         low, high = self.bounds(keys)
         return np.arange(len(keys)).repeat(high - low), spans(low, high)
 

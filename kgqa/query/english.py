@@ -159,8 +159,10 @@ class _Describer:
             first, last = query.offset + 1, query.offset + (query.limit or 0)
             if query.limit is None:
                 kept = f"all but the {query.offset} with the"
+            elif query.offset and last == first:
+                kept = f"the one with the {_ordinal(first)}"
             elif query.offset:
-                kept = f"the {_ordinal(first)}{f' to {_ordinal(last)}' if last > first else ''} by"
+                kept = f"those with the {_ordinal(first)} to {_ordinal(last)}"
             else:
                 kept = f"the {'one' if last == 1 else last} with the"
             text += _join(", keeping ", Phrase(f"{kept} {end}", "result", sort.words), " ", self._titled(sort.column))
@@ -233,6 +235,10 @@ class _Describer:
                 verb = "that are among" if condition.operator == "equal" else "that are not among"
                 return _join(Phrase(verb, "condition", condition.words), " ", self._operand(condition.value))
             subject = words_of(str(label)) if label else "name" if isinstance(condition.value, str) else "value"
+            if label and isinstance(condition.value, bool):
+                return _join(
+                    "for which ", Phrase(f"“{subject}”", "relation", condition.words), " ", self._predicate(condition)
+                )
             return _join("whose ", Phrase(subject, "relation", condition.words), " ", self._predicate(condition))
         if isinstance(condition, Edge):
             return self._edge(condition, None, last)
@@ -240,6 +246,11 @@ class _Describer:
             inner = condition.condition
             if isinstance(inner, Edge) and not inner.count:
                 return self._edge(inner, condition, last)
+            if isinstance(inner, Compare) and inner.subject and inner.operator not in ("unequal", "present", "absent"):
+                no, label = Phrase("no", "condition", condition.words), words_of(str(inner.subject))
+                return _join(
+                    "that have ", no, " ", Phrase(label, "relation", inner.words), " that ", self._predicate(inner)
+                )
             negation = Phrase("that are not", "condition", condition.words)
             return _join(negation, " (ones ", self._clause(inner, node, True), ")")
         joint = " or " if isinstance(condition, AnyOf) else " and "
@@ -266,6 +277,10 @@ class _Describer:
 
         if wording.form == "noun" and not forward:
             text = _join("that are ", no, "the ", said(wording.text), " of ", other)
+        elif wording.form == "noun" and edge.node.is_unconstrained and not edge.count:
+            text = _join(
+                "that have ", Phrase("no", "condition", negation.words) if negation else "some", " ", said(wording.text)
+            )
         elif wording.form == "noun" and (negation or edge.count):
             text = _join("that ", "do " if no else "", no, "have ", other, " as their ", said(wording.text))
         elif wording.form == "noun":

@@ -1,5 +1,6 @@
 """Runs a query on a graph's own arrays. The result is exact: a query that would need too many rows is refused."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from functools import reduce
 from typing import Any
@@ -8,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kgqa.errors import KgqaError
-from kgqa.graph.arrays import distinct_rows, ranked_groups
+from kgqa.graph.arrays import Bools, distinct_rows, ranked_groups
 from kgqa.graph.edges import Ints, firsts, spans
 from kgqa.graph.graph import Graph
 from kgqa.graph.relations import Relation
@@ -21,12 +22,13 @@ from kgqa.query.tree import Column, Edge, Query
 from kgqa.query.validation import validate
 
 MAX_ROWS = 20_000_000  # of any table on the way to a result
-_ROOT = Column()
+_ONE_GROUP = np.zeros(1, np.int64)
 _EDGE = -1  # at the end of a route, it stands for the edge that leads there
 _SIGNIFICANT_DIGITS = 15  # of a sum or a mean, so that 0.1 + 0.2 is 0.3
 
 NamedTriples = Iterable[tuple[str, str, str]]
-Table = dict[Any, Ints]
+Key = tuple[int, ...] | Column
+Table = dict[Key, Ints]
 """Parallel arrays: the nodes at each `Place.route`, the edges that lead there, and the values of each source column."""
 
 
@@ -59,9 +61,12 @@ class _Executor:
 
     def columns(self, query: Query) -> list[Cells]:
         """Return the shown columns of the result."""
-        roots, used = self._matcher.roots(query.root), query.all_columns
-        if not (query.having or query.order) and len(query.columns) == 1 and used[0] == _ROOT:
-            return [Cells(self._store, np.sort(roots))]
+        roots, used, first = self._matcher.roots(query.root), query.all_columns, query.columns[0]
+        if len(query.columns) == 1 and not (first.node or first.on_edge or query.having or query.order):
+            if first.relation is None and first.aggregate is None:
+                return [Cells(self._store, roots)]
+            if first.relation is None and first.aggregate == "count":
+                return [Cells(self._store, np.array([len(roots)], float))]
         scope, plain = Scope(query, self._graph), [column for column in used if not column.aggregate]
         if len(plain) < len(used):
             cells = self._aggregated(scope, roots, plain, [column for column in used if column.aggregate])
@@ -77,7 +82,7 @@ class _Executor:
         if query.order:
             rows = self._sorted(query, scope, cells, rows)
         shown = [cells[column].take(rows) for column in query.columns]
-        if len(rows) < 2:
+        if len(rows) < 2 or (len(plain) < len(used) and all(column in query.columns for column in plain)):
             return shown
         distinct = distinct_rows([column.keys() for column in shown])
         return [column.take(np.sort(distinct) if query.order else distinct) for column in shown]
@@ -113,14 +118,18 @@ class _Executor:
                 groups, first = ranked_groups([self._canonical[table[column]] for column in plain])
                 cells |= {column: Cells(self._store, table[column][first]) for column in plain}
             else:
-                groups, first = np.zeros(len(table[source]), np.int64), np.zeros(1, np.int64)
+                groups, first = np.zeros(len(table[source]), np.int64), _ONE_GROUP
             owner = _owner(scope, source)
+            identity: list[Key]  # what makes two rows of a group count separately
             rows = (table[source] >= 0).nonzero()[0]
-            counts_values = measure.aggregate == "count" and measure.relation is not None
-            if plain or counts_values:
-                identity = [] if counts_values else [self._keys(owner, table[owner][rows])]
-                identity += [] if source.relation is None else [self._canonical[table[source][rows]]]
-                rows = rows[distinct_rows([groups[rows], *identity])]
+            if measure.aggregate != "count":
+                identity = [owner, source] if plain else []  # without groups, the table has no repeats
+            elif measure.relation is not None:
+                identity = [source]
+            else:
+                identity = [owner] if any(column.relation is not None for column in plain) else []
+            if identity:
+                rows = rows[distinct_rows([groups[rows], *(self._keys(key, table[key][rows]) for key in identity)])]
             values = _aggregate(
                 measure, _main_type(scope, measure), Cells(self._store, table[source][rows]), groups[rows], len(first)
             )
@@ -150,11 +159,13 @@ class _Executor:
             if column.relation is None:
                 table[column] = owned
             elif column.on_edge:
-                table[column] = np.full(len(owned), MISSING)
-                edge = scope.places[column.node].path[-1]
-                table[column][owned >= 0] = self._matcher.edge_values(edge, column.relation, owned[owned >= 0])
+                values = self._matcher.edge_values(scope.places[column.node].path[-1], column.relation)
+                table[column] = _taken_or_missing(values, owned, owned < 0)
             else:
                 adjacency = self._matcher.relation(column.relation).adjacency("forward")
+                if adjacency.only_ends is not None:
+                    table[column] = adjacency.only_ends[owned]
+                    continue
                 table = _expanded(table, *adjacency.bounds(owned), {column: adjacency.end})
                 if self._has_equal_tails(column.relation):
                     table = _taken(table, distinct_rows([self._keys(key, nodes) for key, nodes in table.items()]))
@@ -163,28 +174,30 @@ class _Executor:
     def _joined(self, table: Table, route: tuple[int, ...], edge: Edge, with_edges: bool) -> Table:
         """Add the nodes at the end of an edge, and if `with_edges` a number for each edge that leads to them."""
         starts = table[route[:-1]]
-        if len(table) == 1 and len(route) == 1:  # the roots are distinct already
-            groups, distinct = np.arange(len(starts)), starts
-        else:
-            groups, first = ranked_groups([self._canonical[starts]])
-            distinct = starts[first]
-        is_present = distinct >= 0
-        origins, ends, rows = self._matcher.links(edge, distinct[is_present], with_edges)
-        origins, columns = is_present.nonzero()[0][origins], {route: ends}
-        if with_edges:
-            if self._matcher.relation(edge.relation).edge_values is None:
-                rows = self._canonical[distinct[origins]] * len(self._store) + self._canonical[ends]
-            columns[*route, _EDGE] = rows
+        if len(table) == 1 and len(route) == 1 and not edge.optional:  # the roots are distinct, and all have the edge
+            origins, columns = self._far_ends(starts, route, edge, with_edges)
+            return {(): starts[origins], **columns}
+        groups, first = ranked_groups([self._canonical[starts]])
+        distinct = starts[first]
+        origins, columns = self._far_ends(distinct, route, edge, with_edges)
         offsets = np.concatenate([[0], np.bincount(origins, minlength=len(distinct)).cumsum()])
         # The edge is required of its own node, so only a row in which an optional edge is missing can lack it.
         return _expanded(table, offsets[groups], offsets[groups + 1], columns)
 
+    def _far_ends(self, starts: Ints, route: tuple[int, ...], edge: Edge, with_edges: bool) -> tuple[Ints, Table]:
+        origins, ends, rows = self._matcher.links(edge, starts, with_edges)
+        if not with_edges:
+            return origins, {route: ends}
+        if self._matcher.relation(edge.relation).edge_values is None:
+            rows = self._canonical[starts[origins]] * len(self._store) + self._canonical[ends]
+        return origins, {route: ends, (*route, _EDGE): rows}
+
     def _has_equal_tails(self, label: str) -> bool:
         return self._matcher.relation(label).has_equal_tails
 
-    def _keys(self, key: object, column: Ints) -> Ints:
+    def _keys(self, key: Key, column: Ints) -> Ints:
         """Return numbers that are equal where the nodes or edges of one of a table's columns are."""
-        holds_edges = key.on_edge and key.relation is None if isinstance(key, Column) else _EDGE in key  # type: ignore[operator]
+        holds_edges = key.on_edge and key.relation is None if isinstance(key, Column) else _EDGE in key
         return column if holds_edges else self._canonical[column]
 
 
@@ -201,7 +214,7 @@ def _taken(table: Table, rows: Ints) -> Table:
     return {key: column[rows] for key, column in table.items()}
 
 
-def _expanded(table: Table, low: Ints, high: Ints, columns: Mapping[Any, Ints]) -> Table:
+def _expanded(table: Table, low: Ints, high: Ints, columns: Table) -> Table:
     """Repeat each row for its stretch of the new columns. A row whose stretch is empty stays, with -1 in them."""
     sizes = high - low
     is_empty = sizes == 0
@@ -211,9 +224,11 @@ def _expanded(table: Table, low: Ints, high: Ints, columns: Mapping[Any, Ints]) 
             raise KgqaError(f"This query needs more than {MAX_ROWS:,} rows, which is the limit. Narrow it down.")
         rows = np.arange(len(low)).repeat(sizes)
         table, low, is_empty = _taken(table, rows), spans(low, low + sizes), is_empty[rows]
-    for key, column in columns.items():
-        table[key] = np.where(is_empty, MISSING, column.take(low, mode="clip") if len(column) else MISSING)
-    return table
+    return table | {key: _taken_or_missing(column, low, is_empty) for key, column in columns.items()}
+
+
+def _taken_or_missing(nodes: Ints, rows: Ints, is_missing: Bools) -> Ints:
+    return np.where(is_missing, MISSING, nodes.take(rows, mode="clip") if len(nodes) else MISSING)
 
 
 def _aggregate(measure: Column, main_type: int, cells: Cells, groups: Ints, count: int) -> NDArray[Any]:
@@ -223,19 +238,23 @@ def _aggregate(measure: Column, main_type: int, cells: Cells, groups: Ints, coun
     numbers = cells.numbers(main_type)
     usable = ~np.isnan(numbers)
     numbers, groups, nodes = numbers[usable], groups[usable], cells.values[usable]
-    starts = firsts(groups).nonzero()[0]
-    sizes = np.diff(starts, append=len(groups))
+    results = np.full(count, MISSING if measure.aggregate in ("least", "greatest") else np.nan)
+    if not len(numbers):
+        return results
+    starts = firsts(groups).nonzero()[0] if count > 1 else _ONE_GROUP
+    filled = groups[starts]
+    sizes = np.bincount(groups)[filled]
     if measure.aggregate in ("least", "greatest"):
         extremes = (np.minimum if measure.aggregate == "least" else np.maximum).reduceat(numbers, starts)
-        is_extreme, chosen = numbers == extremes.repeat(sizes), np.full(count, MISSING)
-        chosen[groups[is_extreme]] = nodes[is_extreme]
-        return chosen
-    with np.errstate(over="ignore", invalid="ignore"):
-        totals = np.add.reduceat(numbers, starts) / (sizes if measure.aggregate == "mean" else 1)
-    if not np.isfinite(totals).all():
-        raise KgqaError("The sum is too large for a floating-point number.")
-    inexact = totals != np.floor(totals)
-    totals[inexact] = [float(f"{total:.{_SIGNIFICANT_DIGITS}g}") for total in totals[inexact].tolist()]
-    results = np.full(count, np.nan)
-    results[groups[starts]] = totals
+        is_extreme = numbers == extremes.repeat(sizes)
+        results[groups[is_extreme]] = nodes[is_extreme]
+        return results
+    totals = np.add.reduceat(numbers, starts) / (sizes if measure.aggregate == "mean" else 1)
+    results[filled] = list(map(_rounded, totals.tolist()))
     return results
+
+
+def _rounded(total: float) -> float:
+    if not math.isfinite(total):
+        raise KgqaError("The sum is too large for a floating-point number.")
+    return total if total.is_integer() else float(f"{total:.{_SIGNIFICANT_DIGITS}g}")

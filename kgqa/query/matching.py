@@ -11,15 +11,17 @@ from typing import NamedTuple
 import numpy as np
 
 from kgqa.graph.arrays import Bools, distinct_rows
-from kgqa.graph.edges import Ints
+from kgqa.graph.edges import Ints, sorted_set
 from kgqa.graph.graph import Graph
 from kgqa.graph.relations import Adjacency, Relation
 from kgqa.graph.values import NUMBER
 from kgqa.query.cells import Cells
+from kgqa.query.lookups import look_up
 from kgqa.query.scope import incoming_edge, result_types
-from kgqa.query.tree import AllOf, AnyOf, Column, Compare, Condition, Edge, Node, Not, Query
+from kgqa.query.tree import OPPOSITE, AllOf, AnyOf, Column, Compare, Condition, Edge, Node, Not, Query
 
-_OPPOSITE = {"forward": "backward", "backward": "forward", "either": "either"}
+_FEW_NODES = 100  # testing these costs less than estimating whether to
+_MASK_FROM = 200  # a mask over all nodes beats a search if they are fewer than this many times the nodes at hand
 _UNKNOWN = float("inf")  # the estimate for a condition whose nodes cannot be generated
 
 
@@ -42,32 +44,27 @@ class Matcher:
 
     def roots(self, node: Node) -> Ints:
         """Return the nodes that match the root of a query. Of equal values, one stands for all."""
-        only_things = not node.names and node.kind is None and incoming_edge(node) is None
-        if self._estimate_node(node) == _UNKNOWN:
-            candidates = np.flatnonzero(~self.graph.is_value)
-            return candidates[self.matches(node, candidates)]
-        found = self._select(node)
-        return found[~self.graph.is_value[found]] if only_things else found
+        found = look_up(node, self.graph, self.relation)
+        nodes = self._select(node) if found is None else np.array(sorted(found), np.int64)
+        if node.names or node.kind is not None or incoming_edge(node):
+            return nodes
+        return nodes[~self.graph.is_value[nodes]]
 
-    def matches(self, node: Node, nodes: Ints, known: object = None) -> Bools:
-        """Return whether each of `nodes` matches. They are already known to meet `known`, a part of `node`."""
-        passes = np.ones(len(nodes), bool)
+    def _kept(self, node: Node, nodes: Ints, known: object = None) -> Ints:
+        """Return those of the distinct `nodes` that match. They are known to meet `known`, a part of `node`."""
         if node.names and known is not node.names:
-            passes &= self._among(nodes, self._named(node.names))
+            nodes = nodes[self._among(nodes, self._named(node.names))]
         if node.kind is not None and known is not node.kind:
-            is_thing_kind = node.kind in self.graph.things
-            passes &= (
-                self.graph.kind_mask(node.kind)[nodes]
-                if is_thing_kind
-                else self._among(nodes, self._of_kind(node.kind))
-            )
+            if node.kind in self.graph.things:
+                nodes = nodes[self.graph.kind_mask(node.kind)[nodes]]
+            else:
+                nodes = nodes[self._among(nodes, self._of_kind(node.kind))]
         if node.excluded:
-            passes &= ~self._among(nodes, self._named(node.excluded))
+            nodes = nodes[~self._among(nodes, self._named(node.excluded))]
         for condition in node.conditions:
             if condition is not known and not (isinstance(condition, Edge) and condition.optional):
-                rows = passes.nonzero()[0]
-                passes[rows] = self.meets(condition, nodes[rows])
-        return passes
+                nodes = nodes[self.meets(condition, nodes)]
+        return nodes
 
     def meets(self, condition: Condition, nodes: Ints, edge: Edge | None = None) -> Bools:
         """Return whether each node meets a condition. With an `edge`, they are rows of its relation's `EdgeValues`."""
@@ -78,10 +75,13 @@ class Matcher:
             return combine.reduce([self.meets(part, nodes, edge) for part in condition.conditions])
         if isinstance(condition, Compare):
             if edge is not None:
-                return self.test(condition, Cells(self._store, self.edge_values(edge, str(condition.subject), nodes)))
+                return self.test(condition, Cells(self._store, self.edge_values(edge, str(condition.subject))[nodes]))
             if condition.subject is None:
                 return self.test(condition, Cells(self._store, nodes))
-        if self._estimate(condition) < len(nodes) / 4:
+        elif condition.is_required and condition.node.is_unconstrained and not condition.conditions:
+            low, high = self.relation(condition.relation).adjacency(condition.direction).bounds(self._canonical[nodes])
+            return low < high
+        if len(nodes) > _FEW_NODES and self._estimate(condition) < len(nodes) / 4:
             return self._among(nodes, self._generate(condition))
         if isinstance(condition, Compare):
             return self._has_value(condition, nodes)
@@ -93,19 +93,20 @@ class Matcher:
         return self.test(condition.count, Cells(self._store, np.bincount(origins, minlength=len(nodes)).astype(float)))
 
     def links(self, edge: Edge, nodes: Ints, statements: bool = False) -> Links:
-        """Follow an edge of the query from distinct `nodes`, to the nodes that match its far end."""
+        """Follow an edge of the query from distinct `nodes` (-1 has no edges), to the nodes that match its far end."""
         adjacency = self.relation(edge.relation).adjacency(edge.direction, statements or bool(edge.conditions))
         origins, places = self._follow(adjacency, edge, nodes)
         ends, far = adjacency.end[places], edge.node
-        if far.names or far.kind is not None or far.conditions or far.excluded:
-            kept = self._once_each(ends, lambda distinct: self.matches(far, distinct))
+        if not far.is_unconstrained:
+            kept = self._among(ends, self._kept(far, self._distinct(ends)))
             origins, places, ends = origins[kept], places[kept], ends[kept]
         return Links(origins, ends, adjacency.rows[places] if statements else places)
 
-    def edge_values(self, edge: Edge, label: str, rows: Ints) -> Ints:
+    def edge_values(self, edge: Edge, label: str) -> Ints:
+        """Return the value under a label for each row of the relation's `EdgeValues`."""
         edge_values = self.relation(edge.relation).edge_values
         assert edge_values is not None
-        return edge_values.columns[label][rows]
+        return edge_values.columns[label]
 
     def test(self, test: Compare, cells: Cells, column: Callable[[Column], tuple[Cells, int]] | None = None) -> Bools:
         """Compare each cell. `column` gives the cells of another column of the same rows, and their main type."""
@@ -151,6 +152,8 @@ class Matcher:
         if test.operator in ("present", "absent"):
             low, high = adjacency.bounds(nodes)
             return (low < high) == (test.operator == "present")
+        if adjacency.only_ends is not None:
+            return self._test_values(test, adjacency.only_ends[nodes])
         origins, places = adjacency.find(nodes)
         passes = self._test_values(test, adjacency.end[places])
         if test.operator == "unequal":
@@ -159,7 +162,8 @@ class Matcher:
 
     def _test_values(self, test: Compare, values: Ints) -> Bools:
         if isinstance(test.value, str):  # texts cost more to compare than to tell apart
-            return self._once_each(values, lambda distinct: self.test(test, Cells(self._store, distinct)))
+            distinct = sorted_set(values)
+            return self._among(values, distinct[self.test(test, Cells(self._store, distinct))])
         return self.test(test, Cells(self._store, values))
 
     def _follow(self, adjacency: Adjacency, edge: Edge, nodes: Ints) -> tuple[Ints, Ints]:
@@ -175,15 +179,16 @@ class Matcher:
         if node.names:
             source, candidates = node.names, self._named(node.names)
         else:
-            condition = min(node.conditions, key=self._estimate, default=None)
-            if node.kind is not None and (condition is None or self._kind_size(node.kind) <= self._estimate(condition)):
+            estimates = list(map(self._estimate, node.conditions))
+            least = min(estimates, default=_UNKNOWN)
+            if node.kind is not None and self._kind_size(node.kind) <= least:
                 source, candidates = node.kind, self._of_kind(node.kind)
+            elif least < _UNKNOWN:
+                source = condition = node.conditions[estimates.index(least)]
+                candidates = self._generate(condition)
             else:
-                assert condition is not None
-                source, candidates = condition, self._generate(condition)
-        if bool(node.names) + (node.kind is not None) + len(node.conditions) + len(node.excluded) == 1:
-            return candidates
-        return candidates[self.matches(node, candidates, source)]
+                source, candidates = None, np.flatnonzero(~self.graph.is_value)
+        return self._kept(node, candidates, source)
 
     def _generate(self, condition: Condition) -> Ints:
         """Return all the nodes that meet a condition whose estimate is known."""
@@ -191,23 +196,27 @@ class Matcher:
             return self._distinct(np.concatenate([self._generate(part) for part in condition.conditions]))
         if isinstance(condition, Compare):
             adjacency = self.relation(str(condition.subject)).adjacency("backward")
-            values = adjacency.distinct_starts
-            values = values[self.test(condition, Cells(self._store, values))]
-            return self._distinct(adjacency.end[adjacency.find(self._canonical[values])[1]])
+            if condition.operator == "equal" and isinstance(condition.value, str):
+                values = np.array(self.graph.written_as(condition.value), np.int64)
+            else:
+                values = adjacency.distinct_starts
+                values = values[self.test(condition, Cells(self._store, values))]
+            return sorted_set(adjacency.end[adjacency.find(self._canonical[values])[1]])
         assert isinstance(condition, Edge)
         relation, far = self.relation(condition.relation), condition.node
-        adjacency = relation.adjacency(_OPPOSITE[condition.direction], bool(condition.conditions))
+        adjacency = relation.adjacency(OPPOSITE[condition.direction], bool(condition.conditions))
         if far.names or self._estimate_node(far) < len(adjacency.distinct_starts):
             starts = self._select(far)
         else:
-            starts = adjacency.distinct_starts[self.matches(far, adjacency.distinct_starts)]
-        return self._distinct(adjacency.end[self._follow(adjacency, condition, starts)[1]])
+            starts = self._kept(far, adjacency.distinct_starts)
+        ends = adjacency.end[self._follow(adjacency, condition, starts)[1]]
+        return sorted_set(ends) if adjacency.has_canonical_ends else self._distinct(ends)
 
     def _estimate(self, condition: Condition) -> float:
         """Guess how many nodes meet a condition."""
         if isinstance(condition, Edge) and condition.is_required:
             relation = self.relation(condition.relation)
-            adjacency = relation.adjacency(_OPPOSITE[condition.direction])
+            adjacency = relation.adjacency(OPPOSITE[condition.direction])
             return len(adjacency.end) * min(
                 1, self._estimate_node(condition.node) / (len(adjacency.distinct_starts) or 1)
             )
@@ -247,15 +256,10 @@ class Matcher:
         keys, wanted = self._canonical[nodes], self._canonical[others]
         if len(wanted) < 2:
             return keys == (wanted[0] if len(wanted) else -2)
-        if len(self._canonical) < 200 * (len(keys) + len(wanted)):
+        if len(self._canonical) < _MASK_FROM * (len(keys) + len(wanted)):
             return _marked(wanted, len(self._canonical))[keys]
         wanted.sort()
         return wanted.take(wanted.searchsorted(keys), mode="clip") == keys
-
-    def _once_each(self, nodes: Ints, test: Callable[[Ints], Bools]) -> Bools:
-        """Apply a test to each of `nodes` but once, however often it occurs."""
-        distinct = self._distinct(nodes)
-        return self._among(nodes, distinct[test(distinct)])
 
 
 def _marked(rows: Ints, size: int) -> Bools:

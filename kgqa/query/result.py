@@ -6,7 +6,7 @@ import numpy as np
 
 from kgqa.graph.edges import Ints
 from kgqa.graph.graph import Graph
-from kgqa.graph.values import BOOLEAN, DATE, EXACT_INTEGERS, NUMBER, THING, plain_texts
+from kgqa.graph.values import BOOLEAN, DATE, EXACT_INTEGERS, NUMBER, THING
 from kgqa.query.cells import Cells
 
 Cell = str | int | float | bool | None
@@ -62,23 +62,24 @@ def plain_values(graph: Graph, nodes: Ints) -> list[Cell]:
     """Return nodes as `Result.rows` holds them. An array of floats is taken as computed numbers instead."""
     if nodes.dtype.kind == "f":
         return [None if number != number else _number(number) for number in nodes.tolist()]
-    names, types = graph.names, graph.entities.types[nodes]
-    cells: list[Cell] = [names[node] if node >= 0 else None for node in nodes.tolist()]
-    if not types.any():
+    names, places = graph.names, nodes.tolist()
+    cells: list[Cell] = [names[node] if node >= 0 else None for node in places]
+    types = graph.entities.types[nodes].tolist()
+    if not any(types):
         return cells
-    texts, places = graph.texts, np.flatnonzero((types != THING) & (nodes >= 0))
-    numbers, types = graph.entities.numbers[nodes[places]], types[places]
-    dates = iter(plain_texts(DATE, numbers[types == DATE]).to_pylist() if DATE in types else ())
-    for place, node, value_type, number in zip(
-        places.tolist(), nodes[places].tolist(), types.tolist(), numbers.tolist(), strict=True
-    ):
-        if value_type == NUMBER:
-            cells[place] = _number(number)
-        elif value_type == DATE:  # one that is known only to the year or month stays so
-            date = next(dates)
-            cells[place] = texts[node] if date.startswith(texts[node] + "-") else date
+    texts, numbers = graph.texts, graph.entities.numbers[nodes]
+    dates = iter(numbers[np.equal(types, DATE)].astype("datetime64[s]").astype(str).tolist() if DATE in types else ())
+    for row, (node, node_type, number) in enumerate(zip(places, types, numbers.tolist(), strict=True)):
+        if node_type == NUMBER:
+            cell: Cell = _number(number)
+        elif node_type == DATE:  # one that is known only to the year or month stays so
+            date = next(dates).replace("T", " ").removesuffix(" 00:00:00")
+            cell = texts[node] if date.startswith(texts[node] + "-") else date
+        elif node_type != THING:
+            cell = bool(number) if node_type == BOOLEAN else texts[node]
         else:
-            cells[place] = bool(number) if value_type == BOOLEAN else texts[node]
+            continue
+        cells[row] = cell if node >= 0 else None
     return cells
 
 

@@ -42,13 +42,10 @@ class _Select:
         order = [f"DESC({key})" if sort.descending else key for key, sort in zip(keys, query.order, strict=True)]
         if query.is_cut:
             body = self._cut(body, identity, keys, order)
-        elif len(query.all_columns) > 1:  # a row without a value to sort by goes last
-            order = [f"(!BOUND({key})) {term}" for key, term in zip(keys, order, strict=True)]
-        else:
-            order = [
-                term if key in variables.values() else f"(!BOUND({key})) {term}"
-                for key, term in zip(keys, order, strict=True)
-            ]
+        else:  # a row without a value to sort by goes last
+            for place, key in enumerate(keys):
+                if len(variables) > 1 or key not in variables.values():
+                    order[place] = f"(!BOUND({key})) {order[place]}"
         shown = [variables[column] for column in query.columns]
         if query.yes_or_no:
             return ["ASK {", *indented(body.lines()), "}"], shown[0]
@@ -81,7 +78,7 @@ class _Select:
                 variables[column] = patterns.variable(column.relation)
                 predicate = patterns.terms.iri("edge" if column.on_edge else "rel", column.relation)
                 triple = f"{owner[-1]} {predicate} {variables[column]} ."
-                is_needed = column is measure or (len(self._query.all_columns) == 1)
+                is_needed = column is measure or len(plain) == 1
                 if is_needed and not is_optional:
                     body.required.append(triple)
                 else:
@@ -93,9 +90,8 @@ class _Select:
                     body.filters.append(f"FILTER(BOUND({variables[column]}))")
             elif measure is None:
                 identity += [*owner, variables[column]]
-        is_certain = any(c.relation is None and not self._scope.is_optional(c.node) for c in plain)
-        is_certain |= len(self._query.all_columns) == 1 and not self._scope.is_optional(columns[0].node)
-        if plain and not is_certain:
+        is_certain = (c.relation is None or len(plain) == 1 for c in plain if not self._scope.is_optional(c.node))
+        if plain and not any(is_certain):
             body.filters.append(f"FILTER({' || '.join(f'BOUND({variables[column]})' for column in plain)})")
         return body, variables, list(dict.fromkeys(identity))
 

@@ -26,6 +26,7 @@ Operator = Literal[
     "absent",
 ]
 Direction = Literal["forward", "backward", "either"]
+OPPOSITE: dict[Direction, Direction] = {"forward": "backward", "backward": "forward", "either": "either"}
 Aggregate = Literal["count", "sum", "mean", "least", "greatest"]
 
 
@@ -141,6 +142,11 @@ class Node(Part):
     excluded: tuple[str, ...] = ()  # it is none of these
     id: str = ""  # by which columns refer to it
 
+    @property
+    def is_unconstrained(self) -> bool:
+        """Whether anything matches it."""
+        return self.kind is None and not (self.names or self.conditions or self.excluded)
+
 
 @dataclass(frozen=True)
 class Sort(Part):
@@ -165,6 +171,8 @@ class Query(Part):
     @property
     def all_columns(self) -> tuple[Column, ...]:
         """The distinct columns that are shown, compared or sorted by, in that order."""
+        if len(self.columns) == 1 and not self.having and not self.order:
+            return self.columns
         compared = (side for test in self.having for side in (test.subject, test.value, test.upper))
         used = (*self.columns, *compared, *(sort.column for sort in self.order))
         return tuple(dict.fromkeys(column for column in used if isinstance(column, Column)))

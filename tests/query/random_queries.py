@@ -52,7 +52,10 @@ def random_graph(rng, size=14):
     for label, value_type in VALUES.items():
         for part in [value_type] if value_type else ["number", "date", "text", "boolean"]:
             count = size + 2 if value_type else rng.randint(1, 6)
-            builder.add_edges(some(count), label, values(part, count))
+            is_column = value_type and rng.random() < 0.4  # so that no thing has two
+            builder.add_edges(
+                things[2:] if is_column else some(count), label, values(part, size - 2 if is_column else count)
+            )
     builder.add_edges(some(4), "misc", some(4))
     return builder.build()
 

@@ -52,7 +52,14 @@ def assert_same_rows(query, graph, store, result):
 
 
 @pytest.mark.parametrize("seed", range(20))
-def test_random_queries_give_the_rows_that_oxigraph_gives(seed, tmp_path):
+def test_random_queries_give_the_rows_that_oxigraph_gives(seed, tmp_path, monkeypatch):
+    if seed % 3 == 0:  # take the paths that large graphs take
+        monkeypatch.setattr("kgqa.query.lookups.MAX_NODES", 2)
+        monkeypatch.setattr("kgqa.query.matching._FEW_NODES", 0)
+        monkeypatch.setattr("kgqa.query.matching._MASK_FROM", 0)
+        monkeypatch.setattr("kgqa.graph.arrays._FEW_ROWS", 0)
+    if seed % 4 == 0:
+        monkeypatch.setattr("kgqa.graph.relations._OFFSETS_FROM", 100)
     rng = random.Random(seed)
     graph = random_graph(rng)
     store, answered = exported(graph, tmp_path / ("graph.ttl" if seed % 2 else "graph.nt")), 0
