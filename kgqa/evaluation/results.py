@@ -11,7 +11,6 @@ from kgqa.evaluation.measure import Outcome, grade, summarise
 from kgqa.progress import track
 from kgqa.text.words import BRACKETED
 from kgqa.workspace.checkpoint import Example, write_manifest
-from kgqa.workspace.results_file import read_results as read_results
 from kgqa.workspace.results_file import write_results
 
 EXAMPLES_OF_EACH = 2

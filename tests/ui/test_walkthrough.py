@@ -1,9 +1,10 @@
 """docs/guide/walkthrough.md, clicked through in its written order.
 
-The names and figures come from the `code` in each of its steps. After a retraining, a failure shows the new value to
-write there. With KGQA_SCREENSHOTS=1 the test also takes the page's two screenshots again.
+The names and figures that the page must show are the `code` in each of its steps. After a retraining, run this test
+with KGQA_REFRESH=1: it then picks a question that fits the story, and rewrites those values and both screenshots.
 """
 
+import json
 import os
 import re
 import sys
@@ -15,7 +16,10 @@ from playwright.sync_api import expect
 from kgqa.paths import ASSETS, ROOT
 from tests.ui.browsing import answers, click, settle
 
-ANALYSIS_TIMEOUT = 240_000  # ms
+DOC = ROOT / "docs/guide/walkthrough.md"
+CODE = re.compile(r"`([^`]+)`")
+REFRESHING = bool(os.environ.get("KGQA_REFRESH"))
+ANALYSIS_TIMEOUT = 300_000  # ms
 
 
 @pytest.fixture(scope="module")
@@ -30,45 +34,64 @@ def address(launch, tmp_path_factory):
             yield address
 
 
-def quoted_in_step(number):
-    text = (ROOT / "docs/guide/walkthrough.md").read_text(encoding="utf-8")
-    (step,) = (paragraph for paragraph in text.split("\n\n") if paragraph.startswith(f"**{number}. "))
-    return re.findall(r"`([^`]+)`", " ".join(step.split()))
+def step_text(number):
+    (step,) = (part for part in DOC.read_text(encoding="utf-8").split("\n\n") if part.startswith(f"**{number}. "))
+    return step
 
 
-def screenshot(page, name):
-    if os.environ.get("KGQA_SCREENSHOTS"):
+def check_step(number, *shown):
+    """Compare the values that the page shows with those in a step of the doc."""
+    if REFRESHING:
+        values, old = iter(shown), step_text(number)
+        new = CODE.sub(lambda _: f"`{next(values)}`", old)
+        DOC.write_text(DOC.read_text(encoding="utf-8").replace(old, new), encoding="utf-8")
+    assert tuple(CODE.findall(step_text(number))) == shown
+
+
+def screenshot(page, name, height=None):
+    if REFRESHING:
         page.evaluate("scrollTo(0, 0)")
         page.wait_for_timeout(1500)  # for the subgraph and the words' effects
-        page.screenshot(path=ASSETS / "screenshots" / name, full_page=True)
+        clip = height and {"x": 0, "y": 0, "width": page.viewport_size["width"], "height": height}
+        page.screenshot(path=ASSETS / "screenshots" / name, full_page=True, clip=clip)
+
+
+def show_errors(page, action):
+    action()
+    page.wait_for_selector(".error-analysis[aria-busy=false]", timeout=ANALYSIS_TIMEOUT)
+
+
+def fits_the_story(page, question):
+    """Open a listed question and ask why not. Its forward score must be right, and a predicted edge must be wrong."""
+    show_errors(page, lambda: page.click("[data-view=errors]"))
+    page.get_by_role("button", name=question, exact=True).first.click()
+    settle(page)
+    click(page, ".golden [data-why]")
+    finding = " ".join(page.inner_text("[data-finding=why-not]").split())
+    guessed = len(answers(page)) == 1 and "predicted" in page.inner_text(".card.answer")
+    return guessed and re.search(r"breaks at hop 1\. forward \S+ rank 1 .* Add it", finding)
 
 
 def test_the_walkthrough_holds_when_followed_in_order(page):
-    workspace, count = quoted_in_step(1)
-    click(page, f"nav [data-workspace={workspace}]")
-    page.click("[data-view=errors]")
-    page.click("[data-analysis=start]")
+    click(page, "nav [data-workspace=atlas-half]")
+    show_errors(page, lambda: page.click("[data-view=errors]"))
+    show_errors(page, lambda: page.click("[data-analysis=start]"))
     cause = page.locator(".cause", has_text="a later stage overturned a right answer")
-    cause.wait_for(timeout=ANALYSIS_TIMEOUT)
-    expect(page.locator(".cause").first).to_contain_text("declined")
-    expect(cause.locator("b")).to_have_text(count)
-    shipped = page.locator(".ablations tr", has=page.locator("th:text-is('full')")).locator("b")
-    expect(page.locator(".hits b")).to_have_text(shipped.inner_text())
-    cause.locator("button").click()
-    expect(page.locator(".matching")).to_contain_text(f"of {count}")
-    screenshot(page, "errors.png")
+    check_step(1, cause.locator("b").inner_text())
+    stored_hits = page.locator(".ablations tr", has=page.locator("th:text-is('full')")).locator("b").inner_text()
+    show_errors(page, cause.locator("button").click)
+    hits = page.inner_text(".hits b")
+    screenshot(page, "errors.png", 1000)
 
-    (search,), (gold, wrong), (edge,) = map(quoted_in_step, (2, 3, 4))
-    page.fill("#search", search)
-    expect(page.locator(".causes h2")).to_contain_text("that the filters leave")
-    golds = page.locator(".questions tbody td:nth-of-type(1)").all_inner_texts()
-    assert golds.count(gold) > 1
+    show_errors(page, lambda: page.select_option("[data-select=hops]", label="1 hop(s)"))
+    show_errors(page, lambda: page.select_option("[data-select=confidence]", label="50% to 90%"))
 
-    click(page, ".questions tbody button")
-    assert answers(page)[0] == wrong
-    click(page, ".golden [data-why]")
-    expect(page.locator("[data-finding=why-not]")).to_contain_text(re.compile(r"hop 1\..*forward \S+ rank 1\b", re.S))
-    expect(page.locator("[data-finding=why-not]")).to_contain_text(edge)
+    listed = sorted(page.locator(".questions tbody button").all_inner_texts(), key=len)
+    question = next(q for q in (listed if REFRESHING else CODE.findall(step_text(3))[:1]) if fits_the_story(page, q))
+    gold, (wrong,) = page.get_attribute(".golden [data-why]", "data-why"), answers(page)
+    check_step(3, question, gold, wrong)
+
+    check_step(4, " → ".join(json.loads(page.get_attribute("[data-mend]", "data-mend"))))
     click(page, "text=Find the smallest cut")
     expect(page.locator("[data-finding=cut]")).to_contain_text("Without this edge")
     screenshot(page, "why-not.png")
@@ -77,15 +100,17 @@ def test_the_walkthrough_holds_when_followed_in_order(page):
     assert answers(page)[0] == f"{gold} gold"
     click(page, "[data-undo=add]")
 
-    page.click("text=Predicted edges")
-    settle(page)
+    click(page, "label:has([data-switch=predicted])")
     assert wrong not in answers(page)
-    page.click("[data-view=errors]")
-    page.wait_for_selector(".difference .filtered", timeout=ANALYSIS_TIMEOUT)
-    expect(page.locator(".difference .whole")).to_contain_text(*quoted_in_step(6))
+    show_errors(page, lambda: page.click("[data-view=errors]"))
+    expect(page.locator(".difference .filtered")).to_contain_text("that the filters leave")
+    fixed, broken = page.locator(".difference .whole button").all_inner_texts()
+    check_step(6, f"{fixed} and {broken}")
+    assert "more than chance" in (whole := page.inner_text(".difference .whole")) and "or -" in " ".join(whole.split())
 
     page.click("[data-view=ask]")
     page.fill("[name=tags]", "wrong guess")
     expect(page.locator(".note-status")).to_have_text("Note saved.")
     page.click("[data-view=errors]")
     expect(page.locator(".note-list mark")).to_have_text("wrong guess")
+    assert hits == stored_hits

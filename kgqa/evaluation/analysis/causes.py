@@ -97,6 +97,8 @@ class CauseFinder:
             by_target = heaviest_paths(topic, layers, connected[:_TARGETS], _PATHS, -graph.prominence)
             hops = (zip(layers, path.rows, strict=False) for paths in by_target.values() for path in paths)
             for chain in {tuple(layer.edges.step.item(row) for layer, row in path) for path in hops}:
+                if self._may_have_conditions and len(chain) <= max(len(attempt.chains[0]), 2):
+                    return "relation"  # a condition could narrow that chain's ends to gold
                 ends = graph.follow(topic, chain, self._edited_graph.find)
                 if f1(np.isin(ends, gold).sum(), len(ends), len(gold)) >= _EXPLAINING_F1:
                     return "relation"

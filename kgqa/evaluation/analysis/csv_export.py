@@ -2,10 +2,10 @@
 
 import csv
 import io
-import unicodedata
 from collections.abc import Iterable, Sequence
 
 from kgqa.evaluation.analysis.records import Record, Row
+from kgqa.formats.write_csv import escape_formula
 
 _COLUMNS = (
     *("question", "gold", "choices", "best", "right", "cause", "gold_rank", "confidence"),
@@ -28,19 +28,10 @@ def records_csv(records: Iterable[Record | Row]) -> str:
 def as_csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     """Write CSV that starts with a byte-order mark, by which Excel recognises UTF-8. Tuples are joined by `|`."""
     text = io.StringIO()
-    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(map(_escape_formula, row) for row in (header, *rows))
+    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(map(_cell, row) for row in (header, *rows))
     return "\ufeff" + text.getvalue()
 
 
-def _escape_formula(cell: object) -> object:
-    """Put a `'` before text that would start a formula.
-
-    A spreadsheet that splits at semicolons ignores the quotes, so text after a semicolon is escaped too.
-    """
-    if isinstance(cell, tuple):
-        cell = "|".join(cell)
-    if not isinstance(cell, str):
-        return cell
-    parts = " ".join(cell.split()).split(";")
-    starts = (unicodedata.normalize("NFKC", part).lstrip(' "')[:1] for part in parts)
-    return ";".join("'" * (start in ("=", "+", "-", "@")) + part for start, part in zip(starts, parts, strict=True))
+def _cell(value: object) -> object:
+    text = "|".join(value) if isinstance(value, tuple) else value
+    return escape_formula(text) if isinstance(text, str) else text

@@ -3,21 +3,28 @@
 import csv
 import io
 from dataclasses import replace
+from pathlib import Path
 
+import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from kgqa import KgqaError
+from kgqa.answer.graph_workspace import GraphWorkspace
 from kgqa.evaluation.analysis import run
 from kgqa.evaluation.analysis.csv_export import as_csv
 from kgqa.evaluation.analysis.listing import Filters, select
 from kgqa.evaluation.analysis.notes import Note
 from kgqa.evaluation.analysis.records import Record
+from kgqa.evaluation.gold import GoldNames
 from kgqa.evaluation.measure import grade, summarise
 from kgqa.evaluation.question_set import QuestionSet
+from kgqa.graph.builder import GraphBuilder
 from kgqa.workbench import Analysis, Question, analyse, records_csv
 from kgqa.workspace import disk_cache
+from kgqa.workspace.checkpoint import read_manifest
+from kgqa.workspace.locations import find_workspace
 
 CAPITAL = "What is the capital of [Peru]"
 
@@ -105,6 +112,27 @@ def test_part_of_a_chains_ends_is_a_condition_where_questions_can_have_one(atlas
     complete = [Question(text.format(name), atlas.ask(text.format(name)).answers) for name in ("Chad", "Laos", "Mali")]
     assert analyse(atlas, questions=[partial], cache=False).causes() == {"condition": 1}
     assert analyse(atlas, questions=[partial, *complete], cache=False).causes() == {"gold": 1}
+    assert analyse(atlas, questions=[Question(CAPITAL, ("Cusco",))], cache=False).causes() == {"relation": 1}
+
+
+def test_words_that_were_not_used_are_a_cause_of_their_own(atlas, monkeypatch):
+    (answered,) = atlas.predict([CAPITAL], atlas.switches())
+    declined = replace(answered, status="unsure", answers=(), unused_words=("old",))
+    monkeypatch.setattr(atlas, "predict", lambda *_: iter([declined]))
+    (found,) = analyse(atlas, questions=[Question(CAPITAL, ("Lima",))], cache=False)
+    assert (found.cause, found.unused_words, found.hit, found.right) == ("unused-words", ("old",), True, False)
+
+
+def test_gold_matches_a_typed_value_by_its_shown_text():
+    builder = GraphBuilder()
+    book = builder.add_things(["Emma"], "book")
+    for relation, value in ("price", 1999), ("year", 1999), ("change", -5):
+        builder.add_edges(book, relation, builder.add_values(pa.array([value])))
+    graph = builder.build()
+    workspace = GraphWorkspace(Path(), read_manifest(find_workspace("atlas")), graph)
+    gold_names = GoldNames(workspace, QuestionSet([Question("q", ("1999", "-5", "5"))]))
+    assert [graph.texts[graph.ids[name]] for name in gold_names.meanings("1999")] == ["1999", "1999"]
+    assert (gold_names.meanings("-5"), gold_names.absent) == (("-5",), ("5",))
 
 
 def test_a_declined_question_is_a_hit_but_is_not_right():
