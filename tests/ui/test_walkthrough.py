@@ -68,7 +68,7 @@ def fits_the_story(page, question):
     settle(page)
     click(page, ".golden [data-why]")
     finding = " ".join(page.inner_text("[data-finding=why-not]").split())
-    guessed = len(answers(page)) == 1 and "predicted" in page.inner_text(".card.answer")
+    guessed = len(answers(page)) == 1 and "predicted" in page.inner_html(".card.answer")
     return guessed and re.search(r"breaks at hop 1\. forward \S+ rank 1 .* Add it", finding)
 
 

@@ -143,8 +143,12 @@ class Analysis:
         return sorted(slices, key=lambda part: (round(part.interval[1], 6), part.accuracy, -part.questions))
 
     def reliability(self) -> list[Bin]:
-        """Find how often the first candidate is gold at each confidence. Empty bins are left out."""
-        confidences, hits = np.array([record.confidence for record in self]), np.array([record.hit for record in self])
+        """Find how often the first candidate is gold at each confidence. Empty bins are left out.
+
+        So are questions that were declined for unused words, since their confidence of 0 makes no claim.
+        """
+        claims = [record for record in self if not record.unused_words]
+        confidences, hits = np.array([claim.confidence for claim in claims]), np.array([claim.hit for claim in claims])
         bins = np.minimum(confidences * BINS, BINS - 1).astype(int)
         members = (bins == number for number in np.unique(bins))
         return [Bin(float(confidences[rows].mean()), float(hits[rows].mean()), int(rows.sum())) for rows in members]
@@ -152,8 +156,9 @@ class Analysis:
     @cached_property
     def calibration_error(self) -> float:
         """The mean distance between a bin's confidence and its accuracy, weighted by its questions."""
-        gaps = (abs(confidence - accuracy) * questions for confidence, accuracy, questions in self.reliability())
-        return sum(gaps) / max(len(self), 1)
+        bins = self.reliability()
+        gaps = (abs(confidence - accuracy) * questions for confidence, accuracy, questions in bins)
+        return sum(gaps) / max(sum(questions for _, _, questions in bins), 1)
 
     def by_alpha(self) -> dict[float, float]:
         """Hits@1 for each α, at the stage where α acts: before the graph stage, or in the sum of a choice's scores."""

@@ -116,7 +116,7 @@ def _attempt(workspace: Workspace, prediction: EntityPrediction, outcome: Outcom
     ids, linked = workspace.graph.ids, prediction.scored.linked
     bracketed = {ids.get(name) for name in BRACKETED.findall(outcome.question.text)}
     return Attempt(
-        wording=linked.prompts[0],
+        wording=linked.masked_questions[0],
         topics=linked.topics,
         chains=workspace.asked_chains(prediction.scored, prediction.switches),
         namesakes=tuple(m.entity for m in linked.linking.mentions[0].matches if m.entity != linked.topics[0]),

@@ -209,6 +209,8 @@ def test_slices_put_the_surely_worst_first():
 def test_calibration_error_by_hand():
     analysis = Analysis([record(True, 1.0), record(False, 0.9), record(False, 0.1), record(False, 0.1)])
     assert analysis.calibration_error == pytest.approx(0.5 * 0.45 + 0.5 * 0.1)
+    unclaimed = record(True, 0.0, answered=False, unused_words=("old",))
+    assert Analysis([*analysis, unclaimed]).calibration_error == analysis.calibration_error
     assert len(analysis.where(min_confidence=0.5, search="X q")) == 2
 
 
