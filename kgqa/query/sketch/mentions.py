@@ -19,4 +19,5 @@ class Mention:
     month: int | None = None  # of any year
     quoted: bool = False
     exact: bool = True  # false for a typo, a plural, a part of a name or the like
+    misspelled: bool = False
     certain: bool = False  # it cannot be a mere word, so a reading that leaves it out has dropped something

@@ -69,7 +69,9 @@ class MentionFinder:
                     things = {owner: names for owner, names in meanings.items() if isinstance(owner, str)}
                     texts = {owner: names for owner, names in meanings.items() if isinstance(owner, Field)}
                     text = question[words[span[0]].start : words[span[-1]].end]
-                    yield Mention(text, span, things, texts, exact=exact, certain=certain)
+                    yield Mention(
+                        text, span, things, texts, exact=exact, misspelled=look_up == self._misspelled, certain=certain
+                    )
 
     def _spelled(self, span: range, keys: list[str], *_: object) -> Meanings:
         key = "".join(keys[span.start : span.stop])
@@ -143,5 +145,6 @@ def _joined(first: Mention, second: Mention) -> Mention:
         first.month or second.month,
         first.quoted or second.quoted,
         first.exact or second.exact,
+        first.misspelled or second.misspelled,
         first.certain or second.certain,
     )
