@@ -67,7 +67,8 @@ def category_nodes(column: Column, chosen: Mask, collector: Collector) -> Ints:
     """Return a thing for each chosen text. Sales and sales are one, in the commoner spelling. Co and CO are two."""
     indices = np.flatnonzero(chosen)
     texts = column.texts.take(indices)
-    groups, distinct = factorize(pc.if_else(pc.greater(pc.utf8_length(texts), 3), pc.utf8_lower(texts), texts))
+    folded = pc.utf8_rtrim(pc.utf8_lower(texts), ".")
+    groups, distinct = factorize(pc.if_else(pc.greater(pc.utf8_length(folded), 3), folded, texts))
     if len(distinct) < len(texts):
         ranks = pa.table({"count": -column.counts[indices], "plain": mask(pc.utf8_is_upper(texts)), "text": texts})
         order = integers(pc.sort_indices(ranks, [(name, "ascending") for name in ranks.column_names]).cast(pa.int64()))

@@ -3,14 +3,13 @@
 import re
 from collections.abc import Sequence
 
-import pyarrow as pa
-
 from kgqa.errors import KgqaError
 from kgqa.formats.inference import titles
+from kgqa.formats.inference.headers import RELATION_LIKE, are_linked
 from kgqa.formats.inference.plan import Column, Plan
 from kgqa.formats.inference.value_types import YEAR, guess_type
 from kgqa.formats.mapping import ColumnRole
-from kgqa.formats.tabular.cells import TEXT, clean, positions
+from kgqa.formats.tabular.cells import positions
 
 GIVE_COLUMNS = "Name them with --columns HEAD,RELATION,TAIL, by their titles or their numbers from 1."
 _CLEAR_PAIRS = (
@@ -25,14 +24,6 @@ _CLEAR_RELATIONS = ["relation", "predicate", "relationship", "rel", "pred", "edg
 _RELATIONS = [*_CLEAR_RELATIONS, "p", "r", "property", "link", "type", "label", "interaction"]
 _ENDINGS = ("", "name", "label", "entity", "id")  # the likeliest first
 _INDEX = re.compile(r"column1|unnamed\d*|index|indexlevel\d*|level0|row|no|n|id")
-_COMMON_TITLES = titles.NAME_WORDS | titles.PEOPLE | titles.ROLES | titles.DATES | {
-    "id", "code", "city", "country", "department", "company", "product", "category", "type", "status", "price", "age",
-    "email", "item", "project", "team", "year", "location", "description", "amount", "value", "genre",
-    "colour", "color",
-}  # fmt: skip
-_RELATION_LIKE = (
-    r"^[a-z]+[A-Z_:./]\S*$|^[A-Z]+_[A-Z_]+$|^/|^<?http|^P\d+$|(?i:^(is|has|was) | (of|in|at|to|by|on|for|with|from)$)"
-)
 
 
 def plain(title: str) -> str:
@@ -83,7 +74,7 @@ def titled_ends(plan: Plan) -> Sequence[Column | None] | None:
         return (head, relation, tail) if is_clear and head is not None and tail is not None else None
     head, tail = spare[0] if head is None else head, spare[-1] if tail is None else tail
     row_for_each = head in spare and head.distinct_share == 1 and (not is_clear or plain(head.title) == "name")
-    if relation.share(_RELATION_LIKE) > 0.5 or not (row_for_each or (len(spare) == 2 and not is_clear)):
+    if relation.share(RELATION_LIKE) > 0.5 or not (row_for_each or (len(spare) == 2 and not is_clear)):
         return head, relation, tail
     return None
 
@@ -98,9 +89,10 @@ def _are_ends(plan: Plan, head: Column, tail: Column, spare: list[Column], is_cl
     if is_clear:
         return not (is_named and guess_type(head) != guess_type(tail))
     leads = bool(spare) and plan.columns.index(spare[0]) < plan.columns.index(head)
-    if plain(head.title) in ("x", "start") and head.is_integer and (leads or spare or head.share(YEAR) == 1):
+    is_measure = plain(head.title) in ("x", "start") and head.share(r"^-?[\d.]+$") > 0.9
+    if is_measure and (spare or head.share(YEAR) == 1 or not (head.is_integer and tail.is_integer)):
         return False
-    is_numbered = leads and spare[0].distinct_share == 1 and spare[0].share(_RELATION_LIKE) < 0.5
+    is_numbered = leads and spare[0].distinct_share == 1 and spare[0].share(RELATION_LIKE) < 0.5
     return not (is_named or is_numbered or (head.share(YEAR) == 1 and tail.share(YEAR) == 1 and leads))
 
 
@@ -112,66 +104,9 @@ def _may_be_relation(column: Column) -> bool:
 def untitled_ends(plan: Plan) -> Sequence[Column | None] | None:
     """The three columns of a table whose titles are unknown, if its middle one plainly holds relations."""
     data = [column for column in plan.having(None) if not is_index(column)]
-    if len(data) != 3 or data[1].share(_RELATION_LIKE) < 0.6 or _COMMON_TITLES.intersection(data[1].words):
+    if len(data) != 3 or data[1].share(RELATION_LIKE) < 0.6 or titles.is_common(data[1].title):
         return None
     return data if data[1].share("://") < 0.5 or data[0].share("://") > 0.5 else None
-
-
-def lacks_header(plan: Plan) -> bool:
-    """Whether the first row is data like the others."""
-    table = plan.table
-    if not any(table.header) or [title for title in table.header if title] == ["0", "1", "2"]:
-        return True
-    if table.header_line is None:
-        return False
-    pairs = list(zip(map(clean, table.header), plan.columns, strict=True))
-    if len(pairs) > 3 and pairs[0][0].isdecimal() and pairs[0][1].is_integer:
-        return True
-    outer = [pairs[0], pairs[-1]]
-    common = sum(len(words := titles.words_of(t)) <= 2 and bool(_COMMON_TITLES & set(words)) for t, _ in outer)
-    recurring = sum(_holds(column, title) for title, column in pairs)
-    numeric = [(title, c) for title, c in pairs if c.share(r"^[-+$]?\d[\d.,/:-]*$") > 0.9]
-    alike = [title for title, _ in numeric if re.fullmatch(r"[-+$]?\d[\d.,/:-]*", title)]
-    if len(alike) < len(numeric) and not (len(pairs) == 3 and _holds(pairs[1][1], pairs[1][0])):
-        return False
-    if len(pairs) not in (2, 3):
-        are_periods = (len(alike) > 1 and all(re.match(r"(19|20)\d\d", title) for title in alike)) or common
-        return len(pairs) > 1 and (recurring > 1 or bool(alike and not are_periods))
-    if len(pairs) == 3 and _holds(pairs[1][1], pairs[1][0]):
-        return True
-    if common == 2 or (common and titles.words_of(pairs[0][0])[-1:] in (("name",), ("id",), ("title",))):
-        return False
-    if recurring or any(_holds(column, title) for title, _ in outer for _, column in outer) or not len(table):
-        return bool(len(table)) or len(pairs) == 3
-    if len(pairs) == 2:
-        return len(alike) == 2
-    (_, heads), (title, middle), (_, tails) = pairs
-    if (title, middle) in numeric:
-        return len(alike) == 3
-    if re.search(_RELATION_LIKE, title) and middle.share(_RELATION_LIKE) > 0.3:
-        return not (title.islower() and pairs[0][0].islower() and heads.share("^[a-z]") < 0.5)
-    # Titles share a style with one another, and data with the cells below.
-    in_style = all(column.share(_style(cell)) > 0.3 for cell, column in pairs[:2] if cell)
-    is_linked = heads.distinct_share < 1 or (positions(tails.texts, heads.texts) >= 0).any()
-    is_verbal = middle.share(r"^[a-z]+(s|ed)$|^[a-z]+ [a-z]+|^[A-Z]{4,}$") > 0.5
-    return (
-        in_style
-        and not common
-        and middle.share(_style("A")) < 0.5
-        and (is_linked or is_verbal or _style(title) != _style(pairs[0][0]))
-    )
-
-
-def _style(text: str) -> str:
-    return (
-        r"^\p{Lu}.*\p{Ll}|^\p{Lu}$"
-        if text[:1].isupper() and (not text.isupper() or len(text) == 1)
-        else r"^\P{Lu}|^\P{Ll}+$"
-    )
-
-
-def _holds(column: Column, text: str) -> bool:
-    return bool((positions(column.texts, pa.array([text], TEXT)) >= 0).any())
 
 
 def headless_ends(plan: Plan) -> Sequence[Column | None]:
@@ -183,7 +118,7 @@ def headless_ends(plan: Plan) -> Sequence[Column | None]:
     where = f"{plan.table.source}, line {plan.table.lines[0] if len(plan.table) else 1}"
     if len(columns) == 2:
         return columns[0], None, columns[1]
-    if len(columns) != 3:
+    if len(columns) != 3 or _are_attributes(*columns):
         raise KgqaError(
             f"{where}: there is no header, so it is unclear what its {len(columns)} columns hold. Add a row of titles. "
             f"Or, if some columns hold triples: {GIVE_COLUMNS}"
@@ -197,6 +132,14 @@ def headless_ends(plan: Plan) -> Sequence[Column | None]:
             f"--columns {one},{three},{two}; if not, --columns {one},{two},{three}."
         )
     return columns
+
+
+def _are_attributes(first: Column, middle: Column, last: Column) -> bool:
+    """Whether each row is a thing of its own with a name or a number in the middle, where a relation would be."""
+    is_named = middle.share(r"^\p{Lu}\p{Ll}") == 1 or (middle.share(r"^[\d.,]+$") == 1 and not last.is_integer)
+    if not is_named or first.size < 3 or len(middle.texts) < 2 or are_linked(first, last):
+        return False
+    return not middle.share(RELATION_LIKE) and not any(map(titles.is_common, middle.texts[:100].to_pylist()))
 
 
 def assign_ends(plan: Plan, ends: Sequence[Column | None]) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from kgqa.errors import KgqaError
-from kgqa.formats.inference import edge_lists, titles, value_types
+from kgqa.formats.inference import edge_lists, headers, titles, value_types
 from kgqa.formats.inference.link_tables import settle_roles
 from kgqa.formats.inference.links import find_links
 from kgqa.formats.inference.plan import Column, Plan
@@ -84,7 +84,7 @@ def _plan(table: Table, given: TableMapping, columns: Sequence[str], tables: int
         try:
             plan = _as_edge_list(plan, columns, report)
         except KgqaError as error:
-            if tables == 1 or given.role or not table.decimal_mark:  # only a sheet may be something else than data
+            if tables == 1 or given.role or table.separator:  # a sheet may hold something else than data
                 raise
             report.note(f"This sheet is not read. {error}")
             return Plan(table.take(np.arange(0)), TableMapping(role="left out"))
@@ -117,8 +117,8 @@ def _as_edge_list(plan: Plan, columns: Sequence[str], report: Report) -> Plan:
     ends = edge_lists.given_ends(plan, columns) if columns and not by_number else None
     ends = ends or (None if table.primary_key and table.foreign_keys else edge_lists.titled_ends(plan))
     is_headless = given.header is False
-    if not ends and given.header is None and edge_lists.lacks_header(plan):
-        is_numbered = [title for title in table.header if title] == ["0", "1", "2"]  # by pandas
+    if not ends and given.header is None and headers.lacks_header(plan):
+        is_numbered = headers.is_numbered_header(plan)
         plan = Plan(replace(table, header_line=None if is_numbered else table.header_line).without_header(), given)
         plan.has_header, is_headless = (None if is_numbered else False), True
     if by_number and (ends or is_headless or not any(titles.is_id(column.words) for column in plan.columns[:1])):

@@ -90,7 +90,7 @@ class Column:
 
     @cached_property
     def dates(self) -> Dates:
-        return Dates(self.texts, compact=self.given.type == "date" or bool(DATES.intersection(self.words)))
+        return Dates(self.texts, are_dates=self.given.type == "date" or bool(DATES.intersection(self.words)))
 
     @cached_property
     def folded(self) -> pa.Array:

@@ -56,7 +56,22 @@ def rows_to_skip(plan: Plan) -> dict[str, np.ndarray]:
     last = size - 1 - int(notes[-4:].sum())
     if last > 1 and first.row_codes[last] < 0 and first.filled >= last and not worded[last] and worded[:last].all():
         totals[last] = True
-    return {"it is a row of totals": totals, "it is a note, and no row of the table": notes}
+    units = (np.arange(size) == 0) & _starts_with_units(plan)
+    return {
+        "it gives the columns' units": units,
+        "it is a row of totals": totals,
+        "it is a note, and no row of the table": notes,
+    }
+
+
+def _starts_with_units(plan: Plan) -> bool:
+    """Whether the first row has text where all others have numbers, and nothing else but signs or brackets."""
+    cells = [(column, column.texts[column.row_codes[0]].as_py()) for column in plan.columns if column.row_codes[0] >= 0]
+    if not all(len(text) <= 12 and not text[0].isdigit() for _, text in cells):
+        return False
+    above_numbers = [c.filled > 2 and c.share(r"^\W{0,2}\d") * c.filled > c.filled - 1.5 for c, _ in cells]
+    is_blank = [not text[0].isalnum() for _, text in cells]
+    return any(above_numbers) and all(map(max, above_numbers, is_blank))
 
 
 def guess_identity(plan: Plan, others: list[Plan]) -> None:
@@ -219,7 +234,8 @@ def find_repeats(plan: Plan, report: Report) -> None:
     codes, count = groups
     read = [column for column in plan.columns if column.role != "left out"]
     varying = [column for column in read if group_codes(codes, column.row_codes + 1)[1] > count]
-    is_pattern = count <= 0.7 * size and size - count > 1
+    equal_rows, different = row_groups(read)
+    is_pattern = count <= 0.7 * different and different - count > 1
     if len(varying) > 1 and is_pattern and not any(column.given.role for column in identity):
         for column in identity:  # several records of each thing, such as one for each year
             column.role = None
@@ -227,7 +243,7 @@ def find_repeats(plan: Plan, report: Report) -> None:
             plan.kind = f"{plan.kind} record".strip()
         return
     if not (len(varying) <= 1 and is_pattern) and not (key and names and not is_pattern):
-        codes, count = row_groups(read)
+        codes, count = equal_rows, different
     is_known = np.any([column.row_codes >= 0 for column in identity[: 1 if key else None]], 0)
     plan.things = np.where(is_known, first_rows(codes, count)[codes], np.arange(size))
     if merged := int((plan.things != np.arange(size)).sum()):

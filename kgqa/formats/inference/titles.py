@@ -44,7 +44,7 @@ YEARS = _set(
     "end from to since until vintage season joined hired graduated date started ended formed launched inception"
 )
 MEASURES = _set("age price cost weight height length size count amount salary score rating population quantity")
-DATES = _set("date dob birthday birthdate day")
+DATES = _set("date dob birthday birthdate deadline created updated modified added hired joined")
 FLAGS = _set("is has can was flag active enabled discontinued deleted archived verified paid retired available done")
 
 _FILLER = _set(
@@ -52,6 +52,10 @@ _FILLER = _set(
     "master sample test v untitled book frame tabelle feuil hoja blad output input result results report dim fact "
     "row rows item items record records part snappy c stdin ref lookup info details"
 )
+_COMMON = NAME_WORDS | PEOPLE | ROLES | _set(
+    "id code city country department company employer product category type status price age email item project team "
+    "year date location description amount value genre colour color capital language"
+)  # fmt: skip
 _NODES = _set("node nodes entity entities vertex vertices graph")
 _IRREGULAR = {"people": "person", "media": "media", "series": "series", "species": "species", "news": "news"}
 
@@ -73,6 +77,12 @@ def singular(word: str) -> str:
 
 def is_plural(word: str) -> bool:
     return singular(word) != word
+
+
+def is_common(text: str) -> bool:
+    """Whether a text is one of the usual titles of columns, such as "City" or "Order date"."""
+    words = words_of(text)
+    return len(words) <= 2 and not _COMMON.isdisjoint(words) and not any(map(str.isdecimal, words))
 
 
 def stem_of(words: Words) -> Words:

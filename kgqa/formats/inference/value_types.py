@@ -49,7 +49,8 @@ def guess_type(column: Column) -> ValueType:
     words, counted = set(column.words), ~is_placeholder(column.texts)
 
     def fits(chosen: Mask) -> bool:
-        return column.share(chosen) >= MOST * column.share(counted) > 0
+        fitting, all_cells = column.counts[chosen & counted].sum(), column.counts[counted].sum()
+        return bool(fitting >= MOST * all_cells > 0 or fitting >= max(all_cells - 1, 2))
 
     if _is_boolean(column, counted):
         return "boolean"
@@ -100,7 +101,7 @@ def choose_formats(all_columns: list[Column], table: Table, report: Report) -> N
             evident = reader.formats or {form for form in in_table if form in reader.fits}
             if len(evident) == 1:
                 column.format = evident.pop()  # type: ignore[assignment]
-            elif value_type == "number" and table.decimal_mark and not evident:
+            elif value_type == "number" and table.decimal_mark and not evident and not _was_typed(column):
                 column.format = "decimal point"
             else:
                 _settle_ambiguous(table, column, reader.ambiguous, bool(evident), report)
@@ -108,12 +109,19 @@ def choose_formats(all_columns: list[Column], table: Table, report: Report) -> N
         if column.type == "date" and column.dates.has_short_year.any():
             span = f"{LAST_SHORT_YEAR - 99} to {LAST_SHORT_YEAR}"
             report.note(f"{table.source}: the years of two digits in {column.title} are read as {span}.")
+        if column.type == "date" and column.dates.are_serial:
+            report.note(f"{table.source}: the numbers in {column.title} are read as a spreadsheet's dates.")
         is_numeric_text = column.type == "text" and not column.given.type and column.share(r"^\D{0,4}\d") >= MOST
         if is_numeric_text and column.share(column.numbers.readable) >= MOST and len(column.numbers.units) > 1:
             report.note(
                 f"{table.source}: {column.title} mixes {', '.join(column.numbers.units[:6])}, so it is kept as text. "
                 "Write it in one unit to compare or add its values."
             )
+
+
+def _was_typed(column: Column) -> bool:
+    """Whether a person wrote these numbers as text. A program does not write 50.000 or 1,250."""
+    return bool((column.numbers.ambiguous & matches(column.texts, r",|0\D*$")).any())
 
 
 def _settle_ambiguous(table: Table, column: Column, ambiguous: Mask, is_mixed: bool, report: Report) -> None:
@@ -222,7 +230,9 @@ def merge_numbered(plan: Plan) -> None:
         family
         for stem, family in families.items()
         if len(family) > 1 and len(stem) > 2 and 0 < max(number for number, *_ in family) <= len(family) + 1
-        if not {"address", "line", "street", "level", "question"}.intersection(titles.words_of(stem))
+        if not {"address", "line", "street", "level", "question", "column", "unnamed"}.intersection(
+            titles.words_of(stem)
+        )
     ]
     if all(column.link or column.type in ("category", "text") for family in numbered for *_, column in family):
         for family in numbered:

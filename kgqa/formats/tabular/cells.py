@@ -1,6 +1,7 @@
 """Operations on whole columns of cells."""
 
 import datetime
+import re
 import unicodedata
 from typing import Any
 
@@ -14,6 +15,8 @@ from kgqa.graph.edges import Ints
 Mask = NDArray[np.bool_]
 TEXT = pa.large_string()
 _UNTIDY = r"[^ -~]|  "  # anything but printable ASCII with single spaces
+_FULL_WIDTH = re.compile("[\\uff0e\\uff10-\\uff19\\uff21-\\uff3a\\uff41-\\uff5a]+")  # digits and Latin letters
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")  # of a terminal
 
 
 def as_text(value: Any) -> str:
@@ -33,6 +36,7 @@ def as_text(value: Any) -> str:
 
 def clean(text: str) -> str:
     """Put a text on one line and in one Unicode form, without invisible characters."""
+    text = _COLOUR_CODE.sub("", _FULL_WIDTH.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text))
     text = " ".join(unicodedata.normalize("NFC", text).split())
     if text.isprintable():
         return text

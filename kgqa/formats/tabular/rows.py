@@ -120,12 +120,15 @@ def _header_row(rows: Rows) -> int:
     sample = [rows[index] for index in range(min(len(rows), _SAMPLE))]
     filled = np.array([sum(map(bool, cells)) for cells in sample])
     usual = _usual(filled[filled > 1]) if (filled > 1).sum() > (filled == 1).sum() / 4 else 1
+    usual_length = _usual(rows.lengths[:_SAMPLE])
     for index, cells in enumerate(sample[:_HEADER_WITHIN]):
         opening = next(filter(None, cells))
         set_apart = index + 1 < len(rows) and rows.lines[index + 1] > rows.lines[index] + 1
         remark = bool(re.search(r"^#|^//|^%|:$|: ", opening)) or set_apart or ", " in ",".join(cells)
-        short = rows.lengths[index] < _usual(rows.lengths[index : index + _SAMPLE]) - 1
-        if filled[index] >= usual and not (opening.startswith("# ") and filled[index] > usual):
+        short = len(cells) < usual_length - 1
+        is_longer = len(cells) > usual_length and bool(rows.separator)
+        has_index = bool(rows.separator) and not cells[0] and filled[index] == len(cells) - 1 >= usual - 1
+        if has_index or (filled[index] >= usual and not (opening[0] in "#%" and is_longer)):
             return index
         if filled[index] > max(usual / 2, 1) and not remark and not (short and rows.separator):
             following = sample[index + 1 : index + 2]

@@ -32,18 +32,23 @@ _FORMS = (
     r"(?P<month>\d\d)/(?P<year>[12]\d{3})",
 )
 _COMPACT = r"(?P<year>(?:19|20)\d\d)(?P<month>\d\d)(?P<day>\d\d)"
+_SERIAL = r"^[2-5]\d{4}(\.\d+)?$"  # days since 1900, from 1954 to 2064
 _FIELDS = ("year", "month", "unsure", "day", "hour", "minute", "second")
 
 
 class Dates:
     """The texts of a column, read as dates with either the day or the month first."""
 
-    def __init__(self, texts: pa.Array, compact: bool = False) -> None:
-        """`compact` also reads 20240201, which would otherwise be a number."""
+    def __init__(self, texts: pa.Array, are_dates: bool = False) -> None:
+        """If they `are_dates` by their title, 20240201 and a spreadsheet's serial number 45323 are read too."""
+        self.are_serial = are_dates and len(texts) > 0 and bool(matches(texts, _SERIAL).all())
+        if self.are_serial:
+            seconds = np.rint(np.asarray(texts.cast(pa.float64())) * 86_400).astype(np.int64)
+            texts = pa.array(np.datetime64("1899-12-30", "s") + seconds).cast(texts.type)
         self._fields = {name: np.full(len(texts), -1) for name in _FIELDS}
         self.has_short_year = np.zeros(len(texts), bool)
         remaining = np.flatnonzero(matches(texts, r"^\d{8}$|\d[-/.]\d+[-/.]|\d\d[-/]\d\d|\pL.*\d\d|\. \d"))
-        for form in (*_FORMS, *[_COMPACT] * compact):
+        for form in (*_FORMS, *[_COMPACT] * are_dates):
             if len(remaining):
                 parts = pc.extract_regex(texts.take(remaining), f"(?i)^{form}$")
                 found = mask(parts.is_valid())

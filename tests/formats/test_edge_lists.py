@@ -17,6 +17,7 @@ from hypothesis import strategies as st
 import kgqa
 from kgqa.cli.main import main
 from kgqa.formats import limits
+from tests.formats.facts import nodes, tails, triples
 
 ROWS = [
     ("NA", "alias of", "null"),
@@ -28,23 +29,9 @@ ROWS = [
 HEADER = ("head", "relation", "tail")
 
 
-def triples(found):
-    graph = found.graph
-    return sorted((graph.names[h], graph.relations[r], graph.names[t]) for h, r, t, _ in graph.triples.tolist())
-
-
 def text(rows, delimiter=",", **options):
     csv.writer(file := io.StringIO(), delimiter=delimiter, **{"lineterminator": "\n"} | options).writerows(rows)
     return file.getvalue()
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read(content, name="graph.csv", columns=()):
-        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-        return kgqa.inspect(tmp_path / name, columns)
-
-    return read
 
 
 SAVED = {
@@ -63,6 +50,8 @@ SAVED = {
     "unnamed columns": pd.DataFrame(ROWS).to_csv(),
     "a trailing separator": text([(*row, "") for row in (HEADER, *ROWS)]),
     "joined files": text([HEADER, *ROWS[:2], HEADER, *ROWS[2:]]),
+    "Windows-1252": text([HEADER, *ROWS]).encode("cp1252"),
+    "UTF-16": text(ROWS, "\t").encode("utf-16"),
     "decomposed accents": text(ROWS).replace("ü", "u\u0308"),
 }
 
@@ -149,12 +138,12 @@ def test_every_skipped_row_is_listed_with_its_line_and_reason(tmp_path, capsys):
     [
         ("", "is empty"),
         ("head,relation,tail\n", "No triples"),
-        ("just some words\n", "line 1: expected a head"),
-        ("a,b,c,d\ne,f,g,h\n", "line 1: it is unclear which of its 4 columns.*--columns"),
+        ("just some words\n", "No triples"),
+        ("a,r,c,d\ne,r,g,h\n", "line 1: there is no header.*its 4 columns.*--columns"),
+        ("Ilka,Sales,Norwick\nTam,Legal,Eastmere\nOda,Sales,Lowby\n", "line 1: there is no header"),
         ("a,b,knows\nb,c,knows\nc,d,knows\nd,a,knows\n", "looks like the relations.*--columns 1,3,2"),
         ('a,r,b\nc,r,"d\ne,r,f\n', "line 2: a cell runs on"),
-        ("a,r,b\nZürich,r,b\n".encode("cp1252"), "line 2: this is not UTF-8"),
-        ("a\tr\tb\n".encode("utf-16"), "not UTF-8"),
+        (bytes(range(256)), "not a text file"),
     ],
 )
 def test_what_is_ambiguous_or_broken_is_named(read, content, message):
@@ -183,12 +172,12 @@ def test_property_graphs_get_names_and_keep_namesakes_apart(tmp_path, nodes, edg
     (tmp_path / "edges.csv").write_text(edges)
     found = kgqa.inspect([tmp_path / "edges.csv", tmp_path / "nodes.csv"])
     assert triples(found) == [
-        ("Alex Doe (1)", "DIRECTED", "1984 (Film)"),
+        ("Alex Doe (1)", "DIRECTED", "1984"),
         ("Alex Doe (1)", "born", "1984"),
-        ("Alex Doe (2)", "WROTE", "1984 (Film)"),
+        ("Alex Doe (2)", "WROTE", "1984"),
     ]
     assert found.graph.entities[found.graph.ids["Alex Doe (2)"]].aliases == ("Alex Doe",)
-    assert [(row.line, "no node file" in row.reason) for row in found.skipped] == [(4, True)]
+    assert [(row.line, "points at no node" in row.reason) for row in found.skipped] == [(4, True)]
 
 
 def test_a_bomb_and_a_graph_past_the_limits_are_refused(read, tmp_path, monkeypatch):
@@ -209,3 +198,47 @@ def test_a_bomb_and_a_graph_past_the_limits_are_refused(read, tmp_path, monkeypa
     monkeypatch.setattr(limits, "MAX_RELATIONS", 3)
     with pytest.raises(kgqa.KgqaError, match="more than 3 relations"):
         read(text(ROWS))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Paris,capital,France\nIlka,employer,Brindle\n",
+        "Paris,Capital Of,France\nIlka,Works At,Brindle\n",
+        "cat,eats,fish\ndog,chases,postman\n",
+        "Q1,P31,Q5\nQ2,P17,Q9\n",
+        "1,4,2\n3,5,4\n",
+    ],
+)
+def test_triples_without_a_header_are_known_even_if_nothing_repeats(read, content):
+    assert triples(read(content)) == sorted(tuple(line.split(",")) for line in content.splitlines())
+
+
+def test_a_relation_of_numbers_gets_values_but_numbered_nodes_stay_things(read):
+    found = read("Ilka,salary,1200.50\nTam,salary,900\nIlka,born,3 May 1971\nIlka,wrote,1984\n1984,genre,fiction\n")
+    assert [(node.type, node.number, node.name) for node in nodes(found, "salary")] == [
+        ("number", 1200.5, "1200.50"),
+        ("number", 900, "900"),
+    ]
+    assert [node.type for node in nodes(found, "born") + nodes(found, "wrote")] == ["date", "thing"]
+    assert {node.type for node in nodes(read("# who follows whom\n1 2\n2  3\n", "follows.txt"), "follows")} == {"thing"}
+
+
+def test_other_columns_are_values_on_the_edges(read):
+    graph = read("source,target,since\nIlka,Tam,2019\n", "knows.csv").graph
+    assert graph.relations == ("knows",)
+    assert graph.names[graph.edge_values[0].columns["since"][0]] == "2019"
+
+
+def test_beside_a_node_table_a_tail_may_be_an_id_a_name_or_a_value(read_folder):
+    found = read_folder(
+        nodes="id,name\n1,Ilka\n2,Tam\n",
+        edges="source,relation,target\n1,knows,2\n1,age,2\n2,age,45\n2,age,46\n1,lives in,Lowby\n2,likes,Ilka\n",
+    )
+    assert (tails(found, "knows"), tails(found, "likes")) == ({"Ilka": "Tam"}, {"Tam": "Ilka"})
+    assert (tails(found, "age")["Ilka"], tails(found, "lives in"), found.skipped) == ("2", {"Ilka": "Lowby"}, ())
+
+
+def test_a_very_long_cell_is_listed_and_the_rest_is_read(read):
+    found = read(f'head,relation,tail\na,r,b\nc,r,"{"x" * 140_000}"\nd,r\n')
+    assert (triples(found), [row.line for row in found.skipped]) == ([("a", "r", "b")], [4, 3])
