@@ -29,11 +29,11 @@ STAFF = pd.DataFrame(
 )
 SHOP = """
 CREATE TABLE people (n INTEGER PRIMARY KEY, name TEXT, photo BLOB, vip BOOLEAN, p REFERENCES PEOPLE);
-CREATE TABLE """rooms""" (building TEXT, number INTEGER, name TEXT, PRIMARY KEY (building, number));
-CREATE TABLE talks (title TEXT PRIMARY KEY, b, r, FOREIGN KEY (b, r) REFERENCES """rooms""");
+CREATE TABLE [my "room"] (building TEXT, number INTEGER, name TEXT, PRIMARY KEY (building, number));
+CREATE TABLE talks (title TEXT PRIMARY KEY, b, r, FOREIGN KEY (b, r) REFERENCES [my "room"]);
 CREATE VIEW vips AS SELECT name, 'gold' AS level FROM people WHERE vip;
 INSERT INTO people VALUES (1, 'Ilka', x'00ff', 1, NULL), (2, 'Tam', NULL, 0, 1);
-INSERT INTO """rooms""" VALUES ('A', 1, 'Aula'), ('B', 1, 'Cellar');
+INSERT INTO [my "room"] VALUES ('A', 1, 'Aula'), ('B', 1, 'Cellar');
 INSERT INTO talks VALUES ('Welcome', 'B', 1);
 """
 
