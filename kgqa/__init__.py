@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from os import PathLike
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from kgqa.errors import KgqaError
@@ -26,12 +27,14 @@ def load(workspace: str | PathLike[str] = "atlas", *, parser: str | None = None)
 
 
 def from_graph(
-    graph: Any, columns: str | Sequence[str] = (), mapping: "MappingLike" = None, *, name: str = "graph"
+    graph: Any, columns: str | Sequence[str] = (), mapping: "MappingLike" = None, *, name: str | None = None
 ) -> "GraphWorkspace":
-    """Read a graph as `inspect` does, into a workspace without a trained model. It runs queries, and can be saved."""
+    """Read a graph as `inspect` does, into a workspace that answers without training. It is named after its file."""
     from kgqa.answer.graph_workspace import GraphWorkspace
 
-    return GraphWorkspace.of(inspect(graph, columns, mapping).graph, name)
+    first = graph[0] if isinstance(graph, list | tuple) and graph else graph
+    stem = Path(first).resolve().name.partition(".")[0] if isinstance(first, str | PathLike) else ""
+    return GraphWorkspace.of(inspect(graph, columns, mapping).graph, name or stem or "graph")
 
 
 def inspect(graph: Any, columns: str | Sequence[str] = (), mapping: "MappingLike" = None) -> "Inspection":

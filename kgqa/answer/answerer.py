@@ -19,7 +19,7 @@ from kgqa.formats.questions import Question
 from kgqa.graph.graph import Graph
 from kgqa.text.words import plain
 from kgqa.unicode import tidy
-from kgqa.workspace.checkpoint import Manifest
+from kgqa.workspace.checkpoint import Example, Manifest
 
 if TYPE_CHECKING:
     from kgqa.answer.probes.why_not import WhyNot
@@ -132,6 +132,8 @@ class Answerer(ABC):
             book="book" in offered and given.book and given.text,
             omitted=tuple(dict.fromkeys(plain(tidy(word)) for word in given.omit)),
             forced=resolve_hops(self.graph, given.force, self.max_hops),
+            reader="reader" in offered and given.reader,
+            reading=given.reading,
         )
         if not given.cut:
             return switches
@@ -146,6 +148,11 @@ class Answerer(ABC):
         defaults = vars(self.switches(switches.variant))
         changed = (f"{name} {_shown(value)}" for name, value in vars(switches).items() if value != defaults[name])
         return ", ".join([switches.variant, *changed])
+
+    @property
+    def examples(self) -> tuple[Example, ...]:
+        """Questions that show what this workspace can answer."""
+        return self.manifest.examples
 
     @property
     def splits(self) -> tuple[str, ...]:

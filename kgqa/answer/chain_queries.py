@@ -12,6 +12,7 @@ from kgqa.answer.deciding import EntityPrediction
 from kgqa.answer.edited_graph import EditedGraph
 from kgqa.answer.explanation import QueryPart, Reading, ShownQuery, Table
 from kgqa.answer.hop_prediction import HopPrediction
+from kgqa.answer.options import MAX_READINGS
 from kgqa.graph.edges import Edges, Ints
 from kgqa.graph.graph import Chain, FindEdges, Graph
 from kgqa.query.chains import TopicChain, query_of_chains
@@ -19,7 +20,6 @@ from kgqa.query.english import column_titles, describe
 from kgqa.query.result import plain_values
 from kgqa.query.sparql import to_sparql
 
-MAX_READINGS = 4
 MIN_READING = 0.02  # the least weight of a rival reading that is listed
 _WORD_SHARE = 0.5  # a word belongs to a hop if it has this share of the attention of the hop's main word
 

@@ -8,6 +8,10 @@ from kgqa.answer.switches import Switches
 from kgqa.graph.edges import Source
 
 Status = Literal["answered", "unsure", "no_entity"]
+FORMS = (
+    *("path", "list", "count", "aggregate", "superlative"),
+    *("ranking", "group", "comparison", "yes or no", "columns"),
+)
 
 
 @dataclass(frozen=True)
@@ -112,6 +116,7 @@ class Candidate:
     parts: Parts | None = None
     concepts: tuple[str, ...] = ()  # the entities that a choice names
     in_graph: bool = True
+    failed: str = ""  # for a near miss of a query, the one condition that it fails
 
     @property
     def main_paths(self) -> tuple[Path, ...]:
@@ -214,10 +219,22 @@ class ShownQuery:
 
 @dataclass(frozen=True)
 class Reading:
-    """A query that the question may mean. The weight is what one stated path along it carries."""
+    """A query that the question may mean. The option `reading` runs it."""
 
     text: str
-    weight: float
+    weight: float  # the reader's share for it; or for a chain, what one stated path along it carries
+    forward: float | None = None  # the chance that the reader writes this query for the question
+    backward: float | None = None  # the chance that this query restores the question
+    taken: bool = False  # the answers are this reading's
+
+
+@dataclass(frozen=True)
+class NodeCondition:
+    """A condition of the query on one entity of the paths, in words."""
+
+    name: str
+    text: str
+    met: bool = True
 
 
 @dataclass(frozen=True)
@@ -226,6 +243,7 @@ class Table:
 
     columns: tuple[str, ...]
     rows: tuple[tuple[str | float | bool | None, ...], ...]
+    texts: tuple[tuple[str, ...], ...] = ()  # the rows as their source wrote them, such as "15%", if that differs
 
 
 @dataclass(frozen=True)
@@ -255,6 +273,10 @@ class Explanation:
     query: ShownQuery | None = None
     table: Table | None = None
     readings: tuple[Reading, ...] = ()  # the heaviest first
+    form: str = ""  # one of FORMS
+    exact: bool = False  # a query was run on the graph's facts, so there are no scores, ranks or path weights
+    conditions: tuple[NodeCondition, ...] = ()
+    deciding_fact: str = ""  # of a yes or a no
 
     def to_json(self) -> str:
         return json.dumps(self, default=vars, allow_nan=False)

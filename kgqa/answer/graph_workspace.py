@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -27,12 +28,13 @@ from kgqa.text.encoder import SMALL, SMALL_REVISION, load_encoder
 from kgqa.text.linker import Linker
 from kgqa.text.names import name_key
 from kgqa.unicode import tidy
-from kgqa.workspace.checkpoint import Manifest, write_manifest
+from kgqa.workspace.checkpoint import Manifest, Settings, write_manifest
 from kgqa.workspace.stored_files import GRAPH_FOLDER, record_files
 
 if TYPE_CHECKING:
     from kgqa.answer.probes.why_not import WhyNot
 
+READER_VARIANTS = ("full", "no-syntax", "no-gcn")
 _QUALIFIER = re.compile(r" \(.*\)$|, [^,]*$")  # what tells namesakes apart: "Paris (film)", "Paris, Texas"
 
 
@@ -43,6 +45,8 @@ class GraphWorkspace(Answerer):
         self, folder: Path | None, manifest: Manifest, graph: Graph, question_words: Sequence[str] = ()
     ) -> None:
         """`question_words` are the words of the training questions, the most frequent first."""
+        if not manifest.variants:
+            manifest = replace(manifest, variants=dict.fromkeys(READER_VARIANTS, Settings()))
         super().__init__(folder, manifest, graph, graph_traits(manifest))
         self._question_words, self._graph_words = question_words, frozenset[str]()
 
@@ -90,7 +94,7 @@ class GraphWorkspace(Answerer):
     def save(self, folder: str | PathLike[str]) -> None:
         """Store a workspace that has no trained model in a new or empty folder, from which `kgqa.load` opens it."""
         target = Path(folder).resolve()
-        if self.manifest.variants:
+        if self.traits.has_embeddings:
             raise KgqaError(f"The workspace {self.name} is stored already. Copy its folder, {self.folder}.")
         with write_errors(folder):
             if target.exists() and (target.is_file() or any(target.iterdir())):
@@ -100,7 +104,7 @@ class GraphWorkspace(Answerer):
                 draft = Path(temporary) / "workspace"
                 (draft / GRAPH_FOLDER).mkdir(parents=True)
                 write_graph(self.graph, draft / GRAPH_FOLDER)
-                write_manifest(draft, self.manifest)
+                write_manifest(draft, replace(self.manifest, variants={}))
                 record_files(draft, (draft / GRAPH_FOLDER).iterdir())
                 draft.replace(target)
         self._folder = target
@@ -126,7 +130,7 @@ class GraphWorkspace(Answerer):
         return self.manifest
 
     def _resolve(self, given: SwitchOptions) -> Switches:
-        if not self.manifest.variants:
+        if not self.traits.has_embeddings:
             raise self._untrained()
         return super()._resolve(given)
 

@@ -13,6 +13,7 @@ MAX_QUESTION = 1_000  # characters, also of a name that is looked up
 MAX_TOP = 1_000
 MAX_TOP_K = 10_000
 MAX_EDITS = 100
+MAX_READINGS = 4
 MAX_LISTED = 500  # topics, choices or omitted words; a question has no more words than this
 
 
@@ -45,12 +46,14 @@ class SwitchOptions(BaseModel):
     variant: ShortText = Field("full", description="the trained weights to use")
     alpha: float | None = Field(None, ge=0, le=1, description="the backward score's share, from 0 to 1")
     top_k: int | None = Field(None, ge=1, le=MAX_TOP_K, description="how many forward candidates are re-scored")
-    backward: bool = Field(True, description="the backward score")
+    backward: bool = Field(True, description="the backward score, and the reader's backward check")
     graph: bool = Field(True, description="the graph stage")
     text: bool = Field(True, description="the language model's score")
     book: bool = Field(True, description="the open book's facts")
     learned: bool | None = Field(None, description="walk learned edges")
     predicted: bool | None = Field(None, description="walk predicted edges")
+    reader: bool = Field(True, description="the reader, which takes the questions that the hop head declines")
+    reading: int | None = Field(None, ge=1, le=MAX_READINGS, description="run this one of the listed readings")
     cut: tuple[EdgeSpec, ...] = Field((), max_length=MAX_EDITS, description="cut an edge")
     add: tuple[EdgeSpec, ...] = Field((), max_length=MAX_EDITS, description="add an edge")
     omit: tuple[ShortText, ...] = Field((), max_length=MAX_LISTED, description="leave a word out")
@@ -98,6 +101,7 @@ class Options(SwitchOptions):
 _EXPECTED = {
     "alpha": "between 0 and 1",
     "top": f"between 1 and {MAX_TOP:,}",
+    "reading": f"between 1 and {MAX_READINGS}",
     "top_k": f"between 1 and {MAX_TOP_K:,}",
     "cut": "a list of edges, each HEAD|RELATION|TAIL or three names",
     "add": "a list of edges, each HEAD|RELATION|TAIL or three names",

@@ -38,6 +38,11 @@ class Prediction:
     leaders: Leaders | None = None
     unused_words: tuple[str, ...] = ()
 
+    @property
+    def form(self) -> str:
+        """Which of `FORMS` the question was read as. It is empty if it was not read as a query."""
+        return ""
+
     def as_candidates(self, names: Iterable[str]) -> set[str]:
         """Spell names as `candidates` does, so that they can be compared. Choices match in any case and spacing."""
         spelling = {choice_key(name): name for name in self.candidates}

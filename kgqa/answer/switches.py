@@ -22,6 +22,8 @@ class Switches:
     book: bool = False
     omitted: tuple[str, ...] = ()  # words, in lower case
     forced: tuple[tuple[int, str, bool], ...] = ()  # a hop counted from 1, its relation, and whether that is reversed
+    reader: bool = False
+    reading: int | None = None  # one that the user chose, counted from 1
 
     @property
     def shown(self) -> "Switches":

@@ -2,15 +2,14 @@
 
 import argparse
 
-import kgqa
-from kgqa.cli.options import Commands, question_keywords, question_options
+from kgqa.cli.options import Commands, open_chosen, question_keywords, question_options, take_question
 
 
 def add_commands(commands: Commands) -> None:
     ask = commands.add_parser(
         "ask", parents=[question_options()], help="answer and explain a question, or a file of them"
     )
-    asked = ask.add_mutually_exclusive_group(required=True)
+    asked = ask.add_mutually_exclusive_group()
     asked.add_argument("question", nargs="?", help="plain English; [brackets] force the topic")
     asked.add_argument("--file", help='a question a line, or JSON Lines with "question" and "choices"; - is stdin')
     ask.set_defaults(run=run)
@@ -21,9 +20,11 @@ def run(options: argparse.Namespace) -> None:
     from kgqa.formats.choices import clean_choices
     from kgqa.formats.question_files import read_texts
 
+    if options.file is None:
+        take_question(options)
     questions = [options.question] if options.file is None else read_texts(options.file)
     keywords = question_keywords(options)
     clean_choices(keywords["choices"])  # both complain before the wait for the model
-    workspace = kgqa.load(options.workspace, parser=options.parser)
+    workspace = open_chosen(options)
     for number, explanation in enumerate(workspace.ask_many(questions, **keywords)):
         print(explanation.to_json() if options.json else "\n" * bool(number) + plain_text(explanation))

@@ -1,14 +1,23 @@
 """The options that several commands share."""
 
 import argparse
-from typing import Any, TypeAlias
+import os
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import kgqa
+from kgqa.errors import KgqaError
+
+if TYPE_CHECKING:
+    from kgqa.answer.answerer import Answerer
+    from kgqa.answer.graph_workspace import GraphWorkspace
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
+_DEFAULT_WORKSPACE = "atlas"
 _EDGE = '"HEAD|RELATION|TAIL"'
 _METAVARS = {
     **{"variant": "V", "alpha": "A", "top_k": "K", "cut": _EDGE, "add": _EDGE, "omit": "WORD"},
-    **{"force": '"HOP|RELATION"', "choices": "TEXT", "topic": "NAME", "top": "N"},
+    **{"force": '"HOP|RELATION"', "choices": "TEXT", "topic": "NAME", "top": "N", "reading": "N"},
 }
 _SINGULAR = {"choices": "choice"}  # the flag is given once for each
 
@@ -43,10 +52,39 @@ class CommandParser(argparse.ArgumentParser):
                 group.add_argument(f"--{flag}", default=field.default, metavar=_METAVARS.get(name), help=about)
 
 
+def add_graph_options(parser: argparse.ArgumentParser) -> None:
+    """Add the options that answer straight from files."""
+    group = parser.add_argument_group("your own files, without training")
+    group.add_argument(
+        "--graph", dest="files", nargs="+", action="extend", metavar="FILE", help="tables or graph files"
+    )
+    group.add_argument("--columns", metavar="HEAD,RELATION,TAIL", help="an edge list's columns, by title or by number")
+    group.add_argument("--mapping", metavar="FILE", help="a mapping that says how tables are read")
+
+
+def open_graph(options: argparse.Namespace) -> "GraphWorkspace | None":
+    """Read the files of `--graph` into a workspace, if there are any."""
+    if not options.files:
+        if options.columns or options.mapping:
+            raise KgqaError("--columns and --mapping say how the files of --graph are read. Give --graph too.")
+        return None
+    if options.workspace not in (None, _DEFAULT_WORKSPACE):
+        raise KgqaError("Give either --graph or --workspace.")
+    return kgqa.from_graph(options.files, options.columns or (), options.mapping)
+
+
+def open_chosen(options: argparse.Namespace) -> "Answerer":
+    """Open the workspace that a command line chooses with `--workspace` or `--graph`."""
+    return open_graph(options) or kgqa.load(options.workspace, parser=options.parser)
+
+
 def model_options() -> argparse.ArgumentParser:
     """A parent for a CommandParser, with the options that choose a workspace and its ablations."""
     parser = argparse.ArgumentParser(add_help=False)
-    parser.add_argument("--workspace", default="atlas", metavar="W", help="a name or a folder (default: atlas)")
+    parser.add_argument(
+        "--workspace", default=_DEFAULT_WORKSPACE, metavar="W", help="a name or a folder (default: atlas)"
+    )
+    add_graph_options(parser)
     parser.add_argument("--parser", metavar="NAME", help="a spaCy pipeline to use instead of the shipped one")
     parser.add_argument("--json", action="store_true", help="print JSON, one object a line")
     parser.set_defaults(wanted_options="switches")
@@ -85,3 +123,11 @@ def question_keywords(options: argparse.Namespace) -> dict[str, Any]:
     from kgqa.answer.options import Options
 
     return Options.parse({name: getattr(options, _SINGULAR.get(name, name)) for name in Options.model_fields}).keywords
+
+
+def take_question(options: argparse.Namespace) -> None:
+    """Require a question. In `--graph staff.csv "who is oldest"` it comes last among the files, and is taken back."""
+    if options.question is None and len(options.files or ()) > 1 and not os.path.exists(options.files[-1]):
+        options.question = options.files.pop()
+    if options.question is None:
+        raise KgqaError("Give a question.")
