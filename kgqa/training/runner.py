@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from kgqa.answer.answerer import Answerer
+from kgqa.datasets.catalogue import NEEDS
 from kgqa.errors import KgqaError
 from kgqa.evaluation.results import record_results
 from kgqa.progress import report
@@ -18,12 +19,12 @@ from kgqa.training.destination import DRAFT, Destination
 from kgqa.training.work_folder import WorkFolder
 from kgqa.workspace.checkpoint import Manifest, write_manifest
 from kgqa.workspace.locations import MANIFEST
-from kgqa.workspace.stored_files import RESULTS, record_files
+from kgqa.workspace.stored_files import record_files
 
 Scores = dict[str, dict[str, Any]]
 """The figures of the variant `full`, by a description of the questions that they were measured on."""
 
-GENERATED_TEST = "generated test questions about held-out topics"
+_GENERATED_TEST = "generated test questions about held-out topics"
 
 
 class TrainingRun(ABC):
@@ -52,7 +53,6 @@ class TrainingRun(ABC):
             if until == "fit" or not distributed.is_first():
                 return None
             scores = self.measure(self.assemble())
-            record_files(self.draft, [self.draft / RESULTS])
             self.destination.publish()
             return scores
         except BrokenPipeError:
@@ -81,7 +81,7 @@ class TrainingRun(ABC):
     def measure(self, workspace: Answerer) -> Scores:
         """Measure every variant on the test questions, and store the figures in the draft."""
         source = workspace.manifest.graph
-        asked = GENERATED_TEST if workspace.manifest.relations else f"{source}'s test questions"
+        asked = f"{source}'s test questions" if source in NEEDS else _GENERATED_TEST
         return {asked: record_results(workspace)["full"]}
 
     def _claim(self, recipe: BaseRecipe, inputs_digest: str) -> None:

@@ -13,7 +13,6 @@ from kgqa.model.shape import Shape
 from kgqa.model.variants import VARIANTS
 from kgqa.workspace.locations import MANIFEST
 from kgqa.workspace.stored_files import FORMAT_VERSION, damaged, file_checksums, read_manifest_json, write_manifest_json
-from kgqa.workspace.stored_files import GRAPH_FOLDER as GRAPH_FOLDER
 
 TABLES = "tables"  # the file of the weights that all variants share: entities, relations, and one of the next two
 LEARNED_TRIPLES = "learned"  # [edges, 4]: the triples that training answers imply

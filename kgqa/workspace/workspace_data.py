@@ -85,13 +85,13 @@ def _shipped_phrases(manifest: Manifest) -> Path | None:
 
 
 def stored_graph(folder: Path, manifest: Manifest) -> Graph:
-    """The graph that the model saw: the workspace's own copy, or else the edition of a built-in graph that fits."""
+    """Read and check the graph that the model saw: the workspace's copy, or that edition of a built-in graph."""
     verified, sources = verify_files(folder, f"{GRAPH_FOLDER}/"), [folder / GRAPH_FOLDER]
     if not verified and manifest.graph in BUILT_IN:
         sources = [BUILT_IN[manifest.graph], *sorted(BUILT_IN[manifest.graph].glob("earlier/*"))]
     for source in sources:
         whole = read_graph(source)
-        if not verified:
+        if not verified and (source / "entities.tsv").exists():
             _check_text_files(source, whole)
         graph = whole.half() if manifest.half else whole
         if graph.fingerprint == manifest.fingerprint:

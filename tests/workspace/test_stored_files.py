@@ -3,6 +3,7 @@
 import json
 import random
 import shutil
+from contextlib import suppress
 
 import pytest
 
@@ -81,6 +82,16 @@ def test_every_truncation_of_a_workspace_without_checksums_is_found(old_workspac
             with pytest.raises(KgqaError):
                 read_everything(old_workspace)
         (old_workspace / name).write_bytes(content)
+
+
+def test_a_flipped_bit_in_questions_without_a_checksum_is_found_or_harmless(old_workspace):
+    manifest, path = read_manifest(old_workspace), old_workspace / "test.jsonl.gz"
+    data = WorkspaceData(old_workspace, manifest, read_weights(old_workspace, manifest, TABLES))
+    questions, content = data.questions("test"), path.read_bytes()
+    for place, byte in enumerate(content):
+        path.write_bytes(content[:place] + bytes([byte ^ 1 << place % 8]) + content[place + 1 :])
+        with suppress(KgqaError):
+            assert data.questions("test") == questions
 
 
 def test_a_misspelt_key_is_found_without_a_checksum(old_workspace):

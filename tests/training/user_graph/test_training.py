@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -10,6 +12,7 @@ from kgqa.cli.main import main
 from kgqa.graph.steps import Step
 from kgqa.training import variants
 from kgqa.training.graph_run import GraphRun
+from kgqa.training.user_graph import sizing
 from kgqa.training.user_graph_run import ON_GENERATED, ON_USERS_QUESTIONS
 from tests import zoo as files
 
@@ -126,3 +129,19 @@ def test_the_input_graph_is_never_replaced(old_workspace, capsys):
     graph = old_workspace / "graph/triples.tsv"
     assert main(["train", "--graph", str(graph), "--out", str(old_workspace), "--force"]) == 1
     assert "is an input of this run" in capsys.readouterr().err
+
+
+def test_a_folder_with_a_database_is_read_with_its_mapping(tmp_path, monkeypatch):
+    def stop(graph, *_):
+        relations.extend(graph.relations)
+        raise KeyboardInterrupt
+
+    relations = []
+    (tmp_path / "shop").mkdir()
+    with closing(sqlite3.connect(tmp_path / "shop/shop.sqlite")) as database:
+        database.executescript("CREATE TABLE tools (name, cost); INSERT INTO tools VALUES ('Saw', 12), ('Awl', 3);")
+    (tmp_path / "mapping.toml").write_text('[tables.tools.columns.cost]\nlabel = "price"')
+    monkeypatch.setattr(sizing, "recipe_for", stop)
+    monkeypatch.chdir(tmp_path)
+    assert main(["train", "--graph", "shop", "--mapping", "mapping.toml"]) == 130
+    assert relations == ["price"]
