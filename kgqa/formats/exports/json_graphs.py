@@ -80,12 +80,15 @@ def parse_node_link(document: dict[str, Any], name: str) -> Network | None:
     edges = next((graph[key] for key in _EDGE_LISTS if isinstance(graph.get(key), list | dict)), None)
     if not _has_nodes(graph) or (edges is None and graph is document):
         return None
+    edges = list(edges.values() if isinstance(edges, dict) else edges or ())
+    if edges and not (isinstance(edges[0], dict) and _end_titles(_split_fields(edges[0])[0])):
+        return None  # its lists may still be tables
     network, nodes = Network(), graph["nodes"]
     keys = [
         _add_node(network, node, key) for key, node in (nodes.items() if isinstance(nodes, dict) else enumerate(nodes))
     ]
     directed = graph.get("directed", document.get("directed")) is not False
-    for edge in edges.values() if isinstance(edges, dict) else edges or ():
+    for edge in edges:
         if not isinstance(edge, dict) or not _add_edge(network, edge, directed):
             raise KgqaError(f'{name}: an edge needs a "source" and a "target", but one is {json.dumps(edge)[:80]}.')
     _resolve_ends(network, keys)
@@ -124,11 +127,14 @@ def _add_node(network: Network, node: Any, default_key: Any) -> str:
     return key
 
 
+def _end_titles(fields: dict[str, Any]) -> tuple[str, str] | None:
+    return next((pair for pair in _ENDS if set(pair) <= fields.keys()), None)
+
+
 def _add_edge(network: Network, edge: dict[str, Any], directed: bool) -> bool:
     """Add the edge, and return whether it has two ends."""
     fields, properties = _split_fields(edge)
-    titles = next((pair for pair in _ENDS if set(pair) <= fields.keys()), None)
-    if titles is None:
+    if (titles := _end_titles(fields)) is None:
         return False
     head, tail = (
         _add_node(network, end, "") if isinstance(end, dict) else as_text(end) for end in map(fields.pop, titles)

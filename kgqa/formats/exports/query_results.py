@@ -52,7 +52,7 @@ def _variables(table: Table) -> list[str]:
 
 def _is_results(table: Table) -> bool:
     variables = _variables(table)
-    if table.declared.role or not len(table) or any(map(is_list, table.columns)):
+    if table.declared.role or not len(table) or not variables or any(map(is_list, table.columns)):
         return False
     if {variable.removesuffix("Label").lower() for variable in variables} & _EDGE_LIST_VARIABLES:
         return False
@@ -82,6 +82,7 @@ def _gather(table: Table, things: Things) -> list[Table]:
         for variable, values in cells.items()
         if variable != subject and (f"{variable}Label" in cells or any(re.match(_WIKIDATA_ENTITY, v) for v in values))
     ]
+    linked = [variable for variable in linked if not variable.endswith(("Label", "Description"))]
     for variable in (subject, *linked):
         _add(things, cells[variable], _KINDS, [variable] * len(table))
         _add(things, cells[variable], _NAME, cells.pop(f"{variable}Label", []))

@@ -51,6 +51,12 @@ def test_a_taxonomy_of_classes_is_a_graph(tmp_path):
     assert facts(kgqa.inspect(tmp_path / "g.owl")) == {("Otter", "subClassOf", "Mammal")}
 
 
+def test_subclasses_beside_data_are_vocabulary_unless_they_have_facts(tmp_path):
+    content = PREFIXES + ":Ollie a :Otter ; :livesIn :Zoo . :Otter rdfs:subClassOf :Mammal ."
+    assert facts(read(tmp_path, {"g.ttl": content})) == {("Ollie", "livesIn", "Zoo")}
+    assert len(facts(read(tmp_path, {"g.ttl": content + " :Otter :eats :Fish ."}))) == 3
+
+
 def test_nothing_is_fetched_and_no_other_file_is_read(tmp_path, publisher):
     folder, address = publisher
     (folder / "context.json").write_text('{"@context": {"@vocab": "http://example.org/"}}')

@@ -20,6 +20,7 @@ _BLANK_DEPTH = 4  # blank nodes within blank nodes that are called after their p
 
 
 def add_rdf(statements: Statements, builder: GraphBuilder, report: Report) -> None:
+    """Add the things and facts of the statements to the builder, and list the other statements in the report."""
     names = Names(statements)
     facts = find_facts(statements, names, report)
     if len(facts.edges) > MAX_RELATIONS:
@@ -41,13 +42,13 @@ class _Writer:
 
     def write(self) -> None:
         self._add_things()
-        annotated = defaultdict(dict)
+        annotated: dict[str, dict[tuple[int, int], list[list[tuple[str, int]]]]] = defaultdict(dict)
         for (subject, predicate, thing), nodes in self._facts.annotations.items():
             annotated[predicate][subject, thing] = list(nodes.values())
         for predicate, pairs in self._facts.edges.items():
             if self._names.may_name(predicate):  # what became a thing's name is not also a fact about it
                 pairs = [pair for pair in pairs if self._text(pair[1]) != self._thing_names[pair[0]]]
-            rows = [(pair, values) for pair in pairs for values in annotated[predicate].get(pair, [()])]
+            rows = [(pair, values) for pair in pairs for values in annotated[predicate].get(pair, [[]])]
             self._add_edges(self._relation(predicate), rows)
 
     def _relation(self, predicate: str) -> str:

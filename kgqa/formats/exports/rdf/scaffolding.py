@@ -1,7 +1,7 @@
 """Telling an RDF graph's facts from its scaffolding: vocabulary, OWL's axioms, lists, and statements on statements."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from pyoxigraph import Triple
@@ -18,6 +18,7 @@ SUBCLASS = f"{RDFS}subClassOf"
 Fact = tuple[int, str, int]
 """A subject, a predicate and an object."""
 
+_SUBCLASSES_PER_FACT = 20  # with more than this, the few facts are taken for remarks on a taxonomy
 _CLASSES = (f"{OWL}Class", f"{RDFS}Class")
 _TERM_TYPES = re.compile(
     rf"({RDF}|{RDFS}|{OWL}|{WIKIBASE})(\w*Property|Ontology|Restriction|Datatype\w*|All\w+|Negative\w+)"
@@ -57,13 +58,15 @@ class Scaffolding:
             if statements.is_blank(container):
                 self._members[container].append(member)
         self._expanded = 0
-        classes = self._find_terms()
-        self.classes = classes if self._classes_are_the_data(classes) else set()
+        declared = self._find_terms()
+        implied = {term for pair in statements.pairs(SUBCLASS) for term in pair} - declared - self.reasons.keys()
+        classes, described = declared | implied, self._count_facts()
+        self.classes = classes if self._classes_are_the_data(classes, described) else set()
         """The classes, where the files are a taxonomy; otherwise they are vocabulary, and this is empty."""
         if self.classes:
             self._state_restrictions()
-        else:
-            self.reasons |= dict.fromkeys(classes, VOCABULARY)
+        else:  # where `subClassOf` joins things that have facts of their own, it is one more relation
+            self.reasons |= dict.fromkeys(declared if implied & described.keys() else classes, VOCABULARY)
         self._spread_to_blank_nodes()
 
     def predicate_reason(self, predicate: str) -> str | None:
@@ -107,7 +110,7 @@ class Scaffolding:
                     yield node, (subject, f"{claim[1]}direct/{claim[2]}", values.get(node, -1))
 
     def _find_terms(self) -> set[int]:
-        """Give a reason to each term that is plainly no thing, and return the named classes."""
+        """Give a reason to each term that is plainly no thing, and return the named terms that are declared classes."""
         statements, reasons, classes = self._statements, self.reasons, set()
         for subject, kind in statements.pairs(TYPE):
             if (iri := statements.iri(kind)) in _CLASSES:
@@ -116,7 +119,6 @@ class Scaffolding:
                 reasons[subject] = VOCABULARY
             elif self.is_wikibase and _WIKIBASE_TYPES.fullmatch(iri):
                 reasons[subject] = BOOKKEEPING
-        classes.update(term for pair in statements.pairs(SUBCLASS) for term in pair)
         for predicate in statements.predicates:
             subjects = (subject for subject, _ in statements.pairs(predicate))
             if _SCHEMA_PREDICATES.fullmatch(predicate):
@@ -125,23 +127,27 @@ class Scaffolding:
                 reasons |= dict.fromkeys(filter(statements.is_blank, subjects), VOCABULARY)
             elif predicate == f"{WIKIBASE}wikiGroup":
                 reasons |= dict.fromkeys(subjects, BOOKKEEPING)
-        reasons |= {
-            term: VOCABULARY for term in classes if not statements.iri(term) or is_standard(statements.iri(term))
-        }
+        for term in classes.union(*statements.pairs(SUBCLASS)):
+            if not (iri := statements.iri(term)) or is_standard(iri):
+                reasons[term] = VOCABULARY
         labels = (label for label, _ in statements.pairs(f"{SKOS_XL}literalForm"))
         reasons |= dict.fromkeys([*self._first, *self._members, *labels, *self.reified], "")
         return classes - reasons.keys()
 
-    def _classes_are_the_data(self, classes: set[int]) -> bool:
-        """Whether the files are a taxonomy, which says next to nothing of anything but classes."""
-        statements = self._statements
-        facts = sum(
-            subject not in classes and subject not in self.reasons
-            for predicate in statements.predicates
+    def _count_facts(self) -> Counter[int]:
+        """Count for each subject the statements that use the data's own predicates."""
+        return Counter(
+            subject
+            for predicate in self._statements.predicates
             if not is_standard(predicate) and self.predicate_reason(predicate) is None
-            for subject, _ in statements.pairs(predicate)
+            for subject, _ in self._statements.pairs(predicate)
+            if subject not in self.reasons
         )
-        return not facts or 20 * facts < sum(1 for _ in statements.pairs(SUBCLASS))
+
+    def _classes_are_the_data(self, classes: set[int], described: Counter[int]) -> bool:
+        """Whether the files are a taxonomy, which says next to nothing of anything but classes."""
+        facts = sum(count for subject, count in described.items() if subject not in classes)
+        return not facts or _SUBCLASSES_PER_FACT * facts < sum(1 for _ in self._statements.pairs(SUBCLASS))
 
     def _state_restrictions(self) -> None:
         """In a taxonomy, read "a finger is a subclass of what is part of some hand" as "finger, part of, hand"."""
