@@ -95,13 +95,13 @@ def upload_body(name: str, content: bytes) -> bytes:
 
 def many_answers(client: Client) -> Outcomes:
     body = upload_body("a.tsv", b"capital of Peru\t" + "|".join(f"{n:x}" for n in range(830_000)).encode())
-    return at_once(2, 12, lambda _: client.another().send(UPLOAD, body))
+    return at_once(2, 10, lambda _: client.another().send(UPLOAD, body))
 
 
 def many_uploads(client: Client) -> Outcomes:
-    rows = (f"capital of Peru {n}\t" + "|".join(f"{n}{letter}" for letter in "abcdefghij") for n in range(49_000))
+    rows = (f"capital of Peru {n}\t" + "|".join(f"{n}{letter}" * 3 for letter in "abcd") for n in range(49_000))
     body = upload_body("a.tsv", "\n".join(rows).encode())
-    return at_once(2, 12, lambda _: client.another().send(UPLOAD, body))
+    return at_once(2, 10, lambda _: client.another().send(UPLOAD, body))
 
 
 def files_that_expand(client: Client) -> Outcomes:
@@ -109,6 +109,8 @@ def files_that_expand(client: Client) -> Outcomes:
     pq.write_table(pa.table({"question": column, "answers": column}), parquet := io.BytesIO(), store_schema=False)
     files = {
         "a.tsv.gz": gzip.compress(b"a\tb\n" * 45_000_000, 1),
+        "a.tsv": b"a\tb\n" * 1_240_000,
+        "a.jsonl": b"[]\n" * 1_600_000,
         "a.parquet": parquet.getvalue(),
         "a.ttl": b"<a:a> <a:a> " + b"<<( <a:a> <a:a> " * 20_000 + b"<a:a>" + b" )>>" * 20_000 + b" .",
     }
@@ -224,7 +226,9 @@ def main() -> int:
     with served("--workspace=atlas", **variables) as (address, server), ThreadPoolExecutor(2) as pool:
         visitor = Client(int(address.rpartition(":")[2]))
         timed_question(visitor)
-        time.sleep(10)  # The other variants are loaded meanwhile.
+        for _ in range(60):  # The server goes on loading the other variants.
+            if server.cpu_percent(interval=2) < 2:
+                break
         alone, usual = median(timed_question(visitor) for _ in range(50)), megabytes(server)
         print(f"Undisturbed, the server has {usual:,.0f} MB and answers in {1000 * alone:.0f} ms.\n")
         print("| case | memory, MB more | median wait, ms | longest, ms | its requests |\n|---|--:|--:|--:|---|")

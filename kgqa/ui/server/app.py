@@ -13,6 +13,8 @@ import gradio as gr
 from fastapi import FastAPI
 from gradio.route_utils import CustomCORSMiddleware
 from starlette.middleware import Middleware
+from starlette.middleware.gzip import GZipMiddleware
+from starlette.requests import Request
 from starlette.responses import FileResponse
 from starlette.routing import BaseRoute, Route
 from starlette.types import ASGIApp, Receive, Scope, Send
@@ -37,10 +39,14 @@ class _WhenReady:
         await self._app.result()(scope, receive, send)
 
 
+async def _vis_network(_: Request) -> FileResponse:
+    return FileResponse(VIS_FILE, headers={"Cache-Control": "max-age=86400"})
+
+
 def create_app(api: Future[ASGIApp], local: bool) -> FastAPI:
     """Build the page, and pass the routes that need a model to `api`, which may be set later."""
     routes: list[BaseRoute] = [
-        Route(f"/{_VIS_ADDRESS}", lambda _: FileResponse(VIS_FILE, headers={"Cache-Control": "max-age=86400"})),
+        Route(f"/{_VIS_ADDRESS}", _vis_network, middleware=[Middleware(GZipMiddleware, compresslevel=2)]),
         *(Route(path, _WhenReady(api)) for path in ("/api/{name}", "/kgqa/{name:path}", "/docs", "/openapi.json")),
     ]
     middleware = [

@@ -110,14 +110,25 @@ class BoundedProtocol(H11Protocol):
             self._timer = self.loop.call_later(STALL_SECONDS / 10, self._check_deadline)
 
     def _make_room(self, limit: int, size: Callable[["BoundedProtocol"], int]) -> None:
-        """Drop connections until their sizes add up to `limit` at most: the heaviest visitor's, stalled ones first."""
+        """If the connections' sizes add up to more than `limit`, drop the heaviest visitors', stalled ones first.
+
+        A tenth more is dropped than must be, so that a flood does not cause this ranking for every connection.
+        """
         connections = cast(set[BoundedProtocol], self.connections)
-        while sum(map(size, connections)) > limit:
-            visitors = {connection: connection._visitor() for connection in connections if size(connection)}
-            totals: Counter[str] = Counter()
-            for connection, visitor in visitors.items():
-                totals[visitor] += size(connection)
-            max(visitors, key=lambda it: (totals[visitors[it]], it._waits_for_client(), -it._deadline))._drop()
+        if (total := sum(map(size, connections))) <= limit:
+            return
+        held: Counter[str] = Counter()
+        ranks = {}  # what each connection's visitor holds with it and with all their more active connections
+        for connection in sorted(filter(size, connections), key=BoundedProtocol._idleness):
+            held[visitor := connection._visitor()] += size(connection)
+            ranks[connection] = held[visitor], connection._idleness()
+        for connection in sorted(ranks, key=ranks.__getitem__, reverse=True):
+            if total > 0.9 * limit:
+                total -= size(connection)
+                connection._drop()
+
+    def _idleness(self) -> tuple[bool, float]:
+        return self._waits_for_client(), -self._deadline
 
     def _visitor(self) -> str:
         """Behind a proxy, a connection is the proxy's until the headers of its first request have been read."""

@@ -1,6 +1,7 @@
 """`serve()`: open a port, show the page at once, and load the models behind it."""
 
 import ctypes
+import gc
 import os
 import platform
 import signal
@@ -50,6 +51,7 @@ def serve(
         from kgqa.ui.server.api import create_api  # These import PyTorch, for which the page need not wait.
         from kgqa.ui.server.backend import Backend
 
+        gc.freeze()  # A full collection of the libraries' objects would pause every visitor for a third of a second.
         backend = Backend(folders, local, parser, trained_workspaces() if local and not names else [])
         api = create_api(backend)
         backend.warm_up(lambda: routes.set_result(api), everything=bool(names))

@@ -106,9 +106,10 @@ def test_an_unread_reply_is_dropped(serve, monkeypatch):
 def test_stalled_connections_give_up_their_bytes_to_newer_ones(serve, monkeypatch, request_):
     monkeypatch.setattr(connections, "STALL_SECONDS", 600)
     monkeypatch.setattr(connections, "MAX_HELD_BYTES", 2.5 * LARGE)
+    monkeypatch.setenv("KGQA_PROXIES", "127.0.0.1")
     server = serve()
-    oldest, *_ = [server.connect(request_) for _ in range(4)]
-    assert len(server.send("/api/large")[1]) == LARGE
+    oldest, *_ = [server.connect(request_) for _ in range(6)]
+    assert len(server.send("/api/large", X_Forwarded_For="192.0.2.1")[1]) == LARGE
     assert len(read_until_closed(oldest)) < LARGE / 2
 
 
