@@ -1,1 +1,1 @@
-"""The page and the HTTP endpoint."""
+"""The page and the HTTP API."""

@@ -59,6 +59,7 @@ class WorkspaceRegistry:
         return self._folders[self.resolve(name)]
 
     def is_free(self, name: str, folder: Path) -> bool:
+        """Tell whether the workspace in `folder` could be served under `name`."""
         return name not in self._folders or self._folders[name] == folder.resolve()
 
     def is_shipped(self, name: str) -> bool:
@@ -68,12 +69,13 @@ class WorkspaceRegistry:
         return name in self._opened
 
     def resolve(self, name: str | None) -> str:
-        """No name stands for the first."""
+        """Check that a workspace of this name is served. Without a name, give that of the first."""
         if name and name not in self.manifests:
-            raise KgqaError(f"There is no workspace '{name}' here. There is: {', '.join(self.manifests)}.")
+            raise KgqaError(f"There is no workspace '{name}' here. These are served: {', '.join(self.manifests)}.")
         return name or next(iter(self.manifests))
 
     def lacking(self, name: str) -> list[DataSet]:
+        """List the data sets that must be downloaded before the workspace can open."""
         return [] if name in self._opened else absent(self.manifests[name].graph)
 
     def open(self, name: str) -> Answerer:
@@ -84,6 +86,7 @@ class WorkspaceRegistry:
             return self._opened[name]
 
     def fetch(self, name: str) -> None:
+        """Download the data sets that the workspace lacks."""
         with self._fetching:
             for data_set in self.lacking(name):
                 fetch(data_set)

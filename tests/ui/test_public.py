@@ -42,7 +42,7 @@ def test_training_downloads_notes_and_files_are_out_of_reach(address, method, pa
 
 def test_a_batch_is_answered_in_order_up_to_its_limit(address):
     status, found = send(address, "/api/ask", {"questions": ["capital of Peru", "capital of Kenya"], "top": 1})
-    assert (status, [own["answers"] for own in found]) == (200, [["Lima"], ["Nairobi"]])
+    assert (status, [explanation["answers"] for explanation in found]) == (200, [["Lima"], ["Nairobi"]])
     assert send(address, "/api/ask", {"questions": ["Peru"] * 201}) == (
         413,
         {"error": "A batch for atlas holds at most 200 questions."},
@@ -87,7 +87,11 @@ def guarded(launch, zoo, tmp_path_factory):
 
 def test_the_password_and_the_local_pages_own_origin_are_required(guarded):
     body, right = {"question": "Where does Kissa live?"}, {"X-Password": "öffne dich".encode()}
-    assert [send(guarded, "/api/ask", body, **own)[0] for own in ({}, {"X-Password": "no"}, right)] == [401, 401, 200]
+    assert [send(guarded, "/api/ask", body, **headers)[0] for headers in ({}, {"X-Password": "no"}, right)] == [
+        401,
+        401,
+        200,
+    ]
     assert send(guarded, "/kgqa/call/workspaces", {})[0] == send(guarded, "/kgqa/upload", {}, "PUT")[0] == 401
     for foreign in ({"Origin": "http://site.example"}, {"Host": "site.example"}, {"X-Forwarded-For": "192.0.2.1"}):
         assert send(guarded, "/api/ask", body, **right | foreign)[0] == 403

@@ -1,5 +1,6 @@
 """What lies behind the routes: the served workspaces, the tabs' calls, and the queues in which their work runs."""
 
+import logging
 import re
 import sys
 import tempfile
@@ -7,37 +8,28 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
+from pydantic import ValidationError
+
 from kgqa.answer.answerer import Answerer
+from kgqa.answer.options import describe_problems
 from kgqa.datasets.catalogue import NEEDS, data_folder
 from kgqa.errors import KgqaError
-from kgqa.formats.limits import MAX_BYTES
 from kgqa.loading import traits_of
 from kgqa.model.precision import ALL_THREADS, use_threads
 from kgqa.paths import ROOT
-from kgqa.ui.requests import guarded
 from kgqa.ui.server.calls import Call, FileUpload, QueueName
 from kgqa.ui.server.refusals import RefusalError
 from kgqa.ui.server.request_queues import request_queues
 from kgqa.ui.tabs import ask_tab, errors_tab, upload_tab
 from kgqa.ui.workspace_registry import WorkspaceRegistry
 
+log = logging.getLogger(__name__)
+
 ServerQueue = QueueName | Literal["upload", "analysis"]
 
 MAX_REPLY_BYTES = 20_000_000  # for a stranger
 _PREDICTED_AHEAD = 1_000_000  # triples; a larger graph predicts its edges only when asked to
 _BUSY = 2  # With more quick requests in hand than this, the server skips what the page asks for unprompted.
-
-
-def _calls_of(tab: Any, registry: WorkspaceRegistry, local: bool) -> list[Call | FileUpload]:
-    if hasattr(tab, "calls"):
-        return list(tab.calls(registry, local))
-    upload = tab.UploadTab(registry)
-    return [
-        Call("preview", upload.preview, local_only=True),
-        Call("train", upload.train, local_only=True),
-        Call("training", upload.watch, local_only=True),
-        FileUpload(upload.receiving, MAX_BYTES),
-    ]
 
 
 class Backend:
@@ -51,7 +43,7 @@ class Backend:
                 self.registry.add(folder)
             except KgqaError as error:
                 print(f"kgqa: {error}", file=sys.stderr)
-        declared = [call for tab in (ask_tab, errors_tab, upload_tab) for call in _calls_of(tab, self.registry, local)]
+        declared = [call for tab in (ask_tab, errors_tab, upload_tab) for call in tab.calls(self.registry, local)]
         self.calls = {call.name: call for call in declared if isinstance(call, Call) and (local or not call.local_only)}
         self.file_upload = next((call for call in declared if isinstance(call, FileUpload) and local), None)
         self._private_folders = _folders_pattern(folders)
@@ -106,12 +98,24 @@ class Backend:
             raise RefusalError(413, f"The reply would pass {MAX_REPLY_BYTES:,} bytes, the limit. Ask for less at once.")
 
     def call(self, declared: Call, given: Any) -> dict[str, Any]:
-        """Run one of the page's calls. A failure becomes a reply with an `error` that its visitor may see."""
         return self.guarded(lambda: declared.run(given))
 
     def guarded(self, action: Callable[[], dict[str, Any] | None]) -> dict[str, Any]:
-        """A stranger learns a file's name at most, and not where the server keeps it."""
-        reply = guarded(action, self.local)
+        """Run `action`, and turn a failure into a reply with an `error`, and with a `status` if it is a bug.
+
+        A stranger learns neither a bug's details, nor in which folders the server keeps its files.
+        """
+        try:
+            reply = action() or {}
+        except KgqaError as error:
+            reply = {"error": str(error)}
+        except ValidationError as error:
+            reply = {"error": describe_problems(error.errors())}
+        except RefusalError:
+            raise
+        except Exception as error:
+            log.exception("A request failed")
+            reply = {"error": f"Something went wrong{f': {error!r}' if self.local else '.'}", "status": 500}
         if reply.get("error") and not self.local:
             return reply | {"error": self._private_folders.sub("…", reply["error"])}
         return reply
