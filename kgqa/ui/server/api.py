@@ -140,7 +140,7 @@ def _routes(backend: Backend) -> APIRouter:
 
 def _analyse(workspace: Answerer, body: AnalyseRequest, is_abandoned: Callable[[], bool]) -> str:
     """Only a split's analysis is cached. A visitor's own questions stay off the disk."""
-    questions = body.questions and [given.as_question() for given in body.questions]
+    questions = [given.as_question() for given in body.questions or ()]
 
     def stop_if_abandoned(_: float) -> None:
         if is_abandoned():

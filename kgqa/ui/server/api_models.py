@@ -45,7 +45,7 @@ class AnalyseRequest(SwitchOptions):
     questions: list[GoldQuestion] | None = Field(None, min_length=1, description="your own, in place of the split")
     link: bool | None = Field(None, description="whether the linker has to find the topics that are marked")
     against: SwitchOptions | None = Field(None, description="a baseline to compare with")
-    filters: Filters = Filters()
+    filters: Filters = Filters.model_validate({})
     limit: int = Field(100, ge=0, description="how many of the listed questions the reply holds")
 
 
