@@ -1,0 +1,69 @@
+from datetime import date
+
+import pytest
+
+from kgqa.query.sketch.catalog import Catalog, Field
+from kgqa.text.mentions.finder import MentionFinder
+from kgqa.text.mentions.name_table import NameTable
+from kgqa.text.mentions.tokens import reader_words
+
+SORT = Field("item", "sort", "text", ("laptop", "US"))
+NAMES = ["Maya Patel", "Ravi Patel", "NorwickBlue", "Café Zoë", "order 1042", "C++", "C", "1984", "Togo"]
+FINDER = MentionFinder(
+    Catalog(("item", "order"), (), (SORT,)),
+    NameTable.of([*((name, "item") for name in NAMES), *((value, SORT) for value in SORT.values)]),
+    (),
+    {"2017-08-04"},
+)
+
+
+def find(question):
+    return FINDER.find(question, reader_words(question), date(2027, 1, 4))
+
+
+@pytest.mark.parametrize(
+    ("text", "number"),
+    [
+        *(("$1,200.50", 1200.5), ("1.5m", 1.5e6), ("15k", 15e3), ("a dozen", 12), ("twenty five", 25), ("3rd", 3)),
+        *(("half a million", 5e5), ("two hundred and five", 205), ("-5", -5), ("2kg", 2), ("3 million", 3e6)),
+    ],
+)
+def test_numbers(text, number):
+    assert find(f"over {text} please")[0].number == number
+
+
+@pytest.mark.parametrize(
+    ("text", "period"),
+    [
+        *(("2021", "2021"), ("March 3rd, 2021", "2021-03-03"), ("3 mar 2021", "2021-03-03"), ("may 2020", "2020-05")),
+        *(("27/08/2017", "2017-08-27"), ("04/08/2017", "2017-08-04"), ("01/02/2020", None), ("last year", "2026")),
+        *(("Q2 2020", "2020-04/2020-06"), ("the 90s", "1990/1999"), ("last 3 months", "2026-10-04/2027-01-04")),
+    ],
+)
+def test_dates(text, period):
+    (mention,) = find(f"since {text}")
+    assert (mention.date, mention.certain) == (period, True)
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        *(("maya patel's", ["Maya Patel"]), ("Patel", ["Maya Patel", "Ravi Patel"]), ("norwick blue", ["NorwickBlue"])),
+        *(
+            ("cafe zoe", ["Café Zoë"]),
+            ("1042", ["order 1042"]),
+            ("order 1043", []),
+            ("c++", ["C++"]),
+            ("to go", ["Togo"]),
+        ),
+        *(("laptops", ["laptop"]), ("maya ptael", ["Maya Patel"]), ("us", []), ("US", ["US"])),
+    ],
+)
+def test_names_and_texts(text, names):
+    meanings = [[*m.things.values(), *m.texts.values()] for m in find(f"about {text}")]
+    assert [name for each in meanings[:1] for listed in each for name in listed] == names
+
+
+def test_one_mention_has_every_meaning_of_its_words():
+    (mention,) = find("who wrote 1984")
+    assert (mention.things, mention.number, mention.date) == ({"item": ("1984",)}, 1984, "1984")
