@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 
 from kgqa.datasets.rows import read_rows, read_triples
 from kgqa.errors import KgqaError
@@ -30,7 +31,7 @@ class MetaQA:
     def graph(self, half: bool) -> Graph:
         """Read the graph, with kinds and prominence from the triples that are kept.
 
-        An entity that has two roles gets a kind such as "movie or year".
+        An entity that has two roles gets a main kind such as "movie or year", and each role as a further kind.
         """
         whole = read_triples(self._folder / "kb.txt", "|")
         graph = whole.half() if half else whole
@@ -42,7 +43,10 @@ class MetaQA:
         plays[tail, tail_role[relation]] = True
         mixes, mix_of = np.unique(plays, axis=0, return_inverse=True)
         kinds = [" or ".join(np.array(roles)[mix]) or Entity.kind for mix in mixes]
-        described = graph.entities.with_columns(kind=np.array(kinds, object)[mix_of], prominence=graph.degrees)
+        parts = pa.array([kind.split(" or ") if " or " in kind else [] for kind in kinds], pa.list_(pa.string()))
+        described = graph.entities.with_columns(
+            kind=pa.array(kinds).take(mix_of), other_kinds=parts.take(mix_of), prominence=graph.degrees
+        )
         return graph.with_entities(described)
 
     def questions(self, split: str) -> Iterator[Question]:

@@ -296,6 +296,8 @@ class _Describer:
                 _join(auxiliary, no, said(wording.base)) if no else [said(wording.text if singular else wording.plural)]
             )
             text = _join("that ", verb, " ", other) if forward else _join("that ", other, " ", verb)
+        if edge.counts_statements:
+            text += _join(" (counting repeats)")
         if edge.direction == "either":
             text += _join(" (either way round)")
         if edge.conditions:

@@ -85,10 +85,12 @@ class Matcher:
             return self._among(nodes, self._generate(condition))
         if isinstance(condition, Compare):
             return self._has_value(condition, nodes)
-        origins, ends, _ = self.links(condition, nodes)
+        of_statements = condition.counts_statements and self.relation(condition.relation).edge_values is not None
+        origins, ends, _ = self.links(condition, nodes, of_statements)
         if condition.count is None:
             return _marked(origins, len(nodes))
-        if condition.conditions or condition.direction == "either" or self.relation(condition.relation).has_equal_tails:
+        may_repeat = condition.conditions or condition.direction == "either"
+        if not of_statements and (may_repeat or self.relation(condition.relation).has_equal_tails):
             origins = origins[distinct_rows([origins, self._canonical[ends]])]
         return self.test(condition.count, Cells(self._store, np.bincount(origins, minlength=len(nodes)).astype(float)))
 

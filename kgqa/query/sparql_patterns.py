@@ -145,7 +145,8 @@ class Patterns:
         end, predicate = self.variable(edge.node.id or edge.node.kind or "x"), self.terms.iri("rel", edge.relation)
         head, tail = (end, start) if edge.direction == "backward" else (start, end)
         identity, has_values = [head, tail], self.graph.relation(edge.relation).edge_values is not None
-        if edge.conditions or (has_values and wanted and id(edge) in wanted.reified):
+        of_statements = has_values and edge.counts_statements
+        if edge.conditions or of_statements or (has_values and wanted and id(edge) in wanted.reified):
             identity = [self.variable("link")]
             inner.required.append(f"{identity[0]} rdf:subject {head} ; rdf:predicate {predicate} ; rdf:object {tail} .")
         elif edge.direction == "either":
@@ -161,7 +162,11 @@ class Patterns:
             group.optional.append(inner)
         elif edge.count:
             count = self.variable("count")
-            lines = select(f"{start} (COUNT(DISTINCT {end}) AS {count})", inner, f" GROUP BY {start}")
+            lines = select(
+                f"{start} (COUNT(DISTINCT {identity[0] if of_statements else end}) AS {count})",
+                inner,
+                f" GROUP BY {start}",
+            )
             group.add(lines, optional=True)
             self._value_test(group, edge.count, f"COALESCE({count}, 0)", (NUMBER,), computed=True)
 

@@ -100,6 +100,7 @@ class Edge(Part):
     conditions: tuple[Condition, ...] = ()  # on the values on the edge
     count: Compare | None = None  # a condition on how many such nodes there are, which may be none
     optional: bool = False  # the edge only supplies columns, and a node without one still matches
+    counts_statements: bool = False  # `count` is of the times that such edges were stated, and not of their nodes
     part: Literal["edge"] = field(default="edge", repr=False, kw_only=True)
 
     @property

@@ -127,6 +127,8 @@ class _Validator:
             raise _unknown(edge.direction, "a direction", _DIRECTIONS)
         if edge.optional and (edge.count or not reachable):
             raise KgqaError("An optional edge cannot be counted, or stand inside a count, `Not`, `AnyOf` or `AllOf`.")
+        if edge.counts_statements and (edge.count is None or edge.direction == "either"):
+            raise KgqaError("Statements can be counted only along a counted edge that leads forward or backward.")
         if edge.count:
             if edge.count.subject is not None or edge.count.operator in ("present", "absent"):
                 raise KgqaError("The count of an edge is compared with a number, and has None as its subject.")

@@ -142,7 +142,8 @@ class _Drawing:
             tests = tuple(self.compare(*rng.choice(list(EDGE_VALUES.items()))) for _ in range(2))
             conditions = rng.choice([tests[:1], tests[:1], tests, (Not(tests[0]),), (AnyOf(tests),)])
         far = self.node(depth + 1, reachable and not count, None if is_value else label, VALUES.get(label))
-        return Edge(label, far, direction, conditions, count, reachable and not count and self.chance(0.25))
+        optional, of_statements = reachable and not count and self.chance(0.25), bool(count) and self.chance(0.5)
+        return Edge(label, far, direction, conditions, count, optional, of_statements and direction != "either")
 
     def compare(self, subject, value_type):
         rng = self.rng
