@@ -1,4 +1,4 @@
-// The Your graph tab: choose files, see and correct how they are read, train, and go on to ask.
+// The Your graph tab: choose files, see and correct how they are read, and ask them at once or after training.
 
 function createUploadTab(tab, page) {
   const section = tab.querySelector(".upload");
@@ -7,7 +7,11 @@ function createUploadTab(tab, page) {
   const { elements } = form;
   const remembered = JSON.parse(sessionStorage.getItem("kgqa-upload") ?? "{}"); // so that a reload loses no corrections
   const uploads = createUploadedFiles(section, page, remembered.files);
-  const workspaces = createWorkspaceList(find(".my-workspaces"), page, () => (page.listWorkspaces(), training.refresh()));
+  const workspaces = createWorkspaceList(find(".my-workspaces"), page, () => {
+    find(".saved").replaceChildren();
+    page.listWorkspaces();
+    training.refresh();
+  });
   const training = createTrainingCard(section, page, (state) => {
     if (state === "done") page.listWorkspaces().then(workspaces.refresh);
     updateControls();
@@ -24,6 +28,7 @@ function createUploadTab(tab, page) {
   }
 
   function updateControls() {
+    find("[data-upload=save]").disabled = pending > 0 || !readable;
     find("[data-upload=train]").disabled = pending > 0 || training.isRunning() || !readable;
     find(".reading").hidden = !pending;
     section.setAttribute("aria-busy", pending > 0);
@@ -104,25 +109,32 @@ function createUploadTab(tab, page) {
     await preview();
   });
 
-  const train = (replace) => whileBusy(async () => {
-    const { error, exists } = await training.start({ ...reading(), name: elements.name.value, all_variants: elements.variants.checked, replace });
+  // Makes a workspace with `make`, which is "save" or "train". The server first asks before it replaces one.
+  const makeWorkspace = (make, replace) => whileBusy(async () => {
+    const request = { ...reading(), name: elements.name.value, all_variants: elements.variants.checked, replace };
+    const { error, exists, saved, html } = await (make === "train" ? training.start(request) : page.call("save_graph", request));
     showError(error);
-    if (!exists) return;
-    find(".replacing").hidden = false;
-    find(".replacing span").textContent = `You have a workspace called ${exists}. Choose another name, or`;
-    Object.assign(find("[data-upload=replace]"), { value: exists, textContent: `replace ${exists}` });
+    find(".saved").innerHTML = saved ? html : "";
+    if (saved) {
+      await Promise.all([page.listWorkspaces(), workspaces.refresh(), training.refresh()]);
+      find(".saved [data-workspace]").click();
+    } else if (exists) {
+      find(".replacing").hidden = false;
+      find(".replacing span").textContent = `You have a workspace called ${exists}. Choose another name, or`;
+      Object.assign(find("[data-upload=replace]"), { value: exists, textContent: `replace ${exists}` }).dataset.make = make;
+    }
   });
 
-  async function save(what) {
+  async function fetchFile(what) {
     const reply = await page.call("preview", { ...reading(), download: what });
     if (reply.error) showError(reply.error);
     else download(reply);
   }
 
   const actions = {
-    replace: (button) => train(button.value),
+    replace: (button) => makeWorkspace(button.dataset.make, button.value),
     cancel: training.cancel,
-    download: (button) => save(button.value),
+    download: (button) => fetchFile(button.value),
     reset: () => ((tables = {}), preview()),
   };
 
@@ -133,7 +145,12 @@ function createUploadTab(tab, page) {
     else if (top) remove(part, top);
     else actions[upload]?.(target);
   });
-  form.addEventListener("submit", () => pending || train());
+  elements.columns.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter") return;
+    event.preventDefault(); // it means "read them so", and not "ask it now"
+    preview();
+  });
+  form.addEventListener("submit", ({ submitter }) => pending || makeWorkspace(submitter.dataset.upload));
   elements.name.addEventListener("input", () => {
     typedName = elements.name.value;
     find(".replacing").hidden = true;

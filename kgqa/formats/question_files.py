@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from typing import Any
 
 from kgqa.errors import KgqaError
-from kgqa.formats.choices import choice_key, clean_choices
-from kgqa.formats.question_records import MAX_BYTES, Record, answer_list, read_records
+from kgqa.formats.choices import MAX_CHOICE, choice_key, clean_choices
+from kgqa.formats.question_records import MAX_BYTES, MAX_ROWS, Record, answer_list, read_records
 from kgqa.formats.questions import Question
 
 MAX_ANSWERS = 100_000  # of one question
@@ -23,13 +23,18 @@ def read_texts(path: str) -> list[tuple[str, tuple[str, ...]]]:
 
 
 def read_questions(
-    path: str, content: bytes | None = None, max_bytes: int = MAX_BYTES, max_answers: int = MAX_ANSWERS
+    path: str,
+    content: bytes | None = None,
+    max_bytes: int = MAX_BYTES,
+    max_answers: int = MAX_ANSWERS,
+    max_questions: int = MAX_ROWS,
 ) -> list[Question]:
     """Return the questions of a file with their answers. An empty answer marks one that the graph cannot answer.
 
     If `content` is given, `path` only names it, and its ending tells the format. `max_bytes` bounds the unpacked size.
     """
-    questions = [to_question(path, record, max_answers) for record in read_records(path, content, max_bytes)]
+    records = read_records(path, content, max_bytes, max_rows=max_questions)
+    questions = [to_question(path, record, max_answers) for record in records]
     if not questions:
         raise KgqaError(f"{path} holds no questions.")
     return questions
@@ -39,9 +44,9 @@ def to_question(path: str, record: Record, max_answers: int = MAX_ANSWERS) -> Qu
     """Check a record of the file `path`, and return it as a question."""
     fields = record.fields
     with _located(path, record.line):
+        if (count := _most_items(fields.get("answers"))) > max_answers:
+            raise KgqaError(f"the question has {count:,} answers, and the limit is {max_answers:,}.")
         choices, answers = _choices(fields), tuple(map(_encodable, _answers(fields)))
-        if len(answers) > max_answers:
-            raise KgqaError(f"the question has {len(answers):,} answers, and the limit is {max_answers:,}.")
         keys = set(map(choice_key, choices))
         if keys and (stray := [answer for answer in answers if choice_key(answer) not in keys]):
             raise KgqaError(f"the answer '{stray[0]}' is none of the choices. Give its text, not its letter.")
@@ -63,6 +68,14 @@ def _encodable(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
+def _most_items(cell: Any) -> int:
+    """Return how many answers a cell can hold at most, without splitting it."""
+    if isinstance(cell, str):
+        is_printed_list = cell.lstrip().startswith(("[", "(", "{"))
+        return 1 + cell.count("|") + cell.count("\n") + is_printed_list * max(cell.count(","), cell.count("'") // 2)
+    return len(cell) if isinstance(cell, list) else 1
+
+
 def _answers(fields: dict[str, Any]) -> tuple[str, ...]:
     if "answerkey" in fields and isinstance(choices := fields.get("choices"), list):
         labelled = [choice for choice in choices if isinstance(choice, dict)]
@@ -77,7 +90,7 @@ def _choices(fields: dict[str, Any]) -> tuple[str, ...]:
     """Return the choices, given as `a|b`, as a list, or as the labelled texts of the benchmarks' own files."""
     given = fields.get("choices") or []
     if isinstance(given, str):
-        given = list(answer_list(given))
+        given = list(answer_list(given[: MAX_CHOICE * 100]))  # that much is enough to be refused
     if not isinstance(given, list):
         raise KgqaError('"choices" must be a list of strings.')
     texts = [choice.get("text") if isinstance(choice, dict) else choice for choice in given]

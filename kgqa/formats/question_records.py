@@ -6,13 +6,15 @@ import json
 import re
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from kgqa.errors import KgqaError
+from kgqa.formats.limits import MAX_COLUMNS
 from kgqa.formats.report import Report
 from kgqa.formats.tabular.decoding import decode
 from kgqa.formats.tabular.delimited import split_rows
@@ -21,6 +23,7 @@ from kgqa.formats.tabular.workbooks import read_sheets
 from kgqa.formats.unpacking import Source, unpacked
 
 MAX_BYTES = 200_000_000
+MAX_ROWS = 1_000_000
 _HEADER_WITHIN = 10  # rows
 
 # Titles are matched in lower case, without spaces and punctuation. A field's earlier pattern beats its later ones.
@@ -44,6 +47,7 @@ _ANSWER_NAME_KEYS = ("text", "name", "label", "entityname", "answer", "value", "
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _QUOTED_LIST = re.compile(rf"[\[({{](?:\s*+(?:{_QUOTED})\s*+,?)++\s*+[\])}}]")
 _JSON_GAP = re.compile(r"[\s,]*")
+_Item = TypeVar("_Item")
 
 
 class Record(NamedTuple):
@@ -54,7 +58,11 @@ class Record(NamedTuple):
 
 
 def read_records(
-    path: str, content: bytes | None = None, max_bytes: int = MAX_BYTES, need_answers: bool = True
+    path: str,
+    content: bytes | None = None,
+    max_bytes: int = MAX_BYTES,
+    need_answers: bool = True,
+    max_rows: int = MAX_ROWS,
 ) -> list[Record]:
     """Read the file at `path`, or standard input for `-`. If `content` is given, `path` only names it.
 
@@ -70,11 +78,18 @@ def read_records(
             if len(sources) != 1:
                 raise KgqaError(f"{path} holds {len(sources)} files. Give the one with the questions.")
             if sources[0].suffix in (".xlsx", ".xlsm"):
-                return _workbook_records(sources[0], need_answers)
+                return _at_most(path, _workbook_records(sources[0], need_answers), max_rows)
             text = decode(sources[0].path.read_bytes(), path)
     if re.match(r"\s*(\[\s*)?\{|\s*\[\s*(\"|\]\s*$)", text):
-        return list(_json_records(path, text))
-    return _text_records(path, text, need_answers)
+        return _at_most(path, _json_records(path, text), max_rows)
+    return _at_most(path, _text_records(path, text, need_answers, max_rows), max_rows)
+
+
+def _at_most(path: str, rows: Iterable[_Item], limit: int, spare: int = 0) -> list[_Item]:
+    """Return the rows as a list, but refuse the file as soon as they pass the limit by more than `spare`."""
+    if len(found := list(islice(rows, limit + spare + 1))) > limit + spare:
+        raise KgqaError(f"{path} has more than {limit:,} questions, which is the limit. Give a part of them.")
+    return found
 
 
 def answer_list(cell: Any) -> tuple[str, ...]:
@@ -121,6 +136,7 @@ def _squeezed(title: str) -> str:
 
 def _field_names(titles: list[str]) -> list[str]:
     """Return the key of each column: a field's standard name, or else the column's own title in lower case."""
+    titles = titles[:MAX_COLUMNS]
     names, squeezed = [title.strip().lower() for title in titles], list(map(_squeezed, titles))
     for field, patterns in _FIELD_TITLES.items():
         for pattern in patterns:
@@ -198,16 +214,16 @@ def _workbook_records(source: Source, need_answers: bool) -> list[Record]:
     return _table_records(source.name, next(iter(tables), []), None, need_answers)
 
 
-def _text_records(path: str, text: str, need_answers: bool) -> list[Record]:
+def _text_records(path: str, text: str, need_answers: bool, max_rows: int) -> list[Record]:
     opening = text.lstrip("\n")[:100_000].split("\n")[: 2 * _HEADER_WITHIN]
     for delimiter in "\t,;":
         sample = [row for line in opening for row in split_rows(path, [line], delimiter)]
         header = _find_header(sample, need_answers)
         if header is not None and len(sample[header][1]) > 1:
-            rows = list(split_rows(path, io.StringIO(text), delimiter))
             break
     else:
-        rows = list(split_rows(path, io.StringIO(text), "\t" if "\t" in text or not need_answers else ","))
+        delimiter = "\t" if "\t" in text or not need_answers else ","
+    rows = _at_most(path, split_rows(path, io.StringIO(text), delimiter), max_rows, spare=_HEADER_WITHIN)
     header = _find_header(rows, need_answers)
     records = _table_records(path, rows, header, need_answers)
     for line, fields in records:

@@ -132,6 +132,9 @@ def test_a_caller_bounds_the_unpacked_bytes_and_the_answers():
         read_questions("q.xlsx", workbook([["who is it? " * 20, "a"]] * 2_000), max_bytes=100_000)
     with pytest.raises(KgqaError, match="line 1: the question has 3 answers"):
         read_questions("q.tsv", b"who?\ta|b|c", max_answers=2)
+    for content in (b"who?\ta\n" * 4, b"who?\ta\n" * 40 + b"broken", b'{"question": "who?", "answers": []}' * 4 + b"{"):
+        with pytest.raises(KgqaError, match="more than 3 questions"):
+            read_questions("q.txt", content, max_questions=3)
 
 
 def test_hops_are_read_as_pandas_writes_them(save):

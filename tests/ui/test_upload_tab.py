@@ -139,7 +139,46 @@ def test_a_folder_with_a_database_in_it(tab, tmp_path):
     expect(tab.locator(".preview")).to_contain_text("not read: shop/logo.png")
 
 
-def test_train_cancel_ask_replace_rename_and_delete(tab, books, workspaces):
+def test_ask_at_once_then_replace_rename_and_delete(tab, books, workspaces):
+    def save(button="save"):
+        tab.click(f"[data-upload={button}]")
+        tab.wait_for_selector("#kgqa[data-tab=ask] nav [data-workspace=shelf][aria-pressed=true]")
+        tab.click("[data-view=upload]")
+        return set(kgqa.load(workspaces / "shelf").graph.relations)
+
+    upload(tab, books)
+    tab.fill(".upload [name=name]", "shelf")
+    assert "Shelf" in save()
+    control(tab, "role", "Shelf").select_option("left out")
+    settle(tab)
+    assert "Shelf" not in save()  # it was made from these files a moment ago, so nothing is asked
+
+    shutil.copy(books, workspaces / "shelf")
+    for relation in ("editor", "printer"):  # agreeing once does not hold for the next files
+        upload(tab, {"more.csv": f"head,relation,tail\nEmma,{relation},Oda Fenn\n"})
+        expect(tab.locator("[data-upload=replace]")).to_be_hidden()
+        tab.click("[data-upload=save]")
+        settle(tab)
+        assert relation not in kgqa.load(workspaces / "shelf").graph.relations
+        assert relation in save("replace")
+
+    tab.get_by_label("Rename shelf").click()
+    tab.fill(".renaming:visible input", "atlas")
+    tab.press(".renaming:visible input", "Enter")
+    tab.wait_for_selector(".my-workspaces .error:has-text('Another workspace is called atlas')")
+    tab.fill(".renaming:visible input", "my shelf")
+    tab.press(".renaming:visible input", "Enter")
+    tab.wait_for_selector("nav [data-workspace='my shelf']")
+    assert not (workspaces / "shelf").exists()
+
+    tab.get_by_label("Delete my shelf").click()
+    tab.click("[data-delete]:visible")
+    tab.wait_for_selector(".my-workspaces :has-text('Files that kgqa did not write are still in')")
+    tab.wait_for_selector("nav [data-workspace='my shelf']", state="detached")
+    assert [file.name for file in (workspaces / "my shelf").iterdir()] == ["books.xlsx"]
+
+
+def test_train_cancel_and_ask(tab, books, workspaces):
     upload(tab, books)
     tab.dblclick("[data-upload=train]")
     tab.wait_for_selector(".running li")
@@ -150,7 +189,7 @@ def test_train_cancel_ask_replace_rename_and_delete(tab, books, workspaces):
     expect(tab.locator(".running .offline")).to_be_hidden(timeout=60_000)
     tab.click("[data-upload=cancel]")
     tab.wait_for_selector(".outcome:has-text('Cancelled')")
-    assert list(workspaces.iterdir()) == []
+    assert not list(workspaces.glob("books*"))
 
     control(tab, "label", "Place").fill("setting")
     control(tab, "label", "Place").press("Enter")
@@ -167,21 +206,3 @@ def test_train_cancel_ask_replace_rename_and_delete(tab, books, workspaces):
     tab.click("[data-view=upload]")
     tab.click("[data-upload=train]")
     expect(tab.locator("[data-upload=replace]")).to_have_text("replace books")
-    upload(tab, {"more.csv": "head,relation,tail\nEmma,editor,Oda Fenn\n"})
-    expect(tab.locator("[data-upload=replace]")).to_be_hidden()
-
-    tab.get_by_label("Rename books").click()
-    tab.fill("[name=new_name]", "atlas")
-    tab.press("[name=new_name]", "Enter")
-    expect(tab.locator(".my-workspaces .error")).to_contain_text("Another workspace is called atlas")
-    tab.fill("[name=new_name]", "my shelf")
-    tab.press("[name=new_name]", "Enter")
-    tab.wait_for_selector("nav [data-workspace='my shelf']")
-    assert [folder.name for folder in workspaces.iterdir()] == ["my shelf"]
-
-    shutil.copy(books, workspaces / "my shelf")
-    tab.get_by_label("Delete my shelf").click()
-    tab.click("[data-delete]")
-    tab.wait_for_selector(".my-workspaces :has-text('Files that kgqa did not write are still in')")
-    expect(tab.locator("nav [data-workspace='my shelf']")).to_have_count(0)
-    assert [file.name for file in (workspaces / "my shelf").iterdir()] == ["books.xlsx"]

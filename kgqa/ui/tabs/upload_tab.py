@@ -1,4 +1,4 @@
-"""The Your graph tab: preview uploaded files, correct their reading, train, and manage the trained workspaces.
+"""The Your graph tab: preview uploaded files, correct their reading, save or train, and manage the workspaces.
 
 It exists only with --local.
 """
@@ -23,6 +23,7 @@ from kgqa.formats.question_files import read_questions
 from kgqa.formats.read_graph import inspect
 from kgqa.ui.server.calls import Call, FileUpload
 from kgqa.ui.tabs.upload_files import MAX_FILES, UploadedFiles
+from kgqa.ui.tabs.upload_saving import save_untrained
 from kgqa.ui.tabs.upload_training import Training
 from kgqa.ui.views.rendering import render
 from kgqa.ui.views.schema_views import LISTED, columns_html, preview_html
@@ -58,7 +59,7 @@ class PreviewRequest(Upload):
     download: Literal["report", "mapping"] | None = None
 
 
-class TrainRequest(Upload):
+class WorkspaceRequest(Upload):
     name: str
     all_variants: bool = False
     replace: str | None = None  # the name of the one workspace that the user has agreed to replace
@@ -82,6 +83,7 @@ def calls(registry: WorkspaceRegistry, local: bool) -> list[Call | FileUpload]:
         "preview": tab.preview,
         "read_mapping": tab.read_mapping,
         "forget_uploads": lambda given: tab.files.forget(UploadKeys.model_validate(given).keys),
+        "save_graph": tab.save,
         "train": tab.train,
         "training": tab.training,
         "my_workspaces": tab.workspaces,
@@ -100,7 +102,8 @@ class UploadTab:
         self.files = UploadedFiles()
         self._registry = registry
         self._training: Training | None = None
-        self._lock = threading.Lock()  # for starting a training, renaming and deleting
+        self._untrained: dict[str, list[str]] = {}  # for each workspace that `save` wrote, the keys of its files
+        self._lock = threading.Lock()  # for saving, starting a training, renaming and deleting
 
     def in_page_words(self, handler: Callable[[Any], Any]) -> Callable[[Any], Any]:
         """Wrap a handler so that its errors name the page's controls and the user's files."""
@@ -145,22 +148,43 @@ class UploadTab:
         with self.files.staged(UploadKeys.model_validate(given).keys[:1]) as paths:
             return {"mapping": Mapping.of(next(iter(paths), None)).given()}
 
+    def save(self, given: Any) -> dict[str, Any]:
+        """Store and serve the graph without training; or reply `exists` if that would replace a workspace unasked."""
+        request = WorkspaceRequest.model_validate(given)
+        with self._lock:
+            self._refuse_if_training((out := self._folder_for(request.name)).name)
+            if self._needs_consent(out, request):
+                return {"exists": out.name}
+            with self.files.staged(request.graph) as paths:
+                save_untrained(inspect(paths, request.columns, request.mapping).graph, out)
+            self._forget(name := self._registry.add(out))
+            self._untrained[name] = request.graph
+        return {"saved": name, "html": render("upload_saved", name=name, folder=out)}
+
+    def _needs_consent(self, out: Path, request: WorkspaceRequest) -> bool:
+        """Whether a workspace is in the way. One that was only just saved from these same files is no loss."""
+        return (
+            (out / MANIFEST).exists() and request.replace != out.name and self._untrained.get(out.name) != request.graph
+        )
+
+    def _add_trained(self, folder: Path) -> None:
+        self._untrained.pop(self._registry.add(folder), None)
+
     def train(self, given: Any) -> dict[str, Any]:
         """Start a training and return its status; or reply `exists` if it would replace a workspace unasked."""
-        request = TrainRequest.model_validate(given)
+        request = WorkspaceRequest.model_validate(given)
         with self._lock, ExitStack() as inputs:
             if self._is_training():
                 return self.training({})
             out = self._folder_for(request.name)
-            exists = (out / MANIFEST).exists()
-            if exists and request.replace != out.name:
+            if self._needs_consent(out, request):
                 return {"exists": out.name}
-            arguments = [*["--force"] * exists, *self._arguments(request, inputs)]
-            self._training = Training(out, arguments, inputs.pop_all(), self._registry.add)
+            arguments = [*["--force"] * (out / MANIFEST).exists(), *self._arguments(request, inputs)]
+            self._training = Training(out, arguments, inputs.pop_all(), self._add_trained)
             atexit.register(self._training.cancel)
         return self.training({})
 
-    def _arguments(self, request: TrainRequest, inputs: ExitStack) -> list[str]:
+    def _arguments(self, request: WorkspaceRequest, inputs: ExitStack) -> list[str]:
         """Return the options of `kgqa train`. The files that they name last until `inputs` is closed."""
         arguments = [f"--columns={request.columns}", *["--variants=all"] * request.all_variants]
         for option, key in {"questions": request.questions, "phrases": request.phrases}.items():
@@ -197,7 +221,7 @@ class UploadTab:
                 self._refuse_if_training(new_name)
                 self._registry.rename(change.name, rename_workspace(folder, new_name))
                 Notes().rename_workspace(change.name, new_name)
-                self._forget_training(change.name)
+                self._forget(change.name)
         return self.workspaces()
 
     def delete(self, given: Any) -> dict[str, Any]:
@@ -207,7 +231,7 @@ class UploadTab:
             folder = self._changeable(name)
             self._registry.remove(name)
             kept = delete_workspace(folder)
-            self._forget_training(name)
+            self._forget(name)
         others = f" Files that kgqa did not write are still in {folder}: {', '.join(path.name for path in kept[:10])}."
         return self.workspaces() | {"note": f"{name} is deleted.{others if kept else ''}"}
 
@@ -221,7 +245,9 @@ class UploadTab:
         if self._training and self._is_training() and self._training.name == name:
             raise KgqaError(f"{name} is being trained. Wait for it, or cancel it.")
 
-    def _forget_training(self, name: str) -> None:
+    def _forget(self, name: str) -> None:
+        """Forget how the workspace that had this name was made."""
+        self._untrained.pop(name, None)
         if self._training and self._training.name == name:
             self._training = None
 
