@@ -13,12 +13,13 @@ from kgqa.answer.edited_graph import EditedGraph
 from kgqa.answer.explanation import QueryPart, Reading, ShownQuery, Table
 from kgqa.answer.hop_prediction import HopPrediction
 from kgqa.answer.options import MAX_READINGS
+from kgqa.answer.query_explain import shown_query
+from kgqa.answer.query_prediction import QueryReading
 from kgqa.graph.edges import Edges, Ints
 from kgqa.graph.graph import Chain, FindEdges, Graph
 from kgqa.query.chains import TopicChain, query_of_chains
 from kgqa.query.english import column_titles, describe
 from kgqa.query.result import plain_values
-from kgqa.query.sparql import to_sparql
 
 MIN_READING = 0.02  # the least weight of a rival reading that is listed
 _WORD_SHARE = 0.5  # a word belongs to a hop if it has this share of the attention of the hop's main word
@@ -48,23 +49,34 @@ class QueryWriter:
             text = "".join(part.text for part in parts[:-1])
             return ShownQuery(text, "", tuple(parts[:-1]), _EMBEDDING_ONLY), Table(("answer",), rows)
         query, columns = self._written(_with_words(prediction, chains))
-        if caveat := self._caveat(prediction, chains, edited_graph):
-            query = ShownQuery(query.text, f"# {caveat}\n{query.sparql}", query.parts, caveat)
-        return query, Table(columns, rows)
+        return query.with_caveat(self._caveat(prediction, chains, edited_graph)), Table(columns, rows)
 
     def readings(self, prediction: EntityPrediction) -> tuple[Reading, ...]:
-        """List the likeliest chains and their weights. Without the graph stage no chain is weighed."""
-        scored = prediction.scored
-        predicted = [output.hops for output in scored.outputs if output.hops and prediction.switches.graph]
+        """List the likeliest chains in words, with their weights."""
+        return tuple(
+            Reading(self._described(chains), weight, taken=not place and bool(prediction.answers))
+            for place, (weight, chains) in enumerate(self._weighted_chains(prediction))
+        )
+
+    def queries(self, prediction: EntityPrediction) -> list[QueryReading]:
+        """List the same readings as queries that can be run."""
+        weighted = self._weighted_chains(prediction)
+        return [QueryReading(query_of_chains(self._graph, chains), weight) for weight, chains in weighted]
+
+    def _weighted_chains(self, prediction: EntityPrediction) -> list[tuple[float, Chains]]:
+        """Without the graph stage no chain is weighed, so there is none."""
+        linked, outputs = prediction.scored.linked, prediction.scored.outputs
+        predicted = [output.hops for output in outputs if output.hops and prediction.switches.graph]
         if not predicted:
-            return ()
-        options = product(*map(self._rival_chains, scored.linked.topics, predicted))
+            return []
+        options = product(*map(self._rival_chains, linked.topics, predicted))
         weighted = [(math.prod(weight for weight, _ in option), [chain for _, chain in option]) for option in options]
         best, *rivals = sorted(weighted, key=lambda option: -option[0])[:MAX_READINGS]
-        return tuple(
-            Reading(self._described(tuple(map(TopicChain, scored.linked.topics, chains))), weight)
-            for weight, chains in (best, *(rival for rival in rivals if rival[0] >= MIN_READING))
-        )
+        words = [(place,) for place in linked.linking.places]
+        return [
+            (best[0], _with_words(prediction, best[1])),
+            *((w, tuple(map(TopicChain, linked.topics, chains, words))) for w, chains in rivals if w >= MIN_READING),
+        ]
 
     def clear(self) -> None:
         self._written.cache_clear()
@@ -73,9 +85,7 @@ class QueryWriter:
     def _write(self, chains: Chains) -> tuple[ShownQuery, tuple[str, ...]]:
         """Return the query and its table's headings."""
         graph, query = self._graph, query_of_chains(self._graph, chains)
-        description = describe(query, graph)
-        parts = tuple(QueryPart(part.text, part.role, part.words) for part in description.parts)
-        return ShownQuery(description.text, to_sparql(query, graph), parts), column_titles(query, graph)
+        return shown_query(graph, query), column_titles(query, graph)
 
     def _describe(self, chains: Chains) -> str:
         return describe(query_of_chains(self._graph, chains), self._graph).text

@@ -216,6 +216,10 @@ class ShownQuery:
     parts: tuple[QueryPart, ...]  # their texts, end to end, are `text`
     caveat: str = ""  # how and why the answers differ from what the SPARQL gives on the stated facts
 
+    def with_caveat(self, caveat: str) -> "ShownQuery":
+        """Add a caveat, which also heads the SPARQL as a comment. It must be one line, with none of the user's text."""
+        return ShownQuery(self.text, f"# {caveat}\n{self.sparql}", self.parts, caveat) if caveat else self
+
 
 @dataclass(frozen=True)
 class Reading:

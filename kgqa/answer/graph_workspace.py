@@ -1,6 +1,7 @@
-"""A workspace that needs no embeddings: a graph and its linker."""
+"""A workspace that needs no training: a graph, whose questions the reader turns into queries."""
 
 import re
+import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -11,8 +12,13 @@ from typing import TYPE_CHECKING
 
 from kgqa.answer.answerer import Answerer, Request
 from kgqa.answer.edited_graph import EditedGraph
+from kgqa.answer.example_questions import example_questions
+from kgqa.answer.explanation import Explanation
+from kgqa.answer.graph_reader import GraphReader, reader_stamp
 from kgqa.answer.options import SwitchOptions
-from kgqa.answer.prediction import Prediction, QuestionInput
+from kgqa.answer.prediction import Prediction, QuestionInput, unreadable
+from kgqa.answer.query_explain import explain_query
+from kgqa.answer.query_prediction import QueryPrediction
 from kgqa.answer.switches import Switches
 from kgqa.answer.traits import graph_traits
 from kgqa.errors import KgqaError
@@ -28,7 +34,7 @@ from kgqa.text.encoder import SMALL, SMALL_REVISION, load_encoder
 from kgqa.text.linker import Linker
 from kgqa.text.names import name_key
 from kgqa.unicode import tidy
-from kgqa.workspace.checkpoint import Manifest, Settings, write_manifest
+from kgqa.workspace.checkpoint import Example, Manifest, Settings, write_manifest
 from kgqa.workspace.stored_files import GRAPH_FOLDER, record_files
 
 if TYPE_CHECKING:
@@ -39,7 +45,7 @@ _QUALIFIER = re.compile(r" \(.*\)$|, [^,]*$")  # what tells namesakes apart: "Pa
 
 
 class GraphWorkspace(Answerer):
-    """It looks up names and runs queries. Answering questions takes a trained model, which `Workspace` adds."""
+    """It answers with the reader alone. `Workspace` adds the embeddings and the hop head."""
 
     def __init__(
         self, folder: Path | None, manifest: Manifest, graph: Graph, question_words: Sequence[str] = ()
@@ -49,6 +55,8 @@ class GraphWorkspace(Answerer):
             manifest = replace(manifest, variants=dict.fromkeys(READER_VARIANTS, Settings()))
         super().__init__(folder, manifest, graph, graph_traits(manifest))
         self._question_words, self._graph_words = question_words, frozenset[str]()
+        self._graph_reader: GraphReader | None = None
+        self._reader_lock = threading.Lock()
 
     @staticmethod
     def of(graph: Graph, name: str) -> "GraphWorkspace":
@@ -76,7 +84,23 @@ class GraphWorkspace(Answerer):
         english = load_encoder(self.manifest.encoder, self.manifest.encoder_revision).vocabulary
         return Linker(self.graph, self._question_words, english, self._graph_words)
 
+    @property
+    def reader(self) -> GraphReader:
+        """The reader with this graph's catalog and names, which are built when a question first needs them."""
+        with self._reader_lock:
+            self._graph_reader = self._graph_reader or GraphReader(self.graph)
+            return self._graph_reader
+
+    @cached_property
+    def examples(self) -> tuple[Example, ...]:
+        if self.traits.has_embeddings:
+            return self.manifest.examples
+        reader, switches = self.reader, self.switches()
+        return example_questions(reader.catalog, lambda text: reader.predict(QuestionInput(text), switches))
+
     def named(self, name: str) -> list[int]:
+        if name in self.graph.ids:  # which spares building the linker
+            return [self.graph.ids[name]]
         return [match.entity for match in self.linker.names.required(name)]
 
     def gold_names(self, name: str) -> tuple[str, ...]:
@@ -117,33 +141,46 @@ class GraphWorkspace(Answerer):
         return ()
 
     def questions(self, split: str) -> list[Question]:
-        raise self._untrained()
+        raise KgqaError(f"The workspace {self.name} has no questions of its own. Give a file of them.")
 
     def why_not(self, request: Request, name: str) -> "WhyNot":
-        raise self._untrained()
+        raise self._needs_training("Why-not")  # TEMPORARY
 
     def forget(self) -> None:
-        """It keeps nothing of recent questions."""
+        if self._graph_reader:
+            self._graph_reader.clear()
 
     @property
     def stamp(self) -> object:
-        return self.manifest
+        return self.manifest, self.graph.entities, reader_stamp()
 
     def _resolve(self, given: SwitchOptions) -> Switches:
-        if not self.traits.has_embeddings:
-            raise self._untrained()
+        if not self.traits.has_embeddings and (given.force or not given.graph):
+            raise self._needs_training("Forcing a hop" if given.force else "Answering without the graph stage")
         return super()._resolve(given)
 
     def _predict(
         self, asked: Iterator[QuestionInput], switches: Switches, topics: tuple[str, ...]
     ) -> Iterator[Prediction]:
-        raise self._untrained()
+        for question in asked:
+            if topics or question.choices.names:
+                raise self._needs_training("Giving a topic" if topics else "Ranking choices")
+            if reason := unreadable(question.question):
+                yield Prediction(question, switches, "no_entity", reason)
+            else:
+                yield self.reader.predict(question, switches)
 
-    def _untrained(self) -> KgqaError:
-        return KgqaError(
-            f"The workspace {self.name} has a graph but no trained model, so it cannot read questions. "
-            "Train one with `kgqa train --graph FILE`."
-        )
+    def explain(self, prediction: Prediction, top: int = 10) -> Explanation:
+        if not isinstance(prediction, QueryPrediction):
+            return super().explain(prediction, top)
+        explanation, asked = explain_query(self.graph, prediction, top), prediction.asked
+        if prediction.status == "answered" or not prediction.unused_words or not asked.way_back:
+            return explanation
+        shorter = asked._replace(omitted=(*asked.omitted, *prediction.unused_words))
+        return replace(explanation, without_unused=next(self.predict([shorter], prediction.switches)).answers)
+
+    def _needs_training(self, what: str) -> KgqaError:
+        return KgqaError(f"{what} needs a trained workspace, and {self.name} is not. `kgqa train --graph` makes one.")
 
 
 def _is_called(graph: Graph, node: int, name: str) -> bool:

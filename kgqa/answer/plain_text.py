@@ -3,24 +3,27 @@
 from collections.abc import Iterator, Sequence
 
 from kgqa.answer.explanation import Explanation, Fact
+from kgqa.query.result import cell_text
 from kgqa.unicode import tidy
 
 ANSWERS_SHOWN = 20
+ROWS_SHOWN = 50
+_WIDEST_CELL = 60  # characters
+_LISTED_READING = 0.1  # the least weight of another reading that is printed
 _STAGES = ("forward", "backward", "graph")
 
 
 def plain_text(explanation: Explanation) -> str:
-    """Write the answer, how the question was read, and a table of the candidates."""
+    """Write the answer, how the question was read, and a table of the rows or of the candidates."""
     lines = [tidy(explanation.question), *_outcome(explanation), *_topics(explanation), *_decision(explanation)]
-    return "\n".join([*lines, "", *_candidates(explanation)] if explanation.candidates else lines)
+    table = list(_rows(explanation) if explanation.exact else _candidates(explanation))
+    return "\n".join([*lines, "", *table] if table else lines)
 
 
 def _outcome(explanation: Explanation) -> Iterator[str]:
     if explanation.status == "answered":
-        best = explanation.candidates[0]
-        yield "Answer:  " + _first_few(explanation.answers[:ANSWERS_SHOWN], len(explanation.answers))
-        title = ("Path:    " if best.parts else "Because: ") if explanation.switches.graph else "Unused:  "
-        yield from (title + str(path) for path in best.main_paths)
+        yield "Answer:  " + (_first_few(explanation.answers[:ANSWERS_SHOWN], len(explanation.answers)) or "none")
+        yield from _reasons(explanation)
     else:
         yield ("Unsure:  " if explanation.status == "unsure" else "") + explanation.message
     if query := explanation.query:
@@ -31,9 +34,40 @@ def _outcome(explanation: Explanation) -> Iterator[str]:
     if offered := explanation.without_unused:
         words = ", ".join(f"“{word}”" for word in explanation.unused_words)
         yield f"Without {words}, the answer would be: {_first_few(offered[:ANSWERS_SHOWN], len(offered))}"
+    for number, reading in enumerate(explanation.readings, 1):
+        if not reading.taken and (explanation.exact or explanation.answers) and reading.weight >= _LISTED_READING:
+            yield f"With --reading {number}: {reading.text} ({reading.weight:.0%})"
     if explanation.suggestions:
         yield "Near names: " + "; ".join(explanation.suggestions)
     yield from (f"Note:    {note}" for note in explanation.notes)
+
+
+def _reasons(explanation: Explanation) -> Iterator[str]:
+    if reason := explanation.deciding_fact or explanation.message:
+        yield f"Because: {reason}"
+    elif explanation.candidates and not (best := explanation.candidates[0]).failed:
+        title = ("Path:    " if best.parts else "Because: ") if explanation.switches.graph else "Unused:  "
+        yield from (title + str(path) for path in best.main_paths)
+
+
+def _rows(explanation: Explanation) -> Iterator[str]:
+    """Lay out a table of several columns. A single column is the answer itself."""
+    table = explanation.table
+    if not table or len(table.columns) < 2 or not table.rows:
+        return
+    shown = (table.texts or table.rows)[:ROWS_SHOWN]
+    lines = [[_cut_short(tidy(cell_text(cell))) for cell in row] for row in (table.columns, *shown)]
+    for place, width in enumerate(max(map(len, column)) for column in zip(*lines, strict=True)):
+        is_number = any(type(row[place]) in (int, float) for row in table.rows[:ROWS_SHOWN])
+        for line in lines:
+            line[place] = line[place].rjust(width) if is_number else line[place].ljust(width)
+    yield from ("  ".join(line).rstrip() for line in lines)
+    if more := len(table.rows) - len(shown):
+        yield f"and {more:,} more rows, which --json gives"
+
+
+def _cut_short(text: str) -> str:
+    return text if len(text) <= _WIDEST_CELL else text[: _WIDEST_CELL - 1] + "…"
 
 
 def _topics(explanation: Explanation) -> Iterator[str]:
@@ -43,9 +77,8 @@ def _topics(explanation: Explanation) -> Iterator[str]:
         return
     for topic in explanation.topics:
         others = "; ".join(other.name for other in topic.alternatives)
-        yield f"Topic:   {topic.name} ({topic.description or topic.kind})" + f", or with --topic: {others}" * bool(
-            others
-        )
+        hint = f", or with --topic: {others}" if others else ""
+        yield f"Topic:   {topic.name} ({topic.description or topic.kind}){hint}"
         yield from map(_fact, topic.facts)
 
 
@@ -67,7 +100,8 @@ def _decision(explanation: Explanation) -> Iterator[str]:
 
 def _candidates(explanation: Explanation) -> Iterator[str]:
     """A score that no candidate has gets a column only if every workspace has its stage."""
-    candidates = explanation.candidates
+    if not (candidates := explanation.candidates):
+        return
 
     def if_given(kind: str) -> tuple[str, ...]:
         return (kind,) if any(getattr(candidate, kind) is not None for candidate in candidates) else ()

@@ -65,3 +65,10 @@ def unreadable(question: str) -> str:
     if not split(tidy(question).replace("[", "")):
         return "The question has no words." if tidy(question) else "The question is empty. Type one first."
     return ""
+
+
+def unused_message(words: tuple[str, ...]) -> str:
+    """Say that these words stop the answer."""
+    quoted = [f"“{word}”" for word in words[:8]]
+    listed = " or ".join(filter(None, [", ".join(quoted[:-1]), quoted[-1]]))
+    return f"The model could not use {listed}, so its answer could be wrong."

@@ -15,14 +15,18 @@ from kgqa.answer.edited_graph import EditedGraph
 from kgqa.answer.explain import Explainer
 from kgqa.answer.explanation import Explanation
 from kgqa.answer.given_choices import GivenChoicesPrediction, explain_choices, restrict_to_choices
+from kgqa.answer.graph_reader import reader_stamp
 from kgqa.answer.graph_workspace import GraphWorkspace
 from kgqa.answer.network_outputs import NetworkRunner
-from kgqa.answer.prediction import Prediction, QuestionInput
+from kgqa.answer.prediction import Prediction, QuestionInput, unreadable
+from kgqa.answer.query_prediction import QueryPrediction, decide_query
 from kgqa.answer.question_linker import QuestionLinker
 from kgqa.answer.scoring import Scored, Scorer, with_forced
+from kgqa.answer.sketch_reader import Reader
 from kgqa.answer.switches import Switches
 from kgqa.answer.topic_ranks import TopicRanker
 from kgqa.answer.trained_model import TrainedModel
+from kgqa.errors import KgqaError
 from kgqa.formats.questions import Question
 from kgqa.graph.graph import Chain
 from kgqa.text.lexicon import Lexicon
@@ -59,14 +63,48 @@ class Workspace(GraphWorkspace):
         self, asked: Iterator[QuestionInput], switches: Switches, topics: tuple[str, ...]
     ) -> Iterator[Prediction]:
         for question, scored in self.score(asked, switches, topics):
-            if not scored:
-                yield Prediction(question, switches, "no_entity", self._question_linker.why_unlinked(question.question))
-                continue
-            prediction = self.decide(question, scored, switches)
-            if question.choices.names and isinstance(prediction, EntityPrediction):
+            if scored:
+                prediction = self.decide(question, scored, switches)
+            else:
+                reason = self._question_linker.why_unlinked(question.question)
+                prediction = Prediction(question, switches, "no_entity", reason)
+            if not question.choices.names:
+                yield self._second_opinion(prediction, topics) or self._chosen_chain(prediction) or prediction
+            elif isinstance(prediction, EntityPrediction):
                 decide_among = partial(self.decide, question, switches=switches)
-                prediction = restrict_to_choices(prediction, self.graph, self.linker.names, decide_among)
-            yield prediction
+                yield restrict_to_choices(prediction, self.graph, self.linker.names, decide_among)
+            else:
+                yield prediction
+
+    def _second_opinion(self, prediction: Prediction, topics: tuple[str, ...]) -> QueryPrediction | None:
+        """Give the reader a question that the hop head declined.
+
+        Its result counts if it is an answer. If it declines too, that counts only where the hop head found no topic
+        and the reader understood some of the words.
+        """
+        asked, switches = prediction.asked, prediction.switches
+        is_plain = switches.reader and switches.graph and not (switches.forced or topics)
+        if prediction.status == "answered" or not is_plain or unreadable(asked.question):
+            return None
+        try:  # TEMPORARY: until the reader's weights are shipped
+            Reader.shipped()
+        except KgqaError:
+            return None
+        read = self.reader.predict(asked, replace(switches, reading=None))
+        if read.status != "answered" and (prediction.candidates or not read.understood_any):
+            return None
+        return self.reader.predict(asked, switches) if switches.reading else read
+
+    def _chosen_chain(self, prediction: Prediction) -> QueryPrediction | None:
+        """Run the chain that the user chose among the hop head's readings, unless it gave the answers already."""
+        switches = prediction.switches
+        if not switches.reading or (switches.reading == 1 and prediction.answers):
+            return None
+        readings = self._query_writer.queries(prediction) if isinstance(prediction, EntityPrediction) else []
+        if not readings:
+            return None
+        chosen = decide_query(self.graph, prediction.asked, switches, None, readings)
+        return replace(chosen, unused_words=prediction.unused_words, by_hop_head=prediction)
 
     def score(
         self,
@@ -99,6 +137,9 @@ class Workspace(GraphWorkspace):
         if isinstance(prediction, EntityPrediction):
             return self._explain_entities(prediction, top)
         explanation = super().explain(prediction, top)
+        if isinstance(prediction, QueryPrediction) and isinstance(prediction.by_hop_head, EntityPrediction):
+            words = Explainer(self.edited_graph(prediction.switches), prediction.by_hop_head).explain(1)
+            return replace(explanation, tokens=words.tokens, typos=words.typos)
         if prediction.message == NO_TOPIC:
             return replace(explanation, suggestions=self.linker.suggest(tidy(explanation.question)))
         return explanation
@@ -112,7 +153,12 @@ class Workspace(GraphWorkspace):
             query, table = writer.query_and_table(prediction, chains, edited_graph)
         offered = self._without_unused(prediction) if prediction.unused_words and prediction.asked.way_back else ()
         return replace(
-            explanation, query=query, table=table, readings=writer.readings(prediction), without_unused=offered
+            explanation,
+            query=query,
+            table=table,
+            readings=writer.readings(prediction),
+            without_unused=offered,
+            form="path",
         )
 
     def _without_unused(self, prediction: EntityPrediction) -> tuple[str, ...]:
@@ -141,6 +187,8 @@ class Workspace(GraphWorkspace):
     def why_not(self, request: Request, name: str) -> "WhyNot":
         from kgqa.answer.probes import why_not  # it imports this module
 
+        if isinstance(request.predict(), QueryPrediction):
+            return super().why_not(request, name)
         return why_not.why_not_in_graph(self, request, name)
 
     def edited_graph(self, switches: Switches) -> EditedGraph:
@@ -159,6 +207,7 @@ class Workspace(GraphWorkspace):
         return len(self.data.learned)
 
     def forget(self) -> None:
+        super().forget()
         self._question_linker.clear()
         self._runner.clear()
         self._reviewer.clear()
@@ -168,4 +217,4 @@ class Workspace(GraphWorkspace):
     @property
     def stamp(self) -> object:
         benchmark = self.data.benchmark
-        return self.manifest, self._parser_name, benchmark.stamp if benchmark else self.graph.entities
+        return self.manifest, self._parser_name, benchmark.stamp if benchmark else self.graph.entities, reader_stamp()

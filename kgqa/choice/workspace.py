@@ -32,8 +32,9 @@ from kgqa.text.names import unknown
 from kgqa.text.parser import workspace_parser
 from kgqa.text.words import leave_out
 from kgqa.unicode import tidy
-from kgqa.workspace.checkpoint import TABLES, Choosing, damaged, load_weights, read_manifest
+from kgqa.workspace.checkpoint import TABLES, Choosing, load_weights, read_manifest
 from kgqa.workspace.locations import MANIFEST
+from kgqa.workspace.stored_files import damaged
 
 CHUNK = 256  # questions that are encoded at once
 _NO_CANDIDATE = "No word of the question names a concept with edges, so the graph has no candidate. Give choices."

@@ -19,7 +19,7 @@ def store(half, tmp_path_factory):
 @pytest.mark.parametrize("options", [{"predicted": False}, {"predicted": True, "learned": True}])
 def test_the_sparql_gives_the_answers_exactly_when_there_is_no_caveat(half, store, options):
     questions, terms, exact = spread(half.questions("dev"), 120), Terms(brief=False), []
-    for explanation in half.ask_many([question.text for question in questions], top=1, **options):
+    for explanation in half.ask_many([question.text for question in questions], top=1, reader=False, **options):
         assert bool(explanation.query) == bool(explanation.table) == (explanation.status == "answered")
         if query := explanation.query:
             rows = {str(row[0]) for row in store.query(query.sparql)}
@@ -57,7 +57,9 @@ def test_a_difference_from_the_stated_facts_is_said_in_the_query_and_its_sparql(
 
 def test_a_reading_has_the_weight_of_one_stated_path_along_it(atlas):
     with_rivals = 0
-    for explanation in atlas.ask_many(["Peru", "Kenya info", "Lyon what", "things of Spain"], predicted=False):
+    for explanation in atlas.ask_many(
+        ["Peru", "Kenya info", "Lyon what", "things of Spain"], predicted=False, reader=False
+    ):
         weights = [reading.weight for reading in explanation.readings]
         heaviest = max(path.weight for candidate in explanation.candidates for path in candidate.paths)
         assert weights == sorted(weights, reverse=True) and sum(weights) <= 1.001

@@ -3,7 +3,6 @@
 import pytest
 
 import kgqa
-from kgqa.cli.main import main
 from kgqa.query.serialization import to_json
 from kgqa.query.tree import Compare, Node, Query
 
@@ -31,11 +30,3 @@ def test_saving_leaves_a_folder_with_other_files_alone(shop, tmp_path):
     with pytest.raises(kgqa.KgqaError, match="not empty"):
         shop.save(tmp_path)
     assert [path.name for path in tmp_path.iterdir()] == ["products.csv"]
-
-
-def test_asking_says_what_is_missing(shop, tmp_path, capsys):
-    with pytest.raises(kgqa.KgqaError, match="no trained model"):
-        shop.ask("What does the mug cost?")
-    shop.save(tmp_path / "shop")
-    assert main(["ask", "What does the mug cost?", "--workspace", str(tmp_path / "shop")]) == 1
-    assert "no trained model" in capsys.readouterr().err

@@ -1,0 +1,93 @@
+"""Writing up a question that was answered, or declined, by running a query."""
+
+from collections.abc import Iterator
+
+from kgqa.answer.explanation import Explanation, QueryPart, Reading, ShownQuery, Table, Token, Topic, Typo
+from kgqa.answer.query_prediction import QueryPrediction
+from kgqa.answer.sketch_reader import ReadQuestion
+from kgqa.graph.graph import Graph
+from kgqa.query.english import column_titles, describe
+from kgqa.query.executor import run
+from kgqa.query.result import Result, cell_text
+from kgqa.query.sparql import to_sparql
+from kgqa.query.tree import Node, Query
+
+CLOSE_RIVAL = 0.15  # the share from which another reading is pointed out
+MAX_TOPICS = 8
+_EDITED = "The answers take the cut and added edges into account. On the stated facts, the query gives other rows."
+
+
+def explain_query(graph: Graph, prediction: QueryPrediction, top: int) -> Explanation:
+    """Write up a prediction, with the evidence for its first `top` rows. A declined one shows only how it was read."""
+    read, query, result = prediction.read, prediction.query, prediction.result
+    answered = prediction.status == "answered"
+    readings = tuple(
+        Reading(describe(each, graph).text, weight, forward, backward, answered and place == prediction.taken)
+        for place, (each, weight, forward, backward) in enumerate(prediction.readings)
+    )
+    shown = {}
+    if answered and query and result is not None:
+        shown = {"query": shown_query(graph, query, _caveat(graph, prediction)), "table": _table(graph, query, result)}
+    return Explanation(
+        prediction.asked.question,
+        prediction.status,
+        prediction.message,
+        prediction.switches,
+        prediction.confidence,
+        topics=tuple(_topics(graph, query))[:MAX_TOPICS] if query else (),
+        answers=prediction.answers,
+        tokens=_tokens(read) if read else (),
+        notes=tuple(_notes(prediction, readings)) if answered else (),
+        unused_words=prediction.unused_words,
+        typos=tuple(Typo(*pair) for pair in read.typos) if read else (),
+        answer_names=prediction.answers,
+        readings=readings,
+        form=prediction.form,
+        exact=True,
+        **shown,
+    )
+
+
+def shown_query(graph: Graph, query: Query, caveat: str = "") -> ShownQuery:
+    """Write a query in plain English and as SPARQL."""
+    description = describe(query, graph)
+    parts = tuple(QueryPart(part.text, part.role, part.words) for part in description.parts)
+    return ShownQuery(description.text, to_sparql(query, graph), parts).with_caveat(caveat)
+
+
+def _caveat(graph: Graph, prediction: QueryPrediction) -> str:
+    query, result, switches = prediction.query, prediction.result, prediction.switches
+    if query and result is not None and (switches.cut or switches.added) and run(query, graph).rows != result.rows:
+        return _EDITED
+    return ""
+
+
+def _table(graph: Graph, query: Query, result: Result) -> Table:
+    plainly = tuple(tuple(map(cell_text, row)) for row in result.rows)
+    return Table(column_titles(query, graph), result.rows, () if result.texts == plainly else result.texts)
+
+
+def _topics(graph: Graph, query: Query) -> Iterator[Topic]:
+    """Yield the things that the query names."""
+    named = {name: node.words for node in query.walk() if isinstance(node, Node) for name in node.names}
+    for name, words in named.items():
+        if words and not graph.is_value[entity := graph.ids[name]]:
+            yield Topic(name, graph.kinds[graph.kind_of[entity]], words[-1], (), (), ())
+
+
+def _tokens(read: ReadQuestion) -> tuple[Token, ...]:
+    """The weights are the decoder's attention, scaled to add up to 1."""
+    weights = read.weights or (1.0,) * len(read.words)
+    total = sum(weights) or 1.0
+    return tuple(
+        Token(word, head, label, weight / total, (), place in read.unused)
+        for place, (word, head, label, weight) in enumerate(zip(read.words, *read.tree, weights, strict=True))
+    )
+
+
+def _notes(prediction: QueryPrediction, readings: tuple[Reading, ...]) -> Iterator[str]:
+    if chosen := prediction.switches.reading:
+        ignored = ", ".join(f"“{word}”" for word in prediction.unused_words)
+        yield f"Reading {chosen} was run because you chose it." + f" It may not account for {ignored}." * bool(ignored)
+    elif len(readings) > 1 and readings[1].weight >= CLOSE_RIVAL:
+        yield f"This was taken to mean {readings[0].text}. It may also mean {readings[1].text}, which is reading 2."
