@@ -12,7 +12,7 @@ from kgqa.formats.inference import edge_lists, headers, titles, value_types
 from kgqa.formats.inference.link_tables import settle_roles
 from kgqa.formats.inference.links import find_links
 from kgqa.formats.inference.plan import Column, Plan
-from kgqa.formats.inference.things import find_repeats, guess_identity, rows_to_skip
+from kgqa.formats.inference.things import BARE_IDS, find_repeats, guess_identity, rows_to_skip
 from kgqa.formats.mapping import COLUMN_ROLES, Mapping, TableMapping
 from kgqa.formats.report import Report
 from kgqa.formats.tabular.table import Table, distinct_names
@@ -180,8 +180,10 @@ def _finish(plan: Plan, kinds: set[str], report: Report) -> None:
         is_unfit = plan.role == "edges" or (titles.kind_of_values(column.label) in kinds and not column.given.type)
         if column.type == "category" and is_unfit:
             column.type = "text"
-    if (key := plan.first("key")) and not key.given.role and not key.link and _is_worth_asking(key):
-        key.type = key.type or "text"
+    if (key := plan.first("key")) and not key.given.role and not key.link and _is_worth_asking(key, plan):
+        key.type = key.type or ("number" if key.is_integer and not key.numbers.is_code.any() else "text")
+    for part in parts if len(parts := plan.having("name")) > 1 else ():
+        part.type = part.type or (None if part.given.role else "text")
     value_types.choose_formats(plan.having("value", "key"), plan.table, report)
     if plan.role == "things":
         value_types.merge_numbered(plan)
@@ -194,10 +196,6 @@ def _finish(plan: Plan, kinds: set[str], report: Report) -> None:
         report.note(f"{source}: these columns are empty: {', '.join(empty)}.")
 
 
-def _is_worth_asking(key: Column) -> bool:
-    """An order number, a product code or an "Employee ID" is a fact. A database's customer_id is not."""
-    if not key.words or key.words[-1].endswith("id"):
-        return (
-            bool(titles.stem_of(key.words)) and key.words != ("node", "id") and (" " in key.title or not key.is_integer)
-        )
-    return key.words not in (("key",), ("pk",))
+def _is_worth_asking(key: Column, plan: Plan) -> bool:
+    """An order number, a product code or a database's primary key is a fact. A file's bare "id" only joins its rows."""
+    return bool(plan.table.primary_key) or edge_lists.plain(key.title) not in BARE_IDS

@@ -22,7 +22,7 @@ _NAME_PARTS = (
     r"\w*(last|family|sur)name|(?!full|real)(\w{3})?lname|last|namelast|nachname",
 )
 _ALIASES = re.compile(r"altlabel|hiddenlabel|alt(ernat(iv)?e)?names?|alias(es)?|aka|synonyms?|nick(name)?s?")
-_BARE_IDS = ("id", "nodeid", "uuid", "guid", "key", "pk", "uid", "identifier")
+BARE_IDS = ("id", "nodeid", "uuid", "guid", "key", "pk", "uid", "identifier")
 _SUBJECTS = ("subject", "summary", "headline", "description", "desc")
 _NO_NAMES = titles.ROLES | titles.PEOPLE | titles.CODES | {"type", "status", "category", "city", "country", "address"}
 _KINDS = ("type", "kind", "nodetype", "entitytype", "labels", "label", "class", "category")
@@ -108,7 +108,7 @@ def _key(plan: Plan) -> Column | None:
 
     def rank(column: Column) -> tuple[int, bool, bool]:
         """The higher, the likelier. The table's own id is its key even if a few rows repeat one."""
-        about = 2 if plain(column.title) in _BARE_IDS else aboutness(column, plan)
+        about = 2 if plain(column.title) in BARE_IDS else aboutness(column, plan)
         least = 1 if about < 2 else 0.3 if is_named else 0.9
         is_early = column is columns[0] or (is_named and column in columns[:3]) or not titles.stem_of(column.words)
         fits = titles.is_id(column.words) and column.filled >= 0.9 * column.size and column.distinct_share >= least

@@ -1,0 +1,1 @@
+"""Public sets of questions, converted to sketches."""
