@@ -67,15 +67,12 @@ class _Converter:
             return canonical(self._combined(statement))
         if not isinstance(statement, exp.Select):
             raise UnsupportedError("invalid SQL")
-        source = statement.args.get("from_")
-        if (
-            source
-            and isinstance(source.this, exp.Subquery)
-            and [e.sql() for e in statement.expressions] == ["COUNT(*)"]
-        ):
-            if selects_things(inner := self.sketch(source.this)) and not statement.args.get("where"):
-                field = None if self._identifies(inner) else inner.columns[0].field
-                return replace(inner, columns=(Column((), field, "count"),))
+        source = statement.args.get("from_") or exp.From()
+        only_counts = [each.sql() for each in statement.expressions] == ["COUNT(*)"] and not statement.args.get("where")
+        is_nested = isinstance(source.this, exp.Subquery)
+        if only_counts and is_nested and selects_things(inner := self.sketch(source.this)):
+            field = None if self._identifies(inner) else inner.columns[0].field
+            return replace(inner, columns=(Column((), field, "count"),))
         return canonical(_superlative(self._select(statement)))
 
     def _select(self, select: exp.Select) -> Sketch:
