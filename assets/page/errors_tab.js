@@ -46,7 +46,8 @@ function createErrorsTab(container, page) {
       source.value = state.upload ?? state.split;
     }
     if (splits) find("[type=checkbox]").checked = link;
-    find("[data-analysis=start]").hidden = Boolean(running || html);
+    find("[data-analysis=start]").hidden = Boolean(running || html) || !source.value;
+    source.hidden = !source.options.length; // a graph that was never trained has no splits
     for (const part of [find("[data-analysis=cancel]"), find("progress")]) part.hidden = !running;
     find("progress").value = share ?? 0;
     find(".hint").hidden = Boolean(running || html);
@@ -73,6 +74,7 @@ function createErrorsTab(container, page) {
     if (error) return showError(error);
     find("[data-upload]")?.remove();
     source.add(new Option(`${file.name} (${questions.toLocaleString("en")})`, key, false, true));
+    source.hidden = false;
     source.lastChild.dataset.upload = "";
     refresh({ upload: key, link: null, start: true, ...noFilters() });
   }

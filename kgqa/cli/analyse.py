@@ -26,6 +26,7 @@ def add_commands(commands: Commands) -> None:
     analyse = commands.add_parser("analyse", parents=[paired], help="the causes of the errors, and the worst slices")
     only = analyse.add_argument_group("filters")
     only.add_argument("--search", default="", metavar="WORDS", help="in the question, gold, first candidate or note")
+    only.add_argument("--form", help="as listed, such as count")
     only.add_argument("--hops", type=int, metavar="N")
     only.add_argument("--chain", help='as listed, such as "borders > currency"')
     only.add_argument("--cause", help="one of the keys that the summary lists")
@@ -61,7 +62,7 @@ def run_analyse(options: argparse.Namespace) -> None:
     except ValidationError as error:
         raise KgqaError(describe_problems(error.errors())) from None
     if options.csv:
-        check_output(options.csv, [options.questions])
+        check_output(options.csv, _inputs(options))
     workspace, analysis, baseline = _analyse(options)
     notes = Notes().all(workspace.name) if filters.search or filters.show == "noted" else []
     selection = select(analysis, filters, baseline, notes)
@@ -73,8 +74,9 @@ def run_analyse(options: argparse.Namespace) -> None:
 def run_report(options: argparse.Namespace) -> None:
     if options.json:
         raise KgqaError("A report is HTML. For JSON, use `kgqa analyse --json`.")
-    path = options.out or Path(f"{Path(options.workspace).resolve().name}-report.html")
-    check_output(path, [options.questions])
+    name = Path(options.files[0]).stem if options.files else Path(options.workspace).resolve().name
+    path = options.out or Path(f"{name}-report.html")
+    check_output(path, _inputs(options))
 
     from kgqa import workbench
 
@@ -109,11 +111,17 @@ def _parse_baseline(settings: str) -> argparse.Namespace:
     variant = ["--variant"] if words and not words[0].startswith("-") else []
     parser = CommandParser("kgqa --against", parents=[model_options()])
     baseline = parser.parse_args([*variant, *words])
-    if baseline.workspace != parser.get_default("workspace") or baseline.parser:
-        raise KgqaError("--against takes a variant and switches. The workspace and the parser cannot differ.")
+    if baseline.workspace != parser.get_default("workspace") or baseline.parser or baseline.files:
+        raise KgqaError(
+            "--against takes a variant and switches. The workspace, the graph and the parser cannot differ."
+        )
     return baseline
 
 
+def _inputs(options: argparse.Namespace) -> list[str | None]:
+    return [options.questions, *(options.files or ())]
+
+
 def _write(path: Path, content: str, options: argparse.Namespace) -> None:
-    write_output(path, content, [options.questions])
+    write_output(path, content, _inputs(options))
     print(f"Wrote {path}", file=sys.stderr)

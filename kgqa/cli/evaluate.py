@@ -6,8 +6,7 @@ import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-import kgqa
-from kgqa.cli.options import Commands, evaluation_options, switches
+from kgqa.cli.options import Commands, evaluation_options, open_chosen, switches
 
 if TYPE_CHECKING:
     from kgqa.answer.answerer import Answerer
@@ -39,7 +38,7 @@ def open_questions(options: argparse.Namespace) -> tuple["Answerer", "QuestionSe
     from kgqa.formats.question_files import read_questions
 
     given = read_questions(options.questions) if options.questions else None
-    workspace = kgqa.load(options.workspace, parser=options.parser)
+    workspace = open_chosen(options)
 
     from kgqa.evaluation.question_set import choose_questions
 

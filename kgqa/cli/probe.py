@@ -6,8 +6,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import kgqa
-from kgqa.cli.options import Commands, question_keywords, question_options
+from kgqa.cli.options import Commands, open_chosen, question_keywords, question_options, take_question
 from kgqa.errors import KgqaError
 
 if TYPE_CHECKING:
@@ -18,7 +17,7 @@ def add_commands(commands: Commands) -> None:
     probe = commands.add_parser(
         "probe", parents=[question_options()], help="ask why not, find the smallest cut, or export"
     )
-    probe.add_argument("question")
+    probe.add_argument("question", nargs="?")
     probes = probe.add_argument_group(
         "probes", "Give one; or any with --export FILE.html, which then has the findings."
     )
@@ -32,21 +31,22 @@ def add_commands(commands: Commands) -> None:
 def run(options: argparse.Namespace) -> None:
     from kgqa.output_files import check_output, write_output
 
+    take_question(options)
     form = options.export and options.export.suffix[1:].lower()
     num_probes = (options.why_not is not None) + options.smallest_cut + options.words
     if form != "html" and num_probes + bool(options.export) != 1:
         raise KgqaError("Give one of --why-not, --smallest-cut, --words and --export. Only an .html export takes more.")
     if options.export:
-        check_output(options.export)
+        check_output(options.export, options.files or ())
 
     from kgqa import workbench
 
-    workspace, question = kgqa.load(options.workspace, parser=options.parser), options.question
+    workspace, question = open_chosen(options), options.question
     given = question_keywords(options)
     found: object
     if options.export:
         content = workbench.export(workspace, question, form, (), options.why_not, options.smallest_cut, **given)
-        write_output(options.export, content)
+        write_output(options.export, content, options.files or ())
         print(f"Wrote {options.export}", file=sys.stderr)
         return
     if options.words:

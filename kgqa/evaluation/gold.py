@@ -5,6 +5,7 @@ from dataclasses import replace
 from kgqa.answer.answerer import Answerer
 from kgqa.answer.prediction import Prediction
 from kgqa.evaluation.question_set import QuestionSet
+from kgqa.evaluation.whole_answers import is_computed
 from kgqa.formats.questions import Question
 
 
@@ -19,7 +20,9 @@ class GoldNames:
         written = {name for question in question_set.questions if not question.choices for name in question.answers}
         unsettled = (name for name in written if not (question_set.exact_gold and name in workspace.graph.ids))
         self._meanings = {name: workspace.gold_names(name) for name in unsettled}
-        self.absent = tuple(sorted(name for name, meanings in self._meanings.items() if not meanings))
+        self.absent = tuple(
+            sorted(name for name, meanings in self._meanings.items() if not (meanings or is_computed(name)))
+        )
 
     def meanings(self, name: str) -> tuple[str, ...]:
         """List the names that a gold answer can stand for. One that the graph lacks stands for itself."""

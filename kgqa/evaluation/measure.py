@@ -1,4 +1,7 @@
-"""Hits@1, F1 and MRR by hop count, and how often unanswerable questions are declined."""
+"""Grading predictions: whole answers, hits@1, F1 and MRR, and how often unanswerable questions are declined.
+
+An answer that is the result of a query has no ranking. It counts as a hit if it is right as a whole.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -8,11 +11,18 @@ from typing import Any
 from scipy.stats import binomtest
 
 from kgqa.answer.answerer import Answerer
+from kgqa.answer.deciding import EntityPrediction
 from kgqa.answer.prediction import Prediction, QuestionInput
+from kgqa.answer.query_prediction import QueryPrediction
 from kgqa.answer.switches import Switches
 from kgqa.evaluation.gold import GoldNames
+from kgqa.evaluation.whole_answers import NONE, Column, node_column, overlap, result_columns, spellings
 from kgqa.formats.choices import clean_choices
 from kgqa.formats.questions import Question, f1
+from kgqa.graph.graph import Graph
+from kgqa.query.english import describe
+
+_SHOWN_VALUES = 3  # of a query's result, which stand for it in lists
 
 
 @dataclass(frozen=True)
@@ -27,6 +37,13 @@ class Outcome:
     forward_right: bool = False  # gold is first by the forward score alone
     embedding_right: bool = False  # gold is first by BSEM's Eq. 11
     text_right: bool | None = None  # gold is first by the language model alone, where there is one
+    form: str = ""  # of the question, as the model read it
+    ranked: bool = True  # false for the result of a query
+
+    @property
+    def whole(self) -> bool:
+        """Whether the question was answered with every gold answer and nothing else."""
+        return self.answered and self.f1 == 1
 
 
 def grade(
@@ -42,7 +59,7 @@ def grade(
     """
     predictions = predict_all(workspace, questions, link, workspace.switches(**switches))
     for question, prediction in zip(questions, predictions, strict=True):
-        yield grade_prediction(gold_names.resolve(question, prediction) if gold_names else question, prediction)
+        yield grade_prediction(workspace.graph, question, prediction, gold_names)
 
 
 def predict_all(
@@ -59,8 +76,13 @@ def predict_all(
 _cleaned = lru_cache(1)(clean_choices)  # most sets have no choices at all
 
 
-def grade_prediction(question: Question, prediction: Prediction) -> Outcome:
-    """A question that gets no candidates counts as missed."""
+def grade_prediction(
+    graph: Graph, question: Question, prediction: Prediction, gold_names: GoldNames | None = None
+) -> Outcome:
+    """A question that gets no candidates and no reading counts as missed."""
+    if isinstance(prediction, QueryPrediction):
+        return _grade_result(graph, question, prediction, gold_names)
+    question = gold_names.resolve(question, prediction) if gold_names else question
     leaders, candidates, answers = prediction.leaders, prediction.candidates, prediction.answers
     if not candidates or not leaders:
         return Outcome(question, False, None, None, 0.0)
@@ -74,6 +96,43 @@ def grade_prediction(question: Question, prediction: Prediction) -> Outcome:
         leaders.forward in gold,
         (leaders.backward or leaders.forward) in gold,
         leaders.text in gold if leaders.text else None,
+        prediction.form,
+    )
+
+
+def _grade_result(
+    graph: Graph, question: Question, prediction: QueryPrediction, gold_names: GoldNames | None
+) -> Outcome:
+    """Compare the first column with gold. For a question without gold answers, "none" is as good as declining."""
+    if prediction.result is None:
+        return Outcome(question, False, None, None, 0.0, ranked=False)
+    values, given = prediction.result.answers, answer_columns(graph, prediction)[0]
+    meanings = ((name, *(gold_names.meanings(name) if gold_names else ())) for name in question.answers)
+    gold = frozenset(frozenset[str]().union(*map(spellings, names)) for names in meanings)
+    if not values and [name.casefold() for name in question.answers] == [NONE]:
+        gold = frozenset()
+    answered = prediction.status == "answered" and bool(values or question.answers)
+    found = overlap(given, gold)
+    more = f" and {len(values) - _SHOWN_VALUES:,} more" if len(values) > _SHOWN_VALUES else ""
+    shown = " · ".join(values[:_SHOWN_VALUES]) + more if values else NONE
+    rank = 1 if found.is_whole and question.answers else None
+    return Outcome(question, answered, shown, rank, found.f1 if answered else 0.0, form=prediction.form, ranked=False)
+
+
+def answer_columns(graph: Graph, prediction: Prediction) -> list[Column]:
+    """Spell the answer that a prediction gives, or would give if it did not decline. Without one, the list is empty."""
+    if isinstance(prediction, QueryPrediction) and prediction.result is not None:
+        return result_columns(graph, prediction.result)
+    if isinstance(prediction, EntityPrediction):
+        ranking = prediction.ranking
+        return [node_column(graph, prediction.scored.evidence.entities[ranking.order[: ranking.num_answers]])]
+    return []
+
+
+def describe_reading(graph: Graph, prediction: Prediction) -> str:
+    """Give the query that the question was read as, in plain English. It is empty for a ranked answer."""
+    return (
+        describe(prediction.query, graph).text if isinstance(prediction, QueryPrediction) and prediction.query else ""
     )
 
 
@@ -82,6 +141,7 @@ def summarise(outcomes: Sequence[Outcome]) -> dict[str, Any]:
     answerable = [outcome for outcome in outcomes if outcome.question.answers]
     refused = [not outcome.answered for outcome in outcomes if not outcome.question.answers]
     hop_counts = sorted({outcome.question.hops for outcome in answerable if outcome.question.hops})
+    forms = sorted({outcome.form for outcome in answerable if outcome.form})
     by_text = [bool(outcome.text_right) for outcome in answerable]
     return {
         **_figures(answerable),
@@ -89,6 +149,8 @@ def summarise(outcomes: Sequence[Outcome]) -> dict[str, Any]:
         "forward_hits@1": mean([outcome.forward_right for outcome in answerable]),
         "embedding_hits@1": mean([outcome.embedding_right for outcome in answerable]),
         "by_hops": {str(hops): _figures([o for o in answerable if o.question.hops == hops]) for hops in hop_counts},
+        "by_form": {form: _figures([o for o in answerable if o.form == form]) for form in forms if len(forms) > 1},
+        "unranked": sum(not outcome.ranked for outcome in answerable),
         "unanswerable": {"questions": len(refused), "refused": mean(refused)},
     }
 
@@ -117,4 +179,5 @@ def _figures(outcomes: Sequence[Outcome]) -> dict[str, Any]:
         "mrr": mean([1 / outcome.gold_rank if outcome.gold_rank else 0 for outcome in outcomes]),
         "answered": mean([outcome.answered for outcome in outcomes]),
         "answered_right": mean([outcome.answered and outcome.gold_rank == 1 for outcome in outcomes]),
+        "whole": mean([outcome.whole for outcome in outcomes]),
     }

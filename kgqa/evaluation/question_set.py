@@ -7,6 +7,7 @@ from pathlib import Path
 
 from kgqa.answer.answerer import Answerer
 from kgqa.datasets.catalogue import NEEDS
+from kgqa.errors import KgqaError
 from kgqa.formats.question_files import read_questions
 from kgqa.formats.questions import GENERATED, Question
 
@@ -23,6 +24,8 @@ class QuestionSet:
     @classmethod
     def held_out(cls, workspace: Answerer, split: str, link: bool | None = None) -> "QuestionSet":
         """Read a split. By default it is asked as for the workspace's stored results, so that the figures agree."""
+        if not workspace.splits:
+            raise KgqaError(f"{workspace.name} has no held-out questions. Give a file of questions with their answers.")
         link = links_by_default(workspace, split) if link is None else link
         return cls(workspace.questions(split), f"the {split} split", link, exact_gold=True)
 

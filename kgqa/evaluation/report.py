@@ -3,11 +3,22 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-_COLUMNS = {"hits@1": "hits@1", "f1": "F1", "mrr": "MRR", "answered": "answered", "answered_right": "and right"}
+_COLUMNS = {
+    "hits@1": "hits@1",
+    "f1": "   F1",
+    "mrr": "  MRR",
+    "answered": "answered",
+    "answered_right": "and right",
+    "whole": "and whole",
+}
+_UNRANKED_COLUMNS = {"whole": "right", "f1": "   F1", "answered": "answered", "hits@1": "first reading"}
 _RULES = (
-    'hits@1 counts a first candidate that is gold even if the question was declined; "and right" does not.\n'
-    "Unanswered questions stay in the denominator. Equal scores go by their paths, then by the embedding or the\n"
-    "facts' order, then by prominence and name; never by gold."
+    'hits@1 counts a first candidate that is gold even if the question was declined; "and right" does not, and\n'
+    '"and whole" needs every gold answer and no other. Unanswered questions stay in the denominator. Equal scores go\n'
+    "by their paths, then by the embedding or the facts' order, then by prominence and name; never by gold."
+)
+_UNRANKED_RULES = (
+    'Whole answers are compared. A declined question is not right, but counts under "first reading" if that gives gold.'
 )
 
 
@@ -20,24 +31,28 @@ def markdown_table(caption: str, rows: Iterable[Sequence[str]]) -> str:
 
 def format_summary(summary: dict[str, Any]) -> str:
     """Write the figures of `summarise` as a table for the terminal."""
-    rows = {f"{hops} hop{'s' * (hops != '1')}": figures for hops, figures in summary["by_hops"].items()} | {
-        "all": summary
-    }
-    lines = [f"{'':8}{'questions':>10}" + "".join(f"{title:>11}" for title in _COLUMNS.values()) + "   hits@1, 95%"]
-    for title, figures in rows.items():
+    rows = {f"{hops} hop{'s' * (hops != '1')}": figures for hops, figures in summary["by_hops"].items()}
+    rows |= summary.get("by_form", {}) | {"all": summary}
+    unranked = summary.get("unranked", 0)
+    ranked = unranked < summary["questions"]
+    columns = {key: title for key, title in (_COLUMNS if ranked else _UNRANKED_COLUMNS).items() if key in summary}
+    header = "".join(f"{title:>{len(title) + 4}}" for title in columns.values())
+    lines = [f"{'':12}{'questions':>10}{header}   {columns['hits@1']}, 95%"]
+    for name, figures in rows.items():
         if figures["questions"]:
-            cells = "".join(f"{100 * figures[key]:11.1f}" for key in _COLUMNS)
+            cells = "".join(f"{100 * figures[key]:{len(title) + 4}.1f}" for key, title in columns.items())
             low, high = figures["interval"]
-            lines.append(f"{title:8}{figures['questions']:10,}{cells}   {100 * low:.1f} to {100 * high:.1f}")
+            lines.append(f"{name:12}{figures['questions']:10,}{cells}   {100 * low:.1f} to {100 * high:.1f}")
     if "text_hits@1" in summary:
         text, both = (100 * summary[key] for key in ("text_hits@1", "embedding_hits@1"))
-        return "\n".join(
-            [*lines, f"hits@1 before the graph stage: {text:.1f} by the text, {both:.1f} with the embeddings"]
-        )
-    if summary["questions"]:
+        lines.append(f"hits@1 before the graph stage: {text:.1f} by the text, {both:.1f} with the embeddings")
+        return "\n".join(lines)
+    if ranked:
         forward, both = (100 * summary[key] for key in ("forward_hits@1", "embedding_hits@1"))
         lines.append(f"hits@1 before the graph stage: {forward:.1f} by the forward score, {both:.1f} after re-scoring")
+    if ranked and unranked:
+        lines.append(f"{unranked:,} questions were read as queries. They count as hits if their whole answer is right.")
     if count := summary["unanswerable"]["questions"]:
         refused = 100 * summary["unanswerable"]["refused"]
         lines.append(f"{refused:.1f}% of {count:,} unanswerable questions were not answered")
-    return "\n".join([*lines, _RULES])
+    return "\n".join([*lines, _RULES if ranked else _UNRANKED_RULES])

@@ -46,7 +46,7 @@ def test_a_report_is_one_file_with_notes_only_if_asked(capsys, folder):
 
 
 def test_probes_and_exports(capsys, folder):
-    question = "What is the capital of Peru? <> \x01"
+    question = "What is the capital of Peru? \x01"
     assert "Missing: Peru|capital|Quito" in run(capsys, "probe", question, "--why-not", "quito")
     assert json.loads(run(capsys, "probe", question, "--smallest-cut", "--json"))["edges"] == [
         ["Peru", "capital", "Lima"]
@@ -56,7 +56,8 @@ def test_probes_and_exports(capsys, folder):
         run(capsys, "probe", question, "--export", f"e.{form}")
     assert json.loads((folder / "e.json").read_text())["answers"] == ["Lima"]
     assert "Lima" in "".join(ElementTree.parse(folder / "e.svg").getroot().itertext())
-    assert "<>" not in (folder / "e.HTML").read_text()
+    run(capsys, "probe", "capital of <x> Peru", "--export", "e.HTML")
+    assert "<x>" not in (folder / "e.HTML").read_text()
     assert main(["probe", question, "--export", "e.pdf"]) == 1 and not (folder / "e.pdf").exists()
     run(capsys, "probe", question, "--export", "e.HTML", "--why-not", "Quito", "--smallest-cut")
     assert all(part in (folder / "e.HTML").read_text() for part in ("Why not Quito?", "Smallest cut."))

@@ -2,10 +2,10 @@
 
 from collections import deque
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from kgqa.answer.answerer import Answerer, Request
-from kgqa.answer.explanation import Candidate
+from kgqa.answer.explanation import Candidate, Explanation, Parts, Path
 from kgqa.answer.options import MAX_EDITS
 from kgqa.answer.switches import Triples
 
@@ -32,18 +32,33 @@ def smallest_cut(workspace: Answerer, question: str, **options: Any) -> Smallest
     before = request.ask()
     if not before.answers:
         return SmallestCut("There is no answer to change.")
-    if not request.switches.graph:
+    if not (request.switches.graph or before.exact):
         return SmallestCut("The graph stage is off, so no cut changes the answer.")
-    search, (best, *rivals) = _CutSearch(request, before.answer_names[0]), before.candidates
-    wins_without_paths = best.parts and rivals and best.score - best.parts.graph > rivals[0].score
-    if wins_without_paths or not (edges := search.by_size() or search.greedily()):
+    search = _CutSearch(request, before.answer_names[0])
+    if before.exact:
+        search.failure = "No cut of the edges that the answer rests on changes it."
+    if _wins_without_paths(before) or not (edges := search.by_size() or search.greedily()):
         return SmallestCut(search.failure)
-    answers = request.ask(cut=request.switches.cut + edges).answers
-    proven = len(edges) == 1 or (search.exhaustive and not workspace.traits.sums_scores)
-    outcome = f"the answer becomes {answers[0]}" if answers else "the model is unsure"
+    after = request.ask(cut=request.switches.cut + edges)
+    proven = len(edges) == 1 or (search.exhaustive and not (workspace.traits.sums_scores or before.exact))
+    new_answer = next(iter(after.answers), "none")
+    outcome = f"the answer becomes {new_answer}" if after.status == "answered" else "the model is unsure"
     count = "this edge" if len(edges) == 1 else f"these {len(edges)} edges"
     caveat = "" if proven else " A smaller set may exist."
-    return SmallestCut(f"Without {count}, {outcome}.{caveat}", edges, proven, answers)
+    return SmallestCut(f"Without {count}, {outcome}.{caveat}", edges, proven, after.answers)
+
+
+def _wins_without_paths(explanation: Explanation) -> bool:
+    """Whether a choice leads even without its paths' part of the score. No cut raises a rival's."""
+    match explanation.candidates:
+        case (Candidate(parts=Parts(graph=from_paths), score=score), rival, *_):
+            return score - from_paths > rival.score
+    return False
+
+
+class _Paths(NamedTuple):
+    main: tuple[Path, ...] = ()
+    listed: tuple[Path, ...] = ()
 
 
 class _CutSearch:
@@ -62,9 +77,9 @@ class _CutSearch:
         for _ in range(_BUDGET):
             if not waiting:
                 return ()
-            if not (answer := self._answer_without(cuts := waiting.popleft())):
+            if (paths := self._paths_without(cuts := waiting.popleft())) is None:
                 return cuts
-            for edge in _main_edges(answer) if len(cuts) < self._room else ():
+            for edge in _edges_of(paths.main) if len(cuts) < self._room else ():
                 if (larger := frozenset((*cuts, edge))) not in seen:
                     seen.add(larger)
                     waiting.append((*cuts, edge))
@@ -74,13 +89,13 @@ class _CutSearch:
     def greedily(self) -> Triples:
         """Keep cutting the best path's edge that most listed paths share, and then drop every needless cut."""
         cuts: Triples = ()
-        while answer := self._answer_without(cuts):
-            if not (edges := _main_edges(answer)):
+        while (paths := self._paths_without(cuts)) is not None:
+            if not (edges := _edges_of(paths.main)):
                 return ()
             if len(cuts) >= self._room:
                 self.failure = f"No set of up to {MAX_EDITS} cuts was found that changes the answer."
                 return ()
-            used = [edge.triple for path in answer.paths for edge in path.edges]
+            used = [edge.triple for path in paths.listed for edge in path.edges]
             cuts += (max(edges, key=used.count),)
         for edge in cuts:
             if self._answer not in self._answers_without(fewer := tuple(cut for cut in cuts if cut != edge)):
@@ -90,14 +105,16 @@ class _CutSearch:
     def _answers_without(self, cuts: Triples) -> tuple[str, ...]:
         return self._request.predict(cut=self._request.switches.cut + cuts).answers
 
-    def _answer_without(self, cuts: Triples) -> Candidate | None:
-        """Explain the answer under these cuts, if it is still one."""
+    def _paths_without(self, cuts: Triples) -> _Paths | None:
+        """Give the paths that the answer rests on under these cuts, or None if it is no longer an answer."""
         prediction = self._request.predict(cut=self._request.switches.cut + cuts)
         if self._answer not in prediction.answers:
             return None
-        place = prediction.candidates.index(self._answer)
-        return self._request.workspace.explain(prediction, place + 1).candidates[place]
+        listed = self._request.workspace.explain(prediction, prediction.answers.index(self._answer) + 1).candidates
+        # A number, a yes or a no is not among the candidates. It rests on the paths of the things behind it.
+        behind = [c for c in listed if c.name == self._answer] or [c for c in listed if not c.failed]
+        return _Paths(behind[0].main_paths, behind[0].paths) if behind else _Paths()
 
 
-def _main_edges(candidate: Candidate) -> list[tuple[str, str, str]]:
-    return list(dict.fromkeys(edge.triple for path in candidate.main_paths for edge in path.edges))
+def _edges_of(paths: tuple[Path, ...]) -> list[tuple[str, str, str]]:
+    return list(dict.fromkeys(edge.triple for path in paths for edge in path.edges))

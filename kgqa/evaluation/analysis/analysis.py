@@ -17,9 +17,9 @@ BINS = 10  # of confidence, equally wide
 
 
 class Slice(NamedTuple):
-    """The questions that share a hop count or a chain."""
+    """The questions that share a form, a hop count or a chain."""
 
-    by: str  # "hops" or "chain"
+    by: str  # "form", "hops" or "chain"
     value: str | int
     questions: int
     accuracy: float
@@ -73,6 +73,7 @@ class Analysis:
         cause: str | None = None,
         min_confidence: float = 0.0,
         max_confidence: float = 1.0,
+        form: str | None = None,
         note_texts: Mapping[str, str] | None = None,
     ) -> Self:
         """Keep the records that pass every filter.
@@ -89,6 +90,7 @@ class Analysis:
             record
             for record in map(self.records.__getitem__, places)
             if hops in (None, record.hops)
+            and form in (None, record.form)
             and chain in (None, record.chain)
             and (right is None or right == record.right)
             and (not cause or cause == record.cause)
@@ -123,17 +125,34 @@ class Analysis:
         """Hits@1 as `kgqa eval` gives it: how often gold is the first candidate, even of a declined question."""
         return mean([record.hit for record in self if record.gold])
 
+    @cached_property
+    def whole_answers(self) -> float | None:
+        """The share of answerable questions that were answered with every gold answer and nothing else."""
+        return mean([record.whole for record in self if record.gold])
+
+    @cached_property
+    def num_queries(self) -> int:
+        """How many answers are results of queries. These have no ranking, and are right only as a whole."""
+        return sum(bool(record.reading) for record in self)
+
+    @cached_property
+    def is_ranked(self) -> bool:
+        """Whether any question has ranked candidates, without which hits@1 means nothing."""
+        return any(record.best is not None and not record.reading for record in self)
+
     def causes(self) -> dict[str, int]:
         """Count the errors of each cause, with the commonest first."""
         return dict(Counter(record.cause for record in self if record.cause).most_common())
 
     def slices(self) -> list[Slice]:
-        """Group the questions by hop count and by chain, with the worst first.
+        """Group the questions by form, by hop count and by chain, with the worst first.
 
         Slices are sorted by the top of their interval, so that one with a few questions, all missed, does not lead.
         """
         groups: dict[tuple[str, str | int], list[bool]] = defaultdict(list)
         for record, right in zip(self, self._right, strict=True):
+            if record.form:
+                groups["form", record.form].append(right)
             if record.hops:
                 groups["hops", record.hops].append(right)
             if record.chain:
@@ -147,18 +166,12 @@ class Analysis:
 
         So are questions that were declined for unused words, since their confidence of 0 makes no claim.
         """
-        claims = [record for record in self if not record.unused_words]
-        confidences, hits = np.array([claim.confidence for claim in claims]), np.array([claim.hit for claim in claims])
-        bins = np.minimum(confidences * BINS, BINS - 1).astype(int)
-        members = (bins == number for number in np.unique(bins))
-        return [Bin(float(confidences[rows].mean()), float(hits[rows].mean()), int(rows.sum())) for rows in members]
+        return reliability([(record.confidence, record.hit) for record in self if not record.unused_words])
 
     @cached_property
     def calibration_error(self) -> float:
-        """The mean distance between a bin's confidence and its accuracy, weighted by its questions."""
-        bins = self.reliability()
-        gaps = (abs(confidence - accuracy) * questions for confidence, accuracy, questions in bins)
-        return sum(gaps) / max(sum(questions for _, _, questions in bins), 1)
+        """The expected calibration error over the bins of `reliability`."""
+        return calibration_error(self.reliability())
 
     def by_alpha(self) -> dict[float, float]:
         """Hits@1 for each α, at the stage where α acts: before the graph stage, or in the sum of a choice's scores."""
@@ -186,6 +199,20 @@ class Analysis:
         gained = [row.record.right for row in changed]
         p = mcnemar(gained, [not right for right in gained])
         return Difference(fixed, broken, len(self if among is None else among), p)
+
+
+def reliability(claims: Sequence[tuple[float, bool]]) -> list[Bin]:
+    """Sort pairs of a confidence and whether it came true into bins."""
+    confidences, hits = np.array(claims, float).reshape(-1, 2).T
+    bins = np.minimum(confidences * BINS, BINS - 1).astype(int)
+    members = (bins == number for number in np.unique(bins))
+    return [Bin(float(confidences[rows].mean()), float(hits[rows].mean()), int(rows.sum())) for rows in members]
+
+
+def calibration_error(bins: Sequence[Bin]) -> float:
+    """Give the mean distance between a bin's confidence and its accuracy, weighted by its questions."""
+    gaps = (abs(confidence - accuracy) * questions for confidence, accuracy, questions in bins)
+    return sum(gaps) / max(sum(questions for _, _, questions in bins), 1)
 
 
 def check_cause(cause: str | None) -> None:

@@ -9,7 +9,7 @@ from kgqa.formats.write_csv import escape_formula
 
 _COLUMNS = (
     *("question", "gold", "choices", "best", "right", "cause", "gold_rank", "confidence"),
-    *("hops", "chain", "forward", "backward", "answered", "unused_words"),
+    *("hops", "chain", "forward", "backward", "answered", "unused_words", "whole", "form", "reading"),
 )
 _BASELINE_COLUMNS = ("best", "answered", "right", "cause", "confidence")
 

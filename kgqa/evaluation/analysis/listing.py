@@ -15,11 +15,12 @@ Show = Literal["wrong", "right", "all", "fixed", "broken", "noted"]
 
 
 class Filters(BaseModel):
-    """The first four filters narrow every figure. `cause` and `show` depend on being right, so they narrow the list."""
+    """Most filters narrow every figure. `cause` and `show` depend on being right, so they narrow only the list."""
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     search: str = Field("", max_length=300, description="words of the question, gold, the first candidate or a note")
+    form: str | None = Field(None, description="as listed, such as count")
     hops: int | None = Field(None, description="the hop count")
     chain: str | None = Field(None, description='as listed, such as "borders > currency"')
     confidence: tuple[float, float] | None = Field(None, description="the least and the greatest confidence")
@@ -28,7 +29,7 @@ class Filters(BaseModel):
 
     @property
     def narrow_figures(self) -> bool:
-        return bool(self.search.strip() or self.confidence) or (self.hops, self.chain) != (None, None)
+        return bool(self.search.strip() or self.confidence) or {self.form, self.hops, self.chain} != {None}
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,9 @@ def select(
     if filters.narrow_figures:
         least, greatest = filters.confidence or (0, 1)
         texts = {question: note.searched for question, note in noted.items()}
-        narrowed = analysis.where(filters.search, filters.hops, filters.chain, None, None, least, greatest, texts)
+        narrowed = analysis.where(
+            filters.search, filters.hops, filters.chain, None, None, least, greatest, filters.form, texts
+        )
     difference = None if baseline is None else analysis.against(baseline, narrowed if filters.narrow_figures else None)
 
     if difference and filters.show in ("fixed", "broken"):

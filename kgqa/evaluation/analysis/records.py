@@ -6,7 +6,9 @@ ALPHAS = tuple(tenths / 10 for tenths in range(11))
 CAUSES = {
     "entity": "wrong entity linked, or none",
     "unused-words": "declined, for words that it could not use",
-    "withheld": "declined, though the first candidate is gold",
+    "withheld": "declined, though it had the right answer",
+    "no-reading": "declined: no query fits the question",
+    "reading": "read as another query than was meant",
     "relation": "wrong relation or hop count",
     "missing-edge": "the question's chain lacks an edge to gold",
     "no-path": "no path to gold in the graph",
@@ -26,9 +28,9 @@ class Record(NamedTuple):
     question: str  # as it was asked
     gold: tuple[str, ...]
     choices: tuple[str, ...]
-    best: str | None  # the first candidate, whatever the status
+    best: str | None  # the first candidate, or the first values of a query's result, whatever the status
     answered: bool
-    gold_rank: int | None
+    gold_rank: int | None  # for a query's result, 1 if it is right as a whole
     confidence: float
     hops: int | None  # as the question's file gives it, or else the length of `chain`
     chain: str  # the relations that the model reads in the question; among choices, those of the best path
@@ -36,6 +38,9 @@ class Record(NamedTuple):
     backward: float | None
     by_alpha: int  # bit i says whether the leader by BSEM's Eq. 11 at ALPHAS[i] is gold
     cause: str = ""  # a key of CAUSES; empty when the question is right
+    form: str = ""  # as the model read the question: a path, a count, a superlative and so on
+    reading: str = ""  # the query in plain English, where the answer is its result and so is not ranked
+    whole: bool = False  # it was answered with every gold answer and nothing else
     unused_words: tuple[str, ...] = ()
 
     @property

@@ -18,7 +18,7 @@ from kgqa.evaluation.analysis.analysis import Analysis
 from kgqa.evaluation.analysis.causes import Attempt, CauseFinder, cause_from_explanation, cause_of_declining
 from kgqa.evaluation.analysis.records import ALPHAS, Record
 from kgqa.evaluation.gold import GoldNames
-from kgqa.evaluation.measure import Outcome, grade_prediction, predict_all
+from kgqa.evaluation.measure import Outcome, describe_reading, grade_prediction, predict_all
 from kgqa.evaluation.question_set import QuestionSet, choose_questions, learned_from_people
 from kgqa.formats.questions import Question
 from kgqa.graph.steps import Step
@@ -80,7 +80,7 @@ def _records(
     errors: dict[int, Attempt] = {}  # by the number of the record, which gets its cause once all are known
     for question, prediction in zip(questions, _predictions(workspace, question_set, switches), strict=True):
         progress(_ASKING_SHARE * len(records) / len(questions))
-        outcome = grade_prediction(gold_names.resolve(question, prediction), prediction)
+        outcome = grade_prediction(graph, question, prediction, gold_names)
         missed = question.answers and not (outcome.answered and outcome.gold_rank == 1)
         cause = "unanswerable" if outcome.answered and not question.answers else ""
         if isinstance(prediction, EntityPrediction) and isinstance(workspace, Workspace):
@@ -90,6 +90,9 @@ def _records(
                 errors[len(records)] = attempt
             steps = map(Step, attempt.chains[0] if attempt.chains else ())
             chain = [(graph.relations[step.relation], step.reversed) for step in steps]
+        elif not outcome.ranked:
+            misread = "no-reading" if outcome.best is None else "reading"
+            chain, cause = [], (cause_of_declining(outcome, prediction.unused_words) or misread) if missed else cause
         elif prediction.candidates:
             explanation = workspace.explain(prediction, outcome.gold_rank or 1)
             if missed:
@@ -98,7 +101,7 @@ def _records(
             chain = [(edge.relation, edge.reversed) for path in best_paths for edge in path.edges]
         else:
             chain, cause = [], (cause_of_declining(outcome, prediction.unused_words) or "entity") if missed else ""
-        records.append(_record(prediction, outcome, chain, cause))
+        records.append(_record(prediction, outcome, chain, cause, describe_reading(graph, prediction)))
     for done, (number, attempt) in enumerate(errors.items()):
         progress(_ASKING_SHARE + (1 - _ASKING_SHARE) * done / len(errors))
         records[number] = records[number]._replace(cause=finder.cause(attempt))
@@ -129,7 +132,9 @@ def _attempt(workspace: Workspace, prediction: EntityPrediction, outcome: Outcom
     )
 
 
-def _record(prediction: Prediction, outcome: Outcome, chain: Sequence[tuple[str, bool]], cause: str) -> Record:
+def _record(
+    prediction: Prediction, outcome: Outcome, chain: Sequence[tuple[str, bool]], cause: str, reading: str
+) -> Record:
     """`chain` has the relation of each hop, and whether it is walked in reverse."""
     question, (forward, backward) = outcome.question, prediction.first_scores
     gold = prediction.as_candidates(question.answers)
@@ -147,5 +152,8 @@ def _record(prediction: Prediction, outcome: Outcome, chain: Sequence[tuple[str,
         backward=backward and round(backward, 3),
         by_alpha=sum(1 << bit for bit, leader in enumerate(prediction.leaders_by_alpha(ALPHAS)) if leader in gold),
         cause=cause,
+        form=outcome.form,
+        reading=reading,
+        whole=outcome.whole,
         unused_words=prediction.unused_words,
     )

@@ -20,7 +20,8 @@ def summary(selection: Selection, limit: int | None = None) -> dict[str, Any]:
         "unfiltered_questions": len(selection.whole),
         "accuracy": analysis.accuracy,
         "interval": analysis.interval,
-        "hits@1": analysis.hits,
+        "hits@1": analysis.hits if analysis.is_ranked else None,
+        "whole": analysis.whole_answers,
         "calibration_error": analysis.calibration_error,
         "absent_gold": analysis.absent_gold,
         "causes": analysis.causes(),
@@ -46,11 +47,14 @@ def summary_text(selection: Selection, limit: int) -> str:
     if not len(analysis):
         return "No question matches."
     lines = [f"{analysis.title}: {analysis.accuracy:.1%} {_interval(analysis.interval)} of {len(analysis):,} right"]
-    if analysis.hits is not None:
+    lines[0] += f"; calibration error {analysis.calibration_error:.3f}"
+    if analysis.hits is not None and analysis.is_ranked:
         lines.append(
             f"hits@1, which also counts a declined question whose first candidate is gold: {analysis.hits:.1%} "
-            f"of {analysis.num_answerable:,}; calibration error {analysis.calibration_error:.3f}"
+            f"of {analysis.num_answerable:,}; whole answers right: {analysis.whole_answers:.1%}"
         )
+    if analysis.num_queries:
+        lines.append(f"{analysis.num_queries:,} were read as queries, and are right only if their whole answer is.")
     if difference := selection.difference:
         lines.append(
             f"Against the baseline: {len(difference.fixed):,} fixed, {len(difference.broken):,} broken; "
@@ -65,6 +69,8 @@ def summary_text(selection: Selection, limit: int) -> str:
     lines += ["", f"Questions ({len(selection.rows):,}):"]
     for record, baseline in selection.rows[:limit]:
         facts = [f"first: {_first(record)}", f"gold: {'; '.join(record.gold[:3]) or 'none'}", record.cause or "right"]
+        if record.reading:
+            facts.append(f"read as: {record.reading}")
         if record.unused_words:
             facts.append(f"unused: {', '.join(record.unused_words)}")
         if baseline:

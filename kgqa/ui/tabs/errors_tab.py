@@ -17,7 +17,7 @@ from kgqa.evaluation.analysis.listing import Filters, select
 from kgqa.evaluation.analysis.notes import Notes
 from kgqa.evaluation.analysis.run import Progress, run_analysis
 from kgqa.evaluation.question_set import QuestionSet, links_by_default
-from kgqa.formats.question_files import read_questions
+from kgqa.formats.question_files import MAX_ANSWERS, read_questions
 from kgqa.formats.questions import Question
 from kgqa.model.precision import use_threads
 from kgqa.ui.server.calls import Call, current_visitor
@@ -103,6 +103,9 @@ class ErrorsTab:
         workspace = self._registry.open(name)
         if state.link is None:
             state.link = not state.upload and links_by_default(workspace, state.split)
+        toolbar = {"splits": workspace.splits, "link": state.link, "max_bytes": self.limits.file_bytes}
+        if not state.upload and not workspace.splits:
+            return toolbar
         settings = (workspace.switches(**options.switch_keywords) for options in (state.switches, state.baseline))
         wanted: dict[Hashable, Work] = {
             (workspace, state.upload or state.split, state.link, switches): partial(
@@ -114,7 +117,6 @@ class ErrorsTab:
         for job in jobs:
             if job.error:
                 raise job.error
-        toolbar = {"splits": workspace.splits, "link": state.link, "max_bytes": self.limits.file_bytes}
         done = [job.result for job in jobs if job.result is not None]
         if len(done) < len(wanted):
             return toolbar | {"running": state.start, "share": sum(job.share for job in jobs) / len(wanted)}
@@ -122,11 +124,10 @@ class ErrorsTab:
 
     def _read(self, file: Upload) -> list[Question]:
         limits = self.limits
-        questions = read_questions(file.name, file.content, limits.unpacked_bytes)
-        answers = sum(len(question.answers) + len(question.choices) for question in questions)
-        for count, limit, what in (len(questions), limits.questions, "questions"), (answers, limits.answers, "answers"):
-            if count > limit:
-                raise KgqaError(f"{file.name} has {count:,} {what}, and the limit is {limit:,}. Split it.")
+        most_answers = min(limits.answers, MAX_ANSWERS)  # of one question
+        questions = read_questions(file.name, file.content, limits.unpacked_bytes, most_answers, limits.questions)
+        if (answers := sum(len(question.answers) + len(question.choices) for question in questions)) > limits.answers:
+            raise KgqaError(f"{file.name} has {answers:,} answers, and the limit is {limits.answers:,}. Split it.")
         return questions
 
     def _analyse(self, workspace: Answerer, state: ErrorsState, switches: Switches, progress: Progress) -> Analysis:

@@ -38,6 +38,6 @@ def export(
     if form == "svg":
         return svg
     context = panel_context(workspace, explanation, gold=gold, effects=word_effects(workspace, question, **options))
-    context["why"] = find_why_not(workspace, question, why_not, **options) if why_not and explanation.leaders else None
+    context["why"] = find_why_not(workspace, question, why_not, **options) if why_not and explanation.tokens else None
     context["cut"] = smallest_cut(workspace, question, **options) if find_cut else None
     return render("exported", static=True, name=workspace.name, styles=styles(), svg=svg, **context)

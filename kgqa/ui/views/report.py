@@ -31,7 +31,7 @@ def analysis_context(workspace: Answerer, selection: Selection) -> dict[str, Any
         "filter_values": _figures(whole)["filter_values"],
         "cause_names": CAUSES,
         "sums_scores": workspace.traits.sums_scores,
-        "results": read_results(workspace.folder),
+        "results": read_results(workspace.folder) if workspace.splits else {},
         "results_linked": links_by_default(workspace, "test"),
         "published": published(workspace.manifest),
     }
@@ -44,7 +44,9 @@ def _figures(analysis: Analysis) -> dict[str, Any]:
     return {
         "causes": analysis.causes(),
         "slices": slices,
-        "filter_values": {by: sorted(part.value for part in slices if part.by == by) for by in ("hops", "chain")},
+        "filter_values": {
+            by: sorted(part.value for part in slices if part.by == by) for by in ("form", "hops", "chain")
+        },
         "alpha_plot": alpha_plot(analysis.by_alpha()),
         "score_plot": score_plot(analysis.records),
         "reliability_plot": reliability_plot(analysis.reliability()),

@@ -132,7 +132,7 @@ def test_gold_matches_a_typed_value_by_its_shown_text():
     workspace = GraphWorkspace(Path(), read_manifest(find_workspace("atlas")), graph)
     gold_names = GoldNames(workspace, QuestionSet([Question("q", ("1999", "-5", "5"))]))
     assert [graph.texts[graph.ids[name]] for name in gold_names.meanings("1999")] == ["1999", "1999"]
-    assert (gold_names.meanings("-5"), gold_names.absent) == (("-5",), ("5",))
+    assert (gold_names.meanings("-5"), gold_names.meanings("5")) == (("-5",), ("5",))
 
 
 def test_a_declined_question_is_a_hit_but_is_not_right():

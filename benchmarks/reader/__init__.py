@@ -1,0 +1,1 @@
+"""The question sets on which the reader is measured."""
