@@ -122,7 +122,7 @@ def test_the_command_line_answers_from_files_and_prints_a_table(products, reader
 
 def test_a_trained_workspace_gives_the_reader_what_its_hop_head_declines(old_workspace, reader):
     library = kgqa.load(old_workspace)
-    question = reader.teach("How many books are there?", "book show count(self)")
+    question = reader.teach("How many books are there?", "thing(author) show count(self)")
     assert library.ask("What is the author of Salt Road?").answers == ("Mira Okonde",) and not reader.calls
     assert (library.ask(question).answers, library.ask(question, reader=False).answers) == (("8",), ())
     declined = library.ask("Which award did Salt Road win?")
