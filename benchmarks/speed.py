@@ -2,6 +2,7 @@
 
 The default is `atlas`, and `metaqa` where its data is present. Training is `--graph` on that workspace's own triples.
 With `--against CHECKOUT`, that checkout's own script runs too, and each time is printed as a ratio to its time.
+With `--reader`, it measures only the reader, on made-up tables and without training.
 """
 
 import argparse
@@ -11,12 +12,13 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import count
+from itertools import count, islice, product
 from pathlib import Path
 
 import numpy as np
+import pyarrow.csv
 from huggingface_hub.constants import HF_HOME
 from playwright.sync_api import Page
 from timing import CLICK_TO_PAINT, IN_ERRORS, TYPED, bare_encoder, browser_page, clock, poster, served, timings
@@ -29,6 +31,19 @@ from kgqa.formats.questions import spread
 INTERFACES = ("page", "HTTP", "CLI", "Python")
 FEATURES = ("--help", "visible", "start-up", "load", "ask", "toggle", "why not", "batch", "evaluate", "export", "train")
 BATCH = 200  # questions
+ORDER_QUESTIONS = (
+    "how many orders weigh over {}",
+    "what is the total of order {}",
+    "top {} orders by total",
+    "average total for each city of orders heavier than {}",
+    "was order {} shipped",
+    "open orders from Leeds in 2021 with a total under {}",
+)
+MEASURES = (  # their product gives a thousand labels
+    ("gross", "net", "planned", "actual", "peak", "monthly", "yearly", "first", "last", "expected"),
+    ("fuel", "labour", "packing", "freight", "storage", "customs", "repair", "insurance", "power", "water"),
+    ("cost", "rate", "index", "score", "volume", "delay", "budget", "limit", "fee", "margin"),
+)
 _RUN_AND_DUMP = """
 import json, pathlib, runpy, sys, timing
 out = pathlib.Path(sys.argv.pop(1))
@@ -182,6 +197,48 @@ def table(title: str) -> str:
     )
 
 
+def write_orders(path: Path, rows: int, extra_columns: int = 0) -> Path:
+    """Write a made-up table with five facts in each row, and one more for each extra column."""
+    rng = np.random.default_rng(0)
+    columns = {
+        "name": [f"Order {number}" for number in range(rows)],
+        "total": rng.integers(5, 900, rows),
+        "weight": rng.integers(1, 80, rows),
+        "placed": np.datetime64("2020-01-01") + rng.integers(0, 1500, rows).astype("timedelta64[D]"),
+        "status": rng.choice(["open", "shipped", "cancelled"], rows),
+        "city": rng.choice(["Leeds", "Lyon", "Porto", "Turin", "Ghent"], rows),
+    }
+    labels = map(" ".join, product(*MEASURES))
+    columns |= {label: rng.integers(0, 99, rows) for label in islice(labels, extra_columns)}
+    pyarrow.csv.write_csv(pyarrow.table(columns), path)
+    return path
+
+
+def reader_targets(scratch: Path, largest: int) -> Iterator[str]:
+    """Yield a line for each of the reader's targets, with the target in brackets."""
+    texts, bare_pass = [text.format(number) for number in range(11, 31) for text in ORDER_QUESTIONS], bare_encoder()
+    for relations, rows in ((5, 5_000), (1_000, 100)):
+        workspace = kgqa.from_graph(write_orders(scratch / "orders.csv", rows, relations - 5))
+        workspace.ask("how many orders are there")
+        timings.clear()
+        for text in texts:
+            clock("bare", partial(bare_pass, text))
+            clock("ask", partial(workspace.ask, text))
+        passes, slowest = np.median(timings["ask"]) / np.median(timings["bare"]), np.percentile(timings["ask"], 99)
+        yield f"{relations:,} relations: {passes:.1f} bare passes [10], {slowest:.0f} ms at the 99th percentile [300]"
+        workspace.forget()
+        clock("batch", partial(list, workspace.ask_many(texts)))
+        yield f"  {1000 * len(texts) / timings['batch'][0]:.0f} questions a second in a batch [60]"
+    for triples, target in ((largest, 90), (25_000, 8)):
+        path = write_orders(scratch / "orders.csv", triples // 5)
+        command = [sys.executable, "-m", "kgqa", "ask", texts[0], "--graph", str(path)]
+        clock("cold", partial(subprocess.run, command, check=True, capture_output=True))
+        yield f"From a file of {triples:,} triples to the first answer: {timings['cold'][-1] / 1000:.1f} s [{target}]"
+    with served("--local", "--graph", path) as (address, process):
+        poster(address)(questions=texts)
+        yield f"Serving the last: {process.memory_info().rss / 1e9:.2f} GB [1.5]"
+
+
 def ratios(checkout: Path, name: str, skipped: list[str], scratch: Path) -> str:
     """Run another checkout's script, and give each median time here over the median time there."""
     out, arguments = scratch / "timings.json", [name, *(f"--skip={feature}" for feature in skipped)]
@@ -198,7 +255,14 @@ if __name__ == "__main__":
     parser.add_argument("workspaces", nargs="*", default=["atlas", *["metaqa"] * (not absent("metaqa"))])
     parser.add_argument("--skip", action="append", default=[], metavar="FEATURE", help="such as train or evaluate")
     parser.add_argument("--against", type=Path, metavar="CHECKOUT", help="another checkout to compare with")
+    parser.add_argument("--reader", action="store_true", help="measure the reader's targets instead")
+    parser.add_argument("--largest", type=int, default=5_000_000, metavar="TRIPLES", help="with --reader")
     options = parser.parse_args()
+    if options.reader:
+        with tempfile.TemporaryDirectory() as scratch:
+            for line in reader_targets(Path(scratch), options.largest):
+                print(line, flush=True)
+        sys.exit()
     for name in options.workspaces:
         with tempfile.TemporaryDirectory() as scratch:
             os.environ |= {"HF_HOME": HF_HOME, "XDG_CACHE_HOME": scratch}  # so that no analysis is one that was kept
