@@ -44,7 +44,7 @@ class Cells(NamedTuple):
     def is_computed(self) -> bool:
         return self.values.dtype.kind == "f"
 
-    def take(self, rows: NDArray[Any]) -> "Cells":
+    def take(self, rows: NDArray[Any] | list[int]) -> "Cells":
         return Cells(self.store, self.values[rows])
 
     def present(self) -> Bools:

@@ -2,18 +2,16 @@
 
 import calendar
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
 from kgqa.graph.graph import Graph
 from kgqa.graph.values import DATE, NUMBER, THING
 from kgqa.query.labels import Wording, is_plural, plural, wording_of, words_of
+from kgqa.query.phrases import Phrase, Phrases, join, listed, ordinal
 from kgqa.query.scope import Scope, incoming_edge, result_types
 from kgqa.query.tree import AnyOf, Column, Compare, Condition, Date, Edge, Node, Not, Operand, Part, Query
 from kgqa.query.validation import validate
-
-Role = Literal["text", "kind", "name", "relation", "condition", "result"]
 
 STATED_ONLY = ", going by stated facts only"
 
@@ -43,33 +41,21 @@ _ENDS = {NUMBER: ("lowest", "highest"), DATE: ("earliest", "latest")}
 
 
 @dataclass(frozen=True)
-class Phrase:
-    """A stretch of the description. One with the role "text" only joins the others."""
-
-    text: str
-    role: Role = "text"
-    words: tuple[int, ...] = ()  # places of the question's tokens
-
-
-@dataclass(frozen=True)
 class Description:
     text: str
     parts: tuple[Phrase, ...]  # their texts, end to end, are `text`
 
 
-Phrases = list[Phrase]
-
-
 def describe(query: Query, graph: Graph) -> Description:
     """Say what a query asks for, as a phrase such as "the capital of the countries that border Peru"."""
     validate(query, graph)
-    parts = _Describer(query, graph).query() + ([Phrase(STATED_ONLY)] if relies_on_absence(query) else [])
+    parts = Describer(query, graph).query() + ([Phrase(STATED_ONLY)] if relies_on_absence(query) else [])
     return Description("".join(part.text for part in parts), tuple(parts))
 
 
 def column_titles(query: Query, graph: Graph) -> tuple[str, ...]:
     """Return a heading for each column of a valid query's result."""
-    return ("answer",) if query.yes_or_no else tuple(map(_Describer(query, graph).title, query.columns))
+    return ("answer",) if query.yes_or_no else tuple(map(Describer(query, graph).title, query.columns))
 
 
 def relies_on_absence(query: Query) -> bool:
@@ -83,7 +69,9 @@ def relies_on_absence(query: Query) -> bool:
     )
 
 
-class _Describer:
+class Describer:
+    """Words the parts of one valid query."""
+
     def __init__(self, query: Query, graph: Graph) -> None:
         self._query, self._graph, self._scope = query, graph, Scope(query, graph)
 
@@ -91,15 +79,20 @@ class _Describer:
         query, root = self._query, self._query.root
         if query.yes_or_no and root.names and root.conditions:
             among = Node(root.kind, (), root.conditions, root.excluded)
-            text = _join("whether ", self._names(root.names, root), " is among ", self._node(among, None, the=True))
+            text = join("whether ", self._names(root.names, root), " is among ", self._node(among, None, the=True))
         elif query.yes_or_no:
-            text = _join("whether there are any ", self._node(root, None, short=False))
+            text = join("whether there are any ", self._node(root, None, short=False))
         else:
             text = self._columns()
+        return text + self.selection()
+
+    def selection(self) -> Phrases:
+        """Describe which rows are kept, and their order."""
+        query, text = self._query, list[Phrase]()
         for place, test in enumerate(query.having):
             assert isinstance(test.subject, Column)
-            subject = _join("the ", self._titled(test.subject))
-            text += _join(" and " if place else ", where ", subject, " ", self._predicate(test))
+            subject = join("the ", self._titled(test.subject))
+            text += join(" and " if place else ", where ", subject, " ", self._predicate(test))
         return text + self._order()
 
     def title(self, column: Column) -> str:
@@ -130,21 +123,19 @@ class _Describer:
         if measures:
             if query.all_columns == (Column(aggregate="count"),):
                 counted = self._node(root, None, short=False)
-                return _join(Phrase("the number of", "result", measures[0].words), " ", counted)
-            text = _join("the ", _listed([[self._titled(column)] for column in measures], " and "))
+                return join(Phrase("the number of", "result", measures[0].words), " ", counted)
+            text = join("the ", listed([[self._titled(column)] for column in measures], " and "))
             if keys:
-                text += _join(" for each ", _listed([[self._titled(column)] for column in keys], " and "))
+                text += join(" for each ", listed([[self._titled(column)] for column in keys], " and "))
             joint = (
                 " of " if not keys and all(not column.node and column.relation for column in measures) else ", among "
             )
-            return _join(text, joint, self._node(root, None, the=True))
+            return join(text, joint, self._node(root, None, the=True))
         if plain[0] == Column():
             others = [[self._titled(column)] for column in plain[1:]]
-            return self._node(root, None, the=True) + (
-                _join(", with their ", _listed(others, " and ")) if others else []
-            )
-        titles = _listed([[self._titled(column)] for column in plain], " and ")
-        return _join("the ", titles, " of ", self._node(root, None, the=True))
+            return self._node(root, None, the=True) + (join(", with their ", listed(others, " and ")) if others else [])
+        titles = listed([[self._titled(column)] for column in plain], " and ")
+        return join("the ", titles, " of ", self._node(root, None, the=True))
 
     def _order(self) -> Phrases:
         query, text = self._query, []
@@ -154,18 +145,18 @@ class _Describer:
             if place or not query.is_cut:
                 direction = f"{end} first" if types[0] in _ENDS else "Z to A" if sort.descending else "A to Z"
                 lead = ", then by " if place else ", sorted by "
-                text += _join(lead, self._titled(sort.column), " ", Phrase(f"({direction})", "result", sort.words))
+                text += join(lead, self._titled(sort.column), " ", Phrase(f"({direction})", "result", sort.words))
                 continue
             first, last = query.offset + 1, query.offset + (query.limit or 0)
             if query.limit is None:
                 kept = f"all but the {query.offset} with the"
             elif query.offset and last == first:
-                kept = f"the one with the {_ordinal(first)}"
+                kept = f"the one with the {ordinal(first)}"
             elif query.offset:
-                kept = f"those with the {_ordinal(first)} to {_ordinal(last)}"
+                kept = f"those with the {ordinal(first)} to {ordinal(last)}"
             else:
                 kept = f"the {'one' if last == 1 else last} with the"
-            text += _join(", keeping ", Phrase(f"{kept} {end}", "result", sort.words), " ", self._titled(sort.column))
+            text += join(", keeping ", Phrase(f"{kept} {end}", "result", sort.words), " ", self._titled(sort.column))
         return text
 
     def _node(self, node: Node, edge: Edge | None, the: bool = False, short: bool = True, last: bool = True) -> Phrases:
@@ -182,18 +173,18 @@ class _Describer:
         elif source:
             conditions.remove(source)
             owner = self._node(source.node, source, the=True, last=last and not conditions)
-            text = _join("the ", Phrase(self._wording(source).text, "relation", source.words), " of ", owner)
+            text = join("the ", Phrase(self._wording(source).text, "relation", source.words), " of ", owner)
         else:
-            text = _join("the " if the else "", Phrase(plural(self._noun(node, edge)), "kind", node.words))
+            text = join("the " if the else "", Phrase(plural(self._noun(node, edge)), "kind", node.words))
         if node.excluded:
-            text += _join(" other than ", _listed([[Phrase(self._shown(n), "name")] for n in node.excluded], " and "))
+            text += join(" other than ", listed([[Phrase(self._shown(n), "name")] for n in node.excluded], " and "))
         if not conditions:
             return text
-        text += _join(" ", self._clauses(conditions, " and ", node))
-        return text if last else _join("(", text, ")")
+        text += join(" ", self._clauses(conditions, " and "))
+        return text if last else join("(", text, ")")
 
     def _names(self, names: tuple[str, ...], part: Part) -> Phrases:
-        return _listed([[Phrase(self._shown(name), "name", part.words)] for name in names], " or ")
+        return listed([[Phrase(self._shown(name), "name", part.words)] for name in names], " or ")
 
     def _shown(self, name: str) -> str:
         node = self._graph.ids[name]
@@ -223,23 +214,23 @@ class _Describer:
         heads, tails = self._graph.relation(edge.relation).end_kinds
         return wording_of(edge.relation, heads[:1] == tails[:1])
 
-    def _clauses(self, conditions: list[Condition], joint: str, node: Node | None) -> Phrases:
-        clauses = [self._clause(c, node, last=len(conditions) == 1) for c in conditions]
-        return _join(*(item for clause in clauses for item in (joint, clause)))[1:]
+    def _clauses(self, conditions: list[Condition], joint: str) -> Phrases:
+        clauses = [self.clause(c, last=len(conditions) == 1) for c in conditions]
+        return join(*(item for clause in clauses for item in (joint, clause)))[1:]
 
-    def _clause(self, condition: Condition, node: Node | None, last: bool) -> Phrases:
-        """Describe a condition as a clause that begins with "that" or "whose". Without a node, it is on an edge."""
+    def clause(self, condition: Condition, last: bool) -> Phrases:
+        """Describe a condition as a clause that begins with "that" or "whose"."""
         if isinstance(condition, Compare):
             label = condition.subject
             if label is None and isinstance(condition.value, Query) and condition.operator in ("equal", "unequal"):
                 verb = "that are among" if condition.operator == "equal" else "that are not among"
-                return _join(Phrase(verb, "condition", condition.words), " ", self._operand(condition.value))
+                return join(Phrase(verb, "condition", condition.words), " ", self._operand(condition.value))
             subject = words_of(str(label)) if label else "name" if isinstance(condition.value, str) else "value"
             if label and isinstance(condition.value, bool):
-                return _join(
+                return join(
                     "for which ", Phrase(f"“{subject}”", "relation", condition.words), " ", self._predicate(condition)
                 )
-            return _join("whose ", Phrase(subject, "relation", condition.words), " ", self._predicate(condition))
+            return join("whose ", Phrase(subject, "relation", condition.words), " ", self._predicate(condition))
         if isinstance(condition, Edge):
             return self._edge(condition, None, last)
         if isinstance(condition, Not):
@@ -248,15 +239,15 @@ class _Describer:
                 return self._edge(inner, condition, last)
             if isinstance(inner, Compare) and inner.subject and inner.operator not in ("unequal", "present", "absent"):
                 no, label = Phrase("no", "condition", condition.words), words_of(str(inner.subject))
-                return _join(
+                return join(
                     "that have ", no, " ", Phrase(label, "relation", inner.words), " that ", self._predicate(inner)
                 )
             negation = Phrase("that are not", "condition", condition.words)
-            return _join(negation, " (ones ", self._clause(inner, node, True), ")")
+            return join(negation, " (ones ", self.clause(inner, True), ")")
         joint = " or " if isinstance(condition, AnyOf) else " and "
-        clauses = self._clauses(list(condition.conditions), joint, node)
+        clauses = self._clauses(list(condition.conditions), joint)
         clauses = [Phrase(joint, "condition", condition.words) if c.text == joint else c for c in clauses]
-        return clauses if last else _join("(", clauses, ")")
+        return clauses if last else join("(", clauses, ")")
 
     def _edge(self, edge: Edge, negation: Not | None, last: bool) -> Phrases:
         wording, forward = self._wording(edge), edge.direction != "backward"
@@ -265,9 +256,7 @@ class _Describer:
         if edge.count:
             amount = self._predicate(edge.count)
             quantifier = amount[0].text.replace("is not", "other than").replace("less", "fewer").removeprefix("is")
-            other = _join(
-                Phrase(quantifier.strip() or "exactly", "condition", edge.count.words), amount[1:], " ", other
-            )
+            other = join(Phrase(quantifier.strip() or "exactly", "condition", edge.count.words), amount[1:], " ", other)
         no = [Phrase("not", "condition", negation.words), Phrase(" ")] if negation else []
         is_one = bool(edge.node.names) or other[0].text == "the "
         subject_is = "is " if is_one else "are "
@@ -276,33 +265,33 @@ class _Describer:
             return Phrase(text, "relation", edge.words)
 
         if wording.form == "noun" and not forward:
-            text = _join("that are ", no, "the ", said(wording.text), " of ", other)
+            text = join("that are ", no, "the ", said(wording.text), " of ", other)
         elif wording.form == "noun" and edge.node.is_unconstrained and not edge.count:
-            text = _join(
+            text = join(
                 "that have ", Phrase("no", "condition", negation.words) if negation else "some", " ", said(wording.text)
             )
         elif wording.form == "noun" and (negation or edge.count):
-            text = _join("that ", "do " if no else "", no, "have ", other, " as their ", said(wording.text))
+            text = join("that ", "do " if no else "", no, "have ", other, " as their ", said(wording.text))
         elif wording.form == "noun":
             joint = " include " if is_plural(wording.text) else " is " if is_one else " is among "
-            text = _join("whose ", said(wording.text), joint, other)
+            text = join("whose ", said(wording.text), joint, other)
         elif wording.form == "state":
-            subject = _join("are ") if forward else _join(other, " ", subject_is)
-            text = _join("that ", subject, no, said(wording.text), _join(" ", other) if forward else [])
+            subject = join("are ") if forward else join(other, " ", subject_is)
+            text = join("that ", subject, no, said(wording.text), join(" ", other) if forward else [])
         else:
             singular = is_one and not forward
             auxiliary = "did " if wording.text == wording.plural else "does " if singular else "do "
             verb = (
-                _join(auxiliary, no, said(wording.base)) if no else [said(wording.text if singular else wording.plural)]
+                join(auxiliary, no, said(wording.base)) if no else [said(wording.text if singular else wording.plural)]
             )
-            text = _join("that ", verb, " ", other) if forward else _join("that ", other, " ", verb)
+            text = join("that ", verb, " ", other) if forward else join("that ", other, " ", verb)
         if edge.counts_statements:
-            text += _join(" (counting repeats)")
+            text += join(" (counting repeats)")
         if edge.direction == "either":
-            text += _join(" (either way round)")
+            text += join(" (either way round)")
         if edge.conditions:
-            text += _join(" (by a link ", self._clauses(list(edge.conditions), " and ", None), ")")
-        return text + _join(" (if any)") if edge.optional else text
+            text += join(" (by a link ", self._clauses(list(edge.conditions), " and "), ")")
+        return text + join(" (if any)") if edge.optional else text
 
     def _predicate(self, test: Compare) -> Phrases:
         verb, value = _OPERATORS[test.operator], test.value
@@ -316,17 +305,17 @@ class _Describer:
             verb += " in" if len(value.date) < len("-1999-03-") else " on"
         text = [Phrase(verb, "condition", test.words)]
         if test.operator == "in_month":
-            return _join(text, " ", Phrase(calendar.month_name[int(value)], "condition", test.words))  # type: ignore[arg-type]
+            return join(text, " ", Phrase(calendar.month_name[int(value)], "condition", test.words))  # type: ignore[arg-type]
         for joint, operand in ((" ", value), (" and ", test.upper)):
             if operand is not None:
-                text += _join(joint, self._operand(operand, test))
+                text += join(joint, self._operand(operand, test))
         return text
 
     def _operand(self, operand: Operand, test: Compare | None = None) -> Phrases:
         if isinstance(operand, Query):
-            return _join("(", _Describer(operand, self._graph).query(), ")")
+            return join("(", Describer(operand, self._graph).query(), ")")
         if isinstance(operand, Column):
-            return _join("the ", self._titled(operand))
+            return join("the ", self._titled(operand))
         if isinstance(operand, Date):
             return [Phrase(operand.date.replace("T", " "), "condition", operand.words)]
         if isinstance(operand, bool):
@@ -339,21 +328,3 @@ class _Describer:
 def _is_bare(edge: Edge) -> bool:
     """Return whether an edge asks nothing of the node at its end, apart from a kind."""
     return not (edge.node.names or edge.node.conditions or edge.node.excluded or edge.conditions)
-
-
-def _join(*items: str | Phrase | Phrases) -> Phrases:
-    phrases: Phrases = []
-    for item in filter(None, items):
-        phrases += item if isinstance(item, list) else [Phrase(item) if isinstance(item, str) else item]
-    return phrases
-
-
-def _listed(items: list[Phrases], conjunction: str) -> Phrases:
-    """Join items as in "a, b and c"."""
-    joints = ["", *[", "] * (len(items) - 2), conjunction]
-    return _join(*(piece for pair in zip(joints, items, strict=False) for piece in pair))
-
-
-def _ordinal(number: int) -> str:
-    suffix = "th" if number % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
-    return f"{number}{suffix}"

@@ -35,8 +35,7 @@ Table = dict[Key, Ints]
 def run(query: Query, graph: Graph, cut: NamedTriples = (), added: NamedTriples = ()) -> Result:
     """Run a query on the stated facts, less the `cut` triples and with the `added` ones, both given by name."""
     validate(query, graph)
-    executor = _Executor(graph, _edited(graph, list(cut), list(added)) if cut or added else {})
-    return Result(graph, executor.columns(query), query.yes_or_no)
+    return Result(graph, Executor.of(graph, cut, added).columns(query), query.yes_or_no)
 
 
 def _edited(graph: Graph, cut: list[tuple[str, str, str]], added: list[tuple[str, str, str]]) -> dict[str, Relation]:
@@ -54,14 +53,20 @@ def _edited(graph: Graph, cut: list[tuple[str, str, str]], added: list[tuple[str
     return {label: graph.relation(label).edited(ends(cut, label), ends(added, label)) for label in labels}
 
 
-class _Executor:
+class Executor:
+    """Runs valid queries on a graph in which some relations may be replaced by edited ones."""
+
     def __init__(self, graph: Graph, edited: Mapping[str, Relation]) -> None:
         self._graph, self._store, self._canonical = graph, graph.entities, graph.entities.canonical
-        self._matcher = Matcher(graph, edited, lambda query: _Executor(graph, edited).columns(query)[0])
+        self.matcher = Matcher(graph, edited, lambda query: Executor(graph, edited).columns(query)[0])
+
+    @classmethod
+    def of(cls, graph: Graph, cut: NamedTriples = (), added: NamedTriples = ()) -> "Executor":
+        return cls(graph, _edited(graph, list(cut), list(added)) if cut or added else {})
 
     def columns(self, query: Query) -> list[Cells]:
         """Return the shown columns of the result."""
-        roots, used, first = self._matcher.roots(query.root), query.all_columns, query.columns[0]
+        roots, used, first = self.matcher.roots(query.root), query.all_columns, query.columns[0]
         if len(query.columns) == 1 and not (first.node or first.on_edge or query.having or query.order):
             if first.relation is None and first.aggregate is None:
                 return [Cells(self._store, roots)]
@@ -77,7 +82,7 @@ class _Executor:
         kept = reduce(np.logical_or, (cells[column].present() for column in deciding))
         for test in query.having:
             assert isinstance(test.subject, Column)
-            kept &= self._matcher.test(test, cells[test.subject], lambda c: (cells[c], _main_type(scope, c)))
+            kept &= self.matcher.test(test, cells[test.subject], lambda c: (cells[c], _main_type(scope, c)))
         rows = kept.nonzero()[0]
         if query.order:
             rows = self._sorted(query, scope, cells, rows)
@@ -159,10 +164,10 @@ class _Executor:
             if column.relation is None:
                 table[column] = owned
             elif column.on_edge:
-                values = self._matcher.edge_values(scope.places[column.node].path[-1], column.relation)
+                values = self.matcher.edge_values(scope.places[column.node].path[-1], column.relation)
                 table[column] = _taken_or_missing(values, owned, owned < 0)
             else:
-                adjacency = self._matcher.relation(column.relation).adjacency("forward")
+                adjacency = self.matcher.relation(column.relation).adjacency("forward")
                 if adjacency.only_ends is not None:
                     table[column] = adjacency.only_ends[owned]
                     continue
@@ -185,15 +190,15 @@ class _Executor:
         return _expanded(table, offsets[groups], offsets[groups + 1], columns)
 
     def _far_ends(self, starts: Ints, route: tuple[int, ...], edge: Edge, with_edges: bool) -> tuple[Ints, Table]:
-        origins, ends, rows = self._matcher.links(edge, starts, with_edges)
+        origins, ends, rows = self.matcher.links(edge, starts, with_edges)
         if not with_edges:
             return origins, {route: ends}
-        if self._matcher.relation(edge.relation).edge_values is None:
+        if self.matcher.relation(edge.relation).edge_values is None:
             rows = self._canonical[starts[origins]] * len(self._store) + self._canonical[ends]
         return origins, {route: ends, (*route, _EDGE): rows}
 
     def _has_equal_tails(self, label: str) -> bool:
-        return self._matcher.relation(label).has_equal_tails
+        return self.matcher.relation(label).has_equal_tails
 
     def _keys(self, key: Key, column: Ints) -> Ints:
         """Return numbers that are equal where the nodes or edges of one of a table's columns are."""

@@ -37,7 +37,7 @@ class Matcher:
     def __init__(self, graph: Graph, edited: Mapping[str, Relation], run_nested: Callable[[Query], Cells]) -> None:
         self.graph, self._edited, self._run_nested = graph, edited, run_nested
         self._store, self._canonical = graph.entities, graph.entities.canonical
-        self._nested: dict[int, Cells] = {}
+        self._nested: dict[int, tuple[Query, Cells]] = {}
 
     def relation(self, label: str) -> Relation:
         return self._edited.get(label) or self.graph.relation(label)
@@ -50,7 +50,7 @@ class Matcher:
             return nodes
         return nodes[~self.graph.is_value[nodes]]
 
-    def _kept(self, node: Node, nodes: Ints, known: object = None) -> Ints:
+    def kept(self, node: Node, nodes: Ints, known: object = None) -> Ints:
         """Return those of the distinct `nodes` that match. They are known to meet `known`, a part of `node`."""
         if node.names and known is not node.names:
             nodes = nodes[self._among(nodes, self._named(node.names))]
@@ -100,7 +100,7 @@ class Matcher:
         origins, places = self._follow(adjacency, edge, nodes)
         ends, far = adjacency.end[places], edge.node
         if not far.is_unconstrained:
-            kept = self._among(ends, self._kept(far, self._distinct(ends)))
+            kept = self._among(ends, self.kept(far, self._distinct(ends)))
             origins, places, ends = origins[kept], places[kept], ends[kept]
         return Links(origins, ends, adjacency.rows[places] if statements else places)
 
@@ -140,9 +140,9 @@ class Matcher:
 
     def _against_query(self, operator: str, cells: Cells, query: Query) -> Bools:
         """Equal means equal to any result of the query; the other operators must hold against all of them."""
-        if id(query) not in self._nested:
-            self._nested[id(query)] = self._run_nested(query)
-        results = self._nested[id(query)]
+        if id(query) not in self._nested:  # by identity, because the queries for 1 and for true are equal as data
+            self._nested[id(query)] = query, self._run_nested(query)
+        results = self._nested[id(query)][1]
         if operator == "equal":
             return cells.among(results)
         main = (*result_types(query, self.graph), NUMBER)[0]
@@ -190,7 +190,7 @@ class Matcher:
                 candidates = self._generate(condition)
             else:
                 source, candidates = None, np.flatnonzero(~self.graph.is_value)
-        return self._kept(node, candidates, source)
+        return self.kept(node, candidates, source)
 
     def _generate(self, condition: Condition) -> Ints:
         """Return all the nodes that meet a condition whose estimate is known."""
@@ -210,7 +210,7 @@ class Matcher:
         if far.names or self._estimate_node(far) < len(adjacency.distinct_starts):
             starts = self._select(far)
         else:
-            starts = self._kept(far, adjacency.distinct_starts)
+            starts = self.kept(far, adjacency.distinct_starts)
         ends = adjacency.end[self._follow(adjacency, condition, starts)[1]]
         return sorted_set(ends) if adjacency.has_canonical_ends else self._distinct(ends)
 
