@@ -77,6 +77,8 @@ function createAskTab(root, page, panels) {
     root.classList.toggle("lacking", Boolean(view.missing));
     panels.fill("missing", view.missing ?? "");
     if (view.missing) return;
+    root.classList.toggle("untrained", !view.trained);
+    root.classList.toggle("by-query", view.by_query);
     for (const [name, html] of Object.entries(view.html)) panels.fill(name, html);
     if (sent.fresh && !sent.question && !box.value && sent.workspace === page.state().workspace) {
       showQuestion(view.question, view.choices);

@@ -2,7 +2,7 @@
 
 function createLink() {
   const TEXTS = ["tab", "workspace", "question", "variant", "why_not"];
-  const VALUES = ["choices", "topic", "gold", "alpha", "top_k", "backward", "graph", "learned", "predicted", "text", "book", "cut", "add", "omit", "force", "baseline"];
+  const VALUES = ["choices", "topic", "gold", "alpha", "top_k", "backward", "graph", "learned", "predicted", "text", "book", "reader", "reading", "cut", "add", "omit", "force", "baseline"];
   const MAX_GOLD = 30;
   let entry = null; // what the current entry of the browser's history is about; null if it may be overwritten
   let pending = null; // an address that waits to be written

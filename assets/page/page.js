@@ -42,6 +42,7 @@ const page = {
 };
 
 const askTab = createAskTab(root, page, panels);
+createQueryAnswer(root, page);
 createSwitches($("aside"), page);
 createOpening(root, page);
 createSharing($(".shared"), page);

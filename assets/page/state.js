@@ -3,13 +3,13 @@
 function defaultSwitches() {
   return {
     variant: "full", alpha: null, top_k: null, backward: true, graph: true, learned: null, predicted: null, text: true, book: true,
-    cut: [], add: [], omit: [], force: [],
+    reader: true, reading: null, cut: [], add: [], omit: [], force: [],
   };
 }
 
 // The fields that belong to one question, and start afresh with the next.
 function questionDefaults() {
-  return { choices: [], topic: null, selected: null, gold: [], why_not: null, omit: [], force: [] };
+  return { choices: [], topic: null, selected: null, gold: [], why_not: null, omit: [], force: [], reading: null };
 }
 
 function initialState(workspace) {
@@ -20,8 +20,8 @@ function switchesOf(state) {
   return Object.fromEntries(Object.keys(defaultSwitches()).map((name) => [name, state[name]]));
 }
 
-// Omitted words and forced relations make sense only for the question that they were chosen for.
-function withoutQuestionEdits({ omit, force, ...switches }) {
+// Omitted words, forced relations and a reading's number make sense only for the question that they were chosen for.
+function withoutQuestionEdits({ omit, force, reading, ...switches }) {
   return switches;
 }
 
@@ -63,7 +63,8 @@ function createStore(call, emit) {
 
   // Resolves, once the page has caught up, with the error if there was one.
   function update(changes, changedBy = null) {
-    state = { ...state, find_cut: false, ...changes };
+    const readsAnew = ["variant", "backward", "graph", "reader", "omit", "force", "topic"].some((name) => name in changes);
+    state = { ...state, find_cut: false, ...(readsAnew && { reading: null }), ...changes }; // the number would mean another reading
     control = changedBy;
     return (running ??= run());
   }

@@ -1,7 +1,7 @@
 // Draws the pyvis network with vis-network, and keeps each node in its row for as long as the question stands.
 
 function createSubgraph(container, { onEdge, onNode }) {
-  const ROW_HEIGHT = 35;
+  const [HEIGHT, ROW_HEIGHT, LINE_HEIGHT] = [262, 35, 13];
   const NODE_PADDING = 9;
   const BEND = 17; // pixels between the middles of two edges that join the same nodes
   const MIN_SCALE = 0.64; // below this the names cannot be read, so the card scrolls sideways instead
@@ -21,6 +21,7 @@ function createSubgraph(container, { onEdge, onNode }) {
   let rowOf = new Map();
   let firstDistances = []; // between the columns, when the question was first drawn
   let columns = [0]; // each hop's x
+  let rowHeight = ROW_HEIGHT; // greater where a condition stands under a name
   let labels = null; // placed when the edges are next drawn, since only then are their curves known
   let theme = null;
   let lastClick = -Infinity;
@@ -32,7 +33,7 @@ function createSubgraph(container, { onEdge, onNode }) {
 
   function textWidth(text, size) {
     ruler.font = `${size}px ${theme.face}`;
-    return ruler.measureText(text).width;
+    return Math.max(...text.split("\n").map((line) => ruler.measureText(line).width));
   }
 
   const widest = (items, hop, size) => Math.max(0, ...items.filter((item) => item.hop === hop).map(({ label }) => textWidth(label, size)));
@@ -85,9 +86,9 @@ function createSubgraph(container, { onEdge, onNode }) {
     nodes.update(drawn.nodes.map((node) => ({
       ...node,
       x: columns[node.hop],
-      y: rowOf.get(node.id) * ROW_HEIGHT,
+      y: rowOf.get(node.id) * rowHeight,
       color: { background: colour(node.dim ? "card" : fills[node.role]), border: colour(node.dim ? "line" : borders[node.role]) },
-      font: { size: 13, face, color: colour(node.role === "topic" ? "card" : node.dim ? "muted" : "ink") },
+      font: { size: 13, face, color: colour(node.dim ? "muted" : node.role === "topic" ? "card" : "ink") },
     })));
     edges.add(drawn.edges.toSorted((a, b) => b.dim - a.dim).map((edge) => ({ // later edges are drawn on top
       ...edge,
@@ -101,8 +102,9 @@ function createSubgraph(container, { onEdge, onNode }) {
   }
 
   function nodeBox({ id, hop, label }) {
-    const [halfWidth, y] = [textWidth(label, 13) / 2 + NODE_PADDING, rowOf.get(id) * ROW_HEIGHT];
-    return { left: columns[hop] - halfWidth, right: columns[hop] + halfWidth, top: y - 13, bottom: y + 13 };
+    const [halfWidth, y] = [textWidth(label, 13) / 2 + NODE_PADDING, rowOf.get(id) * rowHeight];
+    const halfHeight = 6.5 + (LINE_HEIGHT * label.split("\n").length) / 2;
+    return { left: columns[hop] - halfWidth, right: columns[hop] + halfWidth, top: y - halfHeight, bottom: y + halfHeight };
   }
 
   function placeLabels() {
@@ -128,8 +130,8 @@ function createSubgraph(container, { onEdge, onNode }) {
     if (!drawn.nodes.length || !container.clientWidth) return;
     const [left, right] = [-columnWidth(0) / 2 - 4, columns.at(-1) + columnWidth(columns.length - 1) / 2 + 4];
     container.style.minWidth = `${Math.floor(MIN_SCALE * (right - left))}px`;
-    const scale = Math.min(1.1, container.clientWidth / (right - left), container.clientHeight / (drawn.rows * ROW_HEIGHT));
-    network.moveTo({ position: { x: (left + right) / 2, y: ((drawn.rows - 1) * ROW_HEIGHT) / 2 }, scale });
+    const scale = Math.min(1.1, container.clientWidth / (right - left), container.clientHeight / (drawn.rows * rowHeight));
+    network.moveTo({ position: { x: (left + right) / 2, y: ((drawn.rows - 1) * rowHeight) / 2 }, scale });
   }
 
   network.on("afterDrawing", drawLabels);
@@ -155,7 +157,8 @@ function createSubgraph(container, { onEdge, onNode }) {
         nodes.clear();
       }
       drawn = data;
-      container.style.minWidth = "";
+      rowHeight = ROW_HEIGHT + LINE_HEIGHT * data.nodes.some(({ label }) => label.includes("\n"));
+      Object.assign(container.style, { minWidth: "", height: `${Math.round((HEIGHT * rowHeight) / ROW_HEIGHT)}px` });
       readTheme();
       assignRows();
       placeColumns();

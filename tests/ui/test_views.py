@@ -13,7 +13,7 @@ from kgqa.answer.explanation import Alternative, Edge, Path, QueryPart, ShownQue
 from kgqa.ui.tabs.ask_tab import AskTab
 from kgqa.ui.views.modes import MULTIPLE_CHOICE, OPEN_QUESTIONS
 from kgqa.ui.views.rendering import PAGE
-from kgqa.ui.views.subgraph import subgraph
+from kgqa.ui.views.subgraph import attention_subgraph
 from kgqa.ui.views.subgraph_svg import subgraph_svg
 from kgqa.ui.workspace_registry import WorkspaceRegistry
 from tests.ui.browsing import NETWORK, answers, ask, click
@@ -58,7 +58,7 @@ def with_edges(explanation, name, *relations, topic="Peru"):
 
 
 def test_two_edges_between_two_nodes_are_drawn_apart_and_a_number_stays_a_name(lima):
-    network = subgraph(with_edges(lima, "1984", "wrote", "directed"), None, OPEN_QUESTIONS).network
+    network = attention_subgraph(with_edges(lima, "1984", "wrote", "directed"), None).network
     assert [(edge["label"], edge["bend"]) for edge in network["edges"]] == [("wrote", -0.5), ("directed", 0.5)]
     assert [node["label"] for node in network["nodes"]] == ["Peru", "1984"]
 

@@ -19,7 +19,7 @@ from kgqa.formats.choices import MAX_CHOICE, choice_key
 from kgqa.model.variants import VARIANTS
 from kgqa.ui.server.calls import Call
 from kgqa.ui.views.export import export
-from kgqa.ui.views.modes import mode_of
+from kgqa.ui.views.modes import QUERIES, mode_of
 from kgqa.ui.views.panels import panel_context
 from kgqa.ui.views.rendering import render
 from kgqa.ui.workspace_registry import WorkspaceRegistry
@@ -28,6 +28,7 @@ from kgqa.workspace.stored_files import GRAPH_FOLDER
 
 CANDIDATES = 8
 _SLIDER_TOP_K = 200
+_TRAINED_SWITCHES = ("graph", "alpha", "top_k")
 _PANELS = ("answer", "scores", "ranks", "tree", "edits", "caption", "probe", "beside")
 
 
@@ -124,10 +125,11 @@ class AskTab:
             for other in self._registry.manifests.values()
             if other.name != manifest.name and other.graph == manifest.graph != GRAPH_FOLDER
         ]
-        variants, results = [VARIANTS[name] for name in manifest.variants], read_results(workspace.folder)
+        variants, mode = [VARIANTS[name] for name in manifest.variants], mode_of(workspace)
+        results = read_results(workspace.folder) if workspace.traits.has_embeddings else {}
         return {
-            "examples": render("examples", examples=manifest.examples, others=on_same_graph[:1]),
-            "variants": render("variants", variants=variants, results=results, mode=mode_of(workspace)),
+            "examples": render("examples", examples=workspace.examples, others=on_same_graph[:1]),
+            "variants": render(f"{mode.panels}/variants", variants=variants, results=results, mode=mode),
             "hops": render("hops", max_hops=workspace.max_hops, relations=workspace.graph.relations),
         }
 
@@ -141,8 +143,8 @@ class AskTab:
         return action(self._registry.open(name), state)
 
     def _view(self, workspace: Answerer, state: State) -> dict[str, Any]:
-        examples, traits = workspace.manifest.examples, workspace.traits
-        if state.fresh and examples and not state.question:
+        traits = workspace.traits
+        if state.fresh and not state.question and (examples := workspace.examples):
             state = state.model_copy(update={"question": examples[0].question, "choices": examples[0].choices})
         explanation, pinned = self._redact(state.ask(workspace)), workspace.switches(**state.baseline.switch_keywords)
         baseline = None
@@ -161,12 +163,14 @@ class AskTab:
             "topics": [topic.name for topic in explanation.topics],
             "switches": asdict(explanation.switches),
             "unavailable": _unavailable_switches(workspace, explanation, any(map(choice_key, state.choices))),
-            "hidden": traits.absent_switches,
+            "hidden": [*traits.absent_switches, *(() if traits.has_embeddings else _TRAINED_SWITCHES)],
+            "trained": traits.has_embeddings,
+            "by_query": context["mode"] is QUERIES,
             "max_top_k": min(traits.max_top_k, _SLIDER_TOP_K),
             "changed": explanation.switches != usual,
             "pinned": None if pinned == usual else workspace.describe(pinned),
             "can_pin": baseline is not None,
-            "measure": bool(explanation.tokens) and not traits.large_encoder,
+            "measure": bool(explanation.tokens) and not (traits.large_encoder or explanation.exact),
         }
 
 
@@ -179,7 +183,7 @@ def _table_csv(explanation: Explanation) -> str:
 def _probe(workspace: Answerer, state: State, explanation: Explanation) -> dict[str, Any]:
     """Run the probes that the state asks for."""
     findings: dict[str, Any] = {"why": None, "cut": None}
-    if state.why_not and explanation.candidates:
+    if state.why_not and (explanation.candidates or explanation.query):
         findings["why"] = why_not(workspace, state.question, state.why_not, **state.keywords)
     if state.find_cut:
         findings["cut"] = smallest_cut(workspace, state.question, **state.keywords)
@@ -193,7 +197,7 @@ def _unavailable_switches(workspace: Answerer, explanation: Explanation, has_cho
     if not switches.backward:
         reasons["alpha"] = "needs backward" if variant.backward else "not in this variant"
     if not switches.graph:
-        reasons |= dict.fromkeys(("learned", "predicted"), "needs graph stage")
+        reasons |= dict.fromkeys(("learned", "predicted", "reader"), "needs graph stage")
     if has_choices:
         reasons["top_k"] = "the choices are the candidates"
     if not switches.text:

@@ -41,28 +41,29 @@ class RankChart:
     height: int
 
 
+def bars(kind: str, values: Sequence[float | None], also_on_scale: Sequence[float | None] = ()) -> list[Bar]:
+    """Lay out a bar from zero to each value, on a scale that just holds them all."""
+    ends = [value or 0.0 for value in (0.0, *values, *also_on_scale)]
+    low, span = min(ends), max(ends) - min(ends) or 1.0
+    return [Bar(kind, value, 100 * (min(value or 0, 0) - low) / span, 100 * abs(value or 0) / span) for value in values]
+
+
 def score_rows(explanation: Explanation, baseline: Explanation | None, columns: Sequence[str]) -> list[Row]:
-    """Give each candidate a bar in each column. Bars start at zero, and forward and backward share one scale."""
+    """Give each candidate a bar in each column. Forward and backward share a scale, so that they can be compared."""
     candidates = explanation.candidates
     before = {candidate.name: index for index, candidate in enumerate((baseline or explanation).candidates)}
 
-    def extent(*kinds: str) -> tuple[float, float]:
-        values = [0.0, *(getattr(candidate, kind) or 0.0 for candidate in candidates for kind in kinds)]
-        return min(values), max(values) - min(values) or 1.0
+    def values(kind: str) -> list[float | None]:
+        return [getattr(candidate, kind) for candidate in candidates]
 
-    def bar(kind: str, value: float | None) -> Bar:
-        if value is None:
-            return Bar(kind, None)
-        low, span = scales[kind]
-        return Bar(kind, value, 100 * (min(value, 0) - low) / span, 100 * abs(value) / span)
-
-    scales = {kind: extent(*EMBEDDING_SCORES) if kind in EMBEDDING_SCORES else extent(kind) for kind in columns}
-    scales["probability"] = 0.0, 1.0
+    shared = [value for kind in EMBEDDING_SCORES for value in values(kind)]
+    scales = dict.fromkeys(EMBEDDING_SCORES, shared) | {"probability": [1.0]}
+    by_column = [bars(kind, values(kind), scales.get(kind, ())) for kind in columns]
     return [
         Row(
             candidate,
             candidate.name in explanation.answer_names,
-            [bar(kind, getattr(candidate, kind)) for kind in columns],
+            [column[index] for column in by_column],
             before[candidate.name] - index if candidate.name in before else None,
         )
         for index, candidate in enumerate(candidates)

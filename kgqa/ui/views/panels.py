@@ -9,7 +9,7 @@ from kgqa.formats.choices import choice_key
 from kgqa.ui.views.charts import rank_chart, score_rows
 from kgqa.ui.views.comparison import compare
 from kgqa.ui.views.modes import mode_of
-from kgqa.ui.views.subgraph import subgraph
+from kgqa.ui.views.result_table import shown_result
 from kgqa.ui.views.tree import tree
 
 
@@ -28,10 +28,11 @@ def panel_context(
     """
     candidates = {candidate.name: candidate for candidate in explanation.candidates}
     selected = selected if selected in candidates else None
-    mode, variant = mode_of(workspace), explanation.switches.variant
+    mode, variant = mode_of(workspace, explanation), explanation.switches.variant
     return {
         "e": explanation,
         "mode": mode,
+        "trained": workspace.traits.has_embeddings,
         "variant": workspace.manifest.shape.parts(variant),
         "settings": workspace.manifest.variants[variant],
         "selected": selected,
@@ -45,7 +46,8 @@ def panel_context(
         "rows": score_rows(explanation, baseline, mode.score_columns),
         "chart": rank_chart(explanation),
         "tree": tree(explanation, effects),
-        "drawn": subgraph(explanation, selected, mode),
+        "drawn": mode.subgraph(explanation, selected),
+        "result": shown_result(explanation),
     }
 
 

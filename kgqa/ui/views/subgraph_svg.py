@@ -6,7 +6,6 @@ from typing import Any
 from kgqa.answer.explanation import Explanation
 from kgqa.ui.views.modes import Mode
 from kgqa.ui.views.rendering import render
-from kgqa.ui.views.subgraph import subgraph
 
 _ROW, _CHARACTER, _MARGIN, _TOP = 40, 7.2, 14, 44  # pixels
 _BEND = 18  # pixels between the middles of two edges that join the same nodes
@@ -14,7 +13,7 @@ _BEND = 18  # pixels between the middles of two edges that join the same nodes
 
 def subgraph_svg(explanation: Explanation, mode: Mode) -> str:
     """Draw the subgraph with a column for each hop, and gaps that are wide enough for the relations' labels."""
-    network = subgraph(explanation, None, mode).network
+    network = mode.subgraph(explanation, None).network
     columns, labels = defaultdict(list), defaultdict(list)
     for node in network["nodes"]:
         columns[node["hop"]].append(node)
