@@ -48,7 +48,7 @@ def attention_subgraph(explanation: Explanation, selected: str | None, dense: bo
     return Subgraph(build_network({node: look(*node) for node in nodes}, edges, dense), len(shown), share)
 
 
-def shown_paths(explanation: Explanation, selected: str | None, dense: bool) -> list[tuple[str, Path]]:
+def shown_paths(explanation: Explanation, selected: str | None, dense: bool = False) -> list[tuple[str, Path]]:
     """Return the heaviest paths that fit the columns, each with its candidate's name, in the candidates' order.
 
     The selected candidate's paths get room first. In a dense graph each candidate's best path is next, however faint.
