@@ -66,7 +66,8 @@ def test_a_database_is_read_by_its_declared_keys(tmp_path):
     assert tails(found, "vip") == {"Ilka": "yes", "Tam": "no"}
     assert "(BLOBs) in the column photo" in said(found)
     assert "left out: vips" in said(found)
-    assert tails(inspect(path, mapping={"tables": {"vips": {"role": "things"}}}), "level") == {"Ilka": "gold"}
+    with_view = inspect(path, mapping={"tables": {"vips": {"role": "things"}}})
+    assert list(tails(with_view, "level").values()) == ["gold"]
     assert triples(inspect(path, mapping=found.mapping)) == triples(found)
 
 

@@ -222,7 +222,8 @@ def _outranks(plan: Plan, other: Plan) -> bool:
     def rank(table: Plan) -> tuple[object, ...]:
         has_names = bool(table.having("name")) and not table.has_guessed_names
         has_repeats = bool((table.things != np.arange(len(table.table))).any())
-        return has_names, not has_repeats, len(table.table), len(table.columns), -len(table.kind), table.table.name
+        sizes = len(table.table), len(table.columns), -len(table.kind)
+        return has_names, not has_repeats, bool(table.having("key")), *sizes, table.table.name
 
     return rank(plan) > rank(other)
 

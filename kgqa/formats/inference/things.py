@@ -84,7 +84,8 @@ def guess_identity(plan: Plan, others: list[Plan]) -> None:
     plan.kind = plan.kind or titles.kind_of(plan.table.other_name)
     if not plan.having("key") and (key := _key(plan)):
         is_name = not titles.is_id(key.words) and _may_name(key) and not plan.having("name")
-        is_name = is_name and (aboutness(key, plan) == 2 or plain(key.title).endswith(("name", "title")))
+        is_titled = aboutness(key, plan) > 0 or plain(key.title).endswith(("name", "title"))
+        is_name = is_name and is_titled
         key.role = "name" if is_name else "key"
     if not plan.having("name"):
         for column in _names(plan, others):
@@ -123,21 +124,23 @@ def _names(plan: Plan, others: list[Plan]) -> list[Column]:
     columns, key = [column for column in plan.undecided() if column.filled or not column.size], plan.first("key")
     key_stem = titles.stem_of(key.words) if key else ()
     named = [column for column in columns if column.words and column.words[-1].endswith(("name", "title"))]
+    is_event = not titles.EVENTS.isdisjoint([*plan.kind.split()[-1:], *key_stem[-1:]])
     own = [c for c in named if aboutness(c, plan) or (key_stem and titles.stem_of(c.words) == key_stem)]
     full = _titled(columns, _FULL_NAMES)
-    if parts := _name_parts(columns, full, own):
+    if not is_event and (parts := _name_parts(columns, full, own)):  # a booking is not its guest
         return parts
     if full or own:
         return (full or own)[:1]
     may_name = [column for column in columns if _may_name(column)]
-    itself = [c for c in may_name if aboutness(c, plan) == 2 and (c is columns[0] or c.distinct_share > 0.9)]
+    itself = [
+        c for c in may_name if aboutness(c, plan) == 2 and ((c is columns[0] and not key) or c.distinct_share > 0.9)
+    ]
     leads = key is None and bool(may_name) and may_name[0] is columns[0]
     titled = [c for c in _titled(columns, ("title", "label")) if c is columns[0] or not leads]
-    surnames = [column for column in columns if _name_part(column) == 2]
+    surnames = [column for column in columns if _name_part(column) == 2 and not is_event]
     if found := itself or [c for c in titled if key or c.distinct_share > 0.5] or surnames:
         return found[:1]
     plan.has_guessed_names = True
-    is_event = not titles.EVENTS.isdisjoint([*plan.kind.split()[-1:], *key_stem[-1:]])
     free = [c for c in may_name if not any(aboutness(c, other) for other in others if other.role == "things")]
     subjects = [c for c in free if plain(c.title) in (_SUBJECTS[:1] if is_event else _SUBJECTS)]
     first = [c for c in may_name if c is columns[0] and not (key and _NO_NAMES.intersection(c.words))]
@@ -235,7 +238,7 @@ def find_repeats(plan: Plan, report: Report) -> None:
     read = [column for column in plan.columns if column.role != "left out"]
     varying = [column for column in read if group_codes(codes, column.row_codes + 1)[1] > count]
     equal_rows, different = row_groups(read)
-    is_pattern = count <= 0.7 * different and different - count > 1
+    is_pattern = count <= (0.8 if different >= 10 else 0.7) * different and different - count > 1
     if len(varying) > 1 and is_pattern and not any(column.given.role for column in identity):
         for column in identity:  # several records of each thing, such as one for each year
             column.role = None

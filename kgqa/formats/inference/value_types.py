@@ -57,8 +57,10 @@ def guess_type(column: Column) -> ValueType:
     if words & titles.CODES and not words & {"count", "price", "cost", "sales", "number of", "visits"}:
         return "text"
     if fits(matches(column.texts, r"\d")):
-        if not (column.is_integer and not words & titles.DATES) and fits(column.dates.readable):
-            return "date"
+        if not column.is_integer or words & titles.DATES:
+            dated = column.dates.readable
+            if dated.any() and fits(dated | matches(column.texts, YEAR)):
+                return "date"
         if words & titles.YEARS and not words & {"price", "salary", "cost"} and fits(matches(column.texts, YEAR)):
             return "year"
         numbers = column.numbers
@@ -192,7 +194,7 @@ def _list_separator(column: Column) -> str | None:
     for separator in "|;,":
         if not matches(column.texts, f"[{separator}]").any():
             continue
-        if separator == "," and guess_type(column) in ("number", "date") and not titles.is_id(column.words):
+        if separator == "," and not titles.is_id(column.words) and _has_commas_of_its_own(column):
             return None
         owners, items = _items(column.texts, separator)
         is_phrase = (integers(pc.count_substring(items, " ")) > 5) | matches(items, r"\([^)]*$|&\w+$")
@@ -212,6 +214,14 @@ def _list_separator(column: Column) -> str | None:
         ):
             return separator
     return None
+
+
+def _has_commas_of_its_own(column: Column) -> bool:
+    """Whether the cells with commas are mostly numbers such as 1,200 or dates such as May 3, 2008."""
+    with_comma = matches(column.texts, ",")
+    if not matches(column.texts, r"\d")[with_comma].any():
+        return False
+    return bool((column.numbers.readable | column.dates.readable)[with_comma].mean() >= 0.5)
 
 
 def _next(owners: np.ndarray) -> pa.Array:
