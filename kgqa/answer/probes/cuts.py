@@ -7,7 +7,9 @@ from typing import Any, NamedTuple
 from kgqa.answer.answerer import Answerer, Request
 from kgqa.answer.explanation import Candidate, Explanation, Parts, Path
 from kgqa.answer.options import MAX_EDITS
+from kgqa.answer.query_prediction import QueryPrediction
 from kgqa.answer.switches import Triples
+from kgqa.query.evidence import Evidence
 
 _BUDGET = 150  # sets that are tried in order of size; after that, edges are cut greedily
 
@@ -36,7 +38,7 @@ def smallest_cut(workspace: Answerer, question: str, **options: Any) -> Smallest
         return SmallestCut("The graph stage is off, so no cut changes the answer.")
     search = _CutSearch(request, before.answer_names[0])
     if before.exact:
-        search.failure = "No cut of the edges that the answer rests on changes it."
+        search.failure = "No cut was found that changes the answer."
     if _wins_without_paths(before) or not (edges := search.by_size() or search.greedily()):
         return SmallestCut(search.failure)
     after = request.ask(cut=request.switches.cut + edges)
@@ -56,9 +58,9 @@ def _wins_without_paths(explanation: Explanation) -> bool:
     return False
 
 
-class _Paths(NamedTuple):
-    main: tuple[Path, ...] = ()
-    listed: tuple[Path, ...] = ()
+class _Edges(NamedTuple):
+    main: list[tuple[str, str, str]]  # the distinct edges of an answer's best paths
+    listed: list[tuple[str, str, str]]  # those of all its listed paths, once for each path
 
 
 class _CutSearch:
@@ -77,9 +79,9 @@ class _CutSearch:
         for _ in range(_BUDGET):
             if not waiting:
                 return ()
-            if (paths := self._paths_without(cuts := waiting.popleft())) is None:
+            if (edges := self._edges_without(cuts := waiting.popleft())) is None:
                 return cuts
-            for edge in _edges_of(paths.main) if len(cuts) < self._room else ():
+            for edge in edges.main if len(cuts) < self._room else ():
                 if (larger := frozenset((*cuts, edge))) not in seen:
                     seen.add(larger)
                     waiting.append((*cuts, edge))
@@ -89,14 +91,13 @@ class _CutSearch:
     def greedily(self) -> Triples:
         """Keep cutting the best path's edge that most listed paths share, and then drop every needless cut."""
         cuts: Triples = ()
-        while (paths := self._paths_without(cuts)) is not None:
-            if not (edges := _edges_of(paths.main)):
+        while (edges := self._edges_without(cuts)) is not None:
+            if not edges.main:
                 return ()
             if len(cuts) >= self._room:
                 self.failure = f"No set of up to {MAX_EDITS} cuts was found that changes the answer."
                 return ()
-            used = [edge.triple for path in paths.listed for edge in path.edges]
-            cuts += (max(edges, key=used.count),)
+            cuts += (max(edges.main, key=edges.listed.count),)
         for edge in cuts:
             if self._answer not in self._answers_without(fewer := tuple(cut for cut in cuts if cut != edge)):
                 cuts = fewer
@@ -105,16 +106,20 @@ class _CutSearch:
     def _answers_without(self, cuts: Triples) -> tuple[str, ...]:
         return self._request.predict(cut=self._request.switches.cut + cuts).answers
 
-    def _paths_without(self, cuts: Triples) -> _Paths | None:
-        """Give the paths that the answer rests on under these cuts, or None if it is no longer an answer."""
-        prediction = self._request.predict(cut=self._request.switches.cut + cuts)
+    def _edges_without(self, cuts: Triples) -> _Edges | None:
+        """Give the edges that the answer rests on under these cuts, or None if it is no longer an answer."""
+        workspace, prediction = self._request.workspace, self._request.predict(cut=self._request.switches.cut + cuts)
         if self._answer not in prediction.answers:
             return None
-        listed = self._request.workspace.explain(prediction, prediction.answers.index(self._answer) + 1).candidates
-        # A number, a yes or a no is not among the candidates. It rests on the paths of the things behind it.
-        behind = [c for c in listed if c.name == self._answer] or [c for c in listed if not c.failed]
-        return _Paths(behind[0].main_paths, behind[0].paths) if behind else _Paths()
+        place = prediction.answers.index(self._answer)
+        if isinstance(prediction, QueryPrediction) and prediction.query:
+            # A number, a yes or a no has no facts of its own. It rests on those of the first thing behind it.
+            evidence = Evidence(prediction.query, workspace.graph, prediction.switches.cut, prediction.switches.added)
+            facts = [fact[:3] for support in evidence.supports(place + 1)[place:] for fact in support.facts]
+            return _Edges(facts, facts)
+        candidate = workspace.explain(prediction, place + 1).candidates[place]
+        return _Edges([*dict.fromkeys(_triples(candidate.main_paths))], _triples(candidate.paths))
 
 
-def _edges_of(paths: tuple[Path, ...]) -> list[tuple[str, str, str]]:
-    return list(dict.fromkeys(edge.triple for path in paths for edge in path.edges))
+def _triples(paths: tuple[Path, ...]) -> list[tuple[str, str, str]]:
+    return [edge.triple for path in paths for edge in path.edges]

@@ -7,17 +7,21 @@ import numpy as np
 
 from kgqa.answer.answerer import Answerer, Request
 from kgqa.answer.deciding import EntityPrediction
-from kgqa.answer.explanation import Candidate, Edge, Path
+from kgqa.answer.explanation import Candidate, Edge, Path, Ranks
 from kgqa.answer.given_choices import GivenChoicesPrediction
 from kgqa.answer.options import MAX_EDITS
 from kgqa.answer.prediction import Prediction
 from kgqa.answer.probes.missing_edges import Gap, can_end_chains, missing_edges
+from kgqa.answer.query_prediction import QueryPrediction
 from kgqa.answer.ranking import embedding_scores
 from kgqa.answer.switches import Triples
 from kgqa.answer.workspace import Workspace
 from kgqa.errors import KgqaError
+from kgqa.query.evidence import Evidence
 
 _TRIES = 4  # edges that are tried by asking again
+_MAX_NAMESAKES = 50  # on which a query's conditions are tried
+_NAMED_VALUES = 5
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,7 @@ class WhyNot:
     missing: Edge | None = None  # with this edge added, the question is answered and the candidate is an answer
     detour: Path | None = None  # where it has no path along the question's relations: its shortest along any
     undo: Triples = ()  # the user's cuts without which it is an answer
+    failed: tuple[str, ...] = ()  # the conditions of a query that it does not meet, in words
 
 
 def why_not(workspace: Answerer, question: str, name: str, **options: Any) -> WhyNot:
@@ -40,7 +45,12 @@ def why_not(workspace: Answerer, question: str, name: str, **options: Any) -> Wh
 def why_not_in_graph(workspace: Workspace, request: Request, name: str) -> WhyNot:
     """Answer for an entity. Of several with that name, it is the one that comes closest to being an answer."""
     graph, switches, decision = workspace.graph, request.switches, request.predict()
-    namesakes = [graph.ids[meaning] for meaning in workspace.gold_names(name)] or workspace.named(name)
+    if isinstance(decision, QueryPrediction):
+        by_hop_head = None if decision.answers or switches.reading else request.predict(reader=False)
+        if not by_hop_head or not by_hop_head.candidates:
+            return why_not_in_query(request, name)
+        decision = by_hop_head  # the query found nothing, and the hop head can tell which edge is missing
+    namesakes = _namesakes(workspace, name)
     prediction = decision.unrestricted if isinstance(decision, GivenChoicesPrediction) else decision
     if not isinstance(prediction, EntityPrediction):
         raise KgqaError(f"Nothing is ranked. {prediction.message}")
@@ -59,8 +69,7 @@ def why_not_in_graph(workspace: Workspace, request: Request, name: str) -> WhyNo
     if isinstance(decision, GivenChoicesPrediction) and name not in decision.entity_of.values():
         return WhyNot(f"{name} is none of the choices.", candidate)
     if undo := _cuts_to_undo(workspace, request, entity):
-        edges = "; ".join(" → ".join(edge) for edge in undo)
-        return WhyNot(f"{name} would be an answer, but you cut {edges}.", candidate, undo=undo)
+        return _blame_cuts(candidate, undo)
     if prediction.candidates[0] == name and prediction.message and not switches.graph:
         return WhyNot(f"{name} is first, but the question is declined. {prediction.message}", candidate)
     if not switches.graph:
@@ -80,6 +89,58 @@ def why_not_in_graph(workspace: Workspace, request: Request, name: str) -> WhyNo
     return replace(_find_cure(workspace, request, prediction, candidate), detour=detour)
 
 
+def why_not_in_query(request: Request, name: str) -> WhyNot:
+    """Name the conditions of the query that an entity fails. Of namesakes, it is the one that fails fewest."""
+    workspace, switches, prediction = request.workspace, request.switches, request.predict()
+    if not isinstance(prediction, QueryPrediction) or not prediction.query:
+        raise KgqaError(f"No query was run. {prediction.message}")
+    graph, query = workspace.graph, prediction.query
+    if _is_computed(prediction) and not workspace.gold_names(name):
+        given = ", ".join(prediction.candidates[:_NAMED_VALUES]) or "no rows"
+        return WhyNot(
+            f"The query gives {given}. Name a thing to see whether it is taken into account.", _unranked(name)
+        )
+    evidence = Evidence(query, graph, switches.cut, switches.added)
+    supports = (evidence.why_not(graph.names[entity]) for entity in _namesakes(workspace, name)[:_MAX_NAMESAKES])
+    support = min(supports, key=lambda found: len(found.failed))
+    name, failed = support.name, tuple(check.text for check in support.failed)
+    if failed:
+        undo = switches.cut
+        for cut in switches.cut:  # keep only the cuts that matter
+            fewer = tuple(other for other in undo if other != cut)
+            kept = tuple(other for other in switches.cut if other not in fewer)
+            undo = undo if Evidence(query, graph, kept, switches.added).why_not(name).failed else fewer
+        others = tuple(cut for cut in switches.cut if cut not in undo)
+        if undo and name in request.predict(cut=others).answers:
+            return replace(_blame_cuts(_unranked(name), undo), failed=failed)
+        return WhyNot(f"{name} is not among those {', nor those '.join(failed)}.", _unranked(name), failed=failed)
+    if prediction.status != "answered":
+        message = f"{name} meets every condition, but the question is declined. {prediction.message}"
+    elif name in prediction.answers or graph.texts[graph.ids[name]] in prediction.answers:
+        message = f"{name} is an answer."
+    else:
+        message = f"{name} meets every condition, so the answer takes it into account."
+    return WhyNot(message, _unranked(name))
+
+
+def _is_computed(prediction: QueryPrediction) -> bool:
+    """Whether the answer is a number or a decision that the query works out, and so no node of the graph."""
+    return bool(prediction.query and (prediction.query.yes_or_no or prediction.query.columns[0].aggregate))
+
+
+def _namesakes(workspace: Answerer, name: str) -> list[int]:
+    return [workspace.graph.ids[meaning] for meaning in workspace.gold_names(name)] or workspace.named(name)
+
+
+def _unranked(name: str) -> Candidate:
+    return Candidate(name, 0.0, None, None, None, Ranks(None, None, None), None, (), None)
+
+
+def _blame_cuts(candidate: Candidate, undo: Triples) -> WhyNot:
+    edges = "; ".join(" → ".join(edge) for edge in undo)
+    return WhyNot(f"{candidate.name} would be an answer, but you cut {edges}.", candidate, undo=undo)
+
+
 def _find_cure(workspace: Workspace, request: Request, prediction: EntityPrediction, candidate: Candidate) -> WhyNot:
     """Try the likeliest edges that would complete a chain to the candidate."""
     name, added = candidate.name, request.switches.added
@@ -91,7 +152,7 @@ def _find_cure(workspace: Workspace, request: Request, prediction: EntityPredict
             weaker = "Its paths are weaker than the answer's. " if candidate.graph and prediction.answers else ""
             message = f"{weaker}The chain that the question asks for breaks at hop {gap.hop}."
             return WhyNot(message, candidate, gap, edge)
-        declined = declined or trial.message
+        declined = declined or (trial.message if trial.status != "answered" else "")
     if proposals:
         reason = f", because the question would still be declined. {declined}" if declined else "."
         return WhyNot(f"No single edge makes {name} an answer{reason}", candidate, proposals[0][0])
@@ -107,7 +168,7 @@ def _cuts_to_undo(workspace: Workspace, request: Request, entity: int) -> Triple
     cuts, graph = request.switches.cut, workspace.graph
     if not cuts or not request.switches.graph:
         return ()
-    uncut = request.predict(cut=())
+    uncut = request.predict(cut=(), reader=False)
     uncut = uncut.unrestricted if isinstance(uncut, GivenChoicesPrediction) else uncut
     if not isinstance(uncut, EntityPrediction):
         return ()
