@@ -1,8 +1,10 @@
 """Writing up a question that was answered, or declined, by running a query."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from kgqa.answer.explanation import Explanation, QueryPart, Reading, ShownQuery, Table, Token, Topic, Typo
+from kgqa.answer.query_evidence import with_evidence
 from kgqa.answer.query_prediction import QueryPrediction
 from kgqa.answer.sketch_reader import ReadQuestion
 from kgqa.graph.graph import Graph
@@ -25,10 +27,7 @@ def explain_query(graph: Graph, prediction: QueryPrediction, top: int) -> Explan
         Reading(describe(each, graph).text, weight, forward, backward, answered and place == prediction.taken)
         for place, (each, weight, forward, backward) in enumerate(prediction.readings)
     )
-    shown = {}
-    if answered and query and result is not None:
-        shown = {"query": shown_query(graph, query, _caveat(graph, prediction)), "table": _table(graph, query, result)}
-    return Explanation(
+    explanation = Explanation(
         prediction.asked.question,
         prediction.status,
         prediction.message,
@@ -44,8 +43,11 @@ def explain_query(graph: Graph, prediction: QueryPrediction, top: int) -> Explan
         readings=readings,
         form=prediction.form,
         exact=True,
-        **shown,
     )
+    if not answered or not query or result is None:
+        return explanation
+    shown, table = shown_query(graph, query, _caveat(graph, prediction)), _table(graph, query, result)
+    return with_evidence(replace(explanation, query=shown, table=table), graph, query, top)
 
 
 def shown_query(graph: Graph, query: Query, caveat: str = "") -> ShownQuery:

@@ -94,6 +94,23 @@ def test_edits_change_a_count_and_the_query_says_so(shop, reader):
     assert not shop.ask(question, cut="Mug|colour|blue").query.caveat
 
 
+def test_the_rows_come_with_their_facts_and_the_near_misses_with_what_they_fail(shop, reader):
+    explanation = shop.ask(reader.teach("cheap red ones", 'product(colour = "red", price < 15)'))
+    best, *misses = explanation.candidates
+    assert (best.name, best.failed) == ("Tray", "")
+    assert {edge.relation for path in best.paths for edge in path.edges} == {"colour", "price"}
+    failed = {miss.name: miss.failed for miss in misses}
+    assert "less than 15" in failed["Teapot"] and "red" in failed["Mug"]
+    assert ("Teapot", False) in {(condition.name, condition.met) for condition in explanation.conditions}
+
+
+def test_a_yes_or_a_no_comes_with_the_fact_that_decides_it(shop, reader):
+    question = reader.teach("is the mug red", 'product("Mug", colour = "red") yesno')
+    assert "Mug → colour → blue" in shop.ask(question).deciding_fact
+    added = shop.ask(question, add="Mug|colour|red")
+    assert (added.answers, added.deciding_fact) == (("yes",), "Mug → colour (added) → red")
+
+
 def test_the_switches_reach_the_reader(shop, reader):
     for options in ({"variant": "no-syntax"}, {"variant": "no-gcn"}, {"backward": False}):
         shop.ask("anything", **options)
