@@ -13,13 +13,14 @@ from kgqa.answer.edited_graph import EditedGraph
 from kgqa.answer.explanation import QueryPart, Reading, ShownQuery, Table
 from kgqa.answer.hop_prediction import HopPrediction
 from kgqa.answer.options import MAX_READINGS
-from kgqa.answer.query_explain import shown_query
+from kgqa.answer.query_explain import shown_query, table_of
 from kgqa.answer.query_prediction import QueryReading
 from kgqa.graph.edges import Edges, Ints
 from kgqa.graph.graph import Chain, FindEdges, Graph
+from kgqa.query.cells import Cells
 from kgqa.query.chains import TopicChain, query_of_chains
 from kgqa.query.english import column_titles, describe
-from kgqa.query.result import plain_values
+from kgqa.query.result import Result
 
 MIN_READING = 0.02  # the least weight of a rival reading that is listed
 _WORD_SHARE = 0.5  # a word belongs to a hop if it has this share of the attention of the hop's main word
@@ -41,15 +42,15 @@ class QueryWriter:
     ) -> tuple[ShownQuery, Table]:
         """Write up an answered prediction. `chains` has one for each topic, or none if no variant predicts hops."""
         graph, linked = self._graph, prediction.scored.linked
-        rows = tuple(zip(plain_values(graph, prediction.answer_nodes)))
+        result = Result(graph, [Cells(graph.entities, prediction.answer_nodes)])
         if not chains:
             parts = [QueryPart("what the embedding scores put first for ", "text", ())]
             for topic, place in zip(linked.topics, linked.linking.places, strict=True):
                 parts += [QueryPart(graph.names[topic], "name", (place,)), QueryPart(" and ", "text", ())]
             text = "".join(part.text for part in parts[:-1])
-            return ShownQuery(text, "", tuple(parts[:-1]), _EMBEDDING_ONLY), Table(("answer",), rows)
+            return ShownQuery(text, "", tuple(parts[:-1]), _EMBEDDING_ONLY), table_of(("answer",), result)
         query, columns = self._written(_with_words(prediction, chains))
-        return query.with_caveat(self._caveat(prediction, chains, edited_graph)), Table(columns, rows)
+        return query.with_caveat(self._caveat(prediction, chains, edited_graph)), table_of(columns, result)
 
     def readings(self, prediction: EntityPrediction) -> tuple[Reading, ...]:
         """List the likeliest chains in words, with their weights."""

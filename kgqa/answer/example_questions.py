@@ -1,6 +1,6 @@
 """Example questions for any graph, one of each form. Each is asked, and kept only if it is read as it was meant."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
 from kgqa.answer.explanation import FORMS
@@ -14,6 +14,8 @@ from kgqa.query.sketch.catalog import Field, Hop
 from kgqa.query.sketch.compile import compile_sketch
 from kgqa.query.sketch.graph_catalog import GraphCatalog
 from kgqa.query.sketch.tree import Column, Named, Related, Sketch, Test, Value
+from kgqa.text.phrasing.labels import Meaning
+from kgqa.text.phrasing.samples import meanings_of
 from kgqa.workspace.checkpoint import Example
 
 _KINDS, _FIELDS = 5, 2  # the kinds that questions are written about, and the fields of each type
@@ -28,19 +30,22 @@ Draft = tuple[str, Sketch]
 
 def example_questions(catalog: GraphCatalog, predict: Callable[[str], QueryPrediction]) -> tuple[Example, ...]:
     """Return examples in the order of `FORMS`. A form that the graph cannot give is left out."""
-    kinds = [kind for kind in catalog.kinds if kind not in catalog.edge_kinds]
+    kinds = [kind for kind in catalog.kinds if kind not in catalog.edge_kinds and not kind.startswith("thing ")]
     kinds.sort(key=lambda kind: -len(catalog.fields_of[kind]) - len(catalog.hops_from[kind]))
     by_form: dict[str, list[Draft]] = {form: [] for form in FORMS}
+    meanings = meanings_of(catalog.graph)
     for kind in kinds[:_KINDS]:
-        for text, sketch in _Writer(catalog, kind).drafts():
+        for text, sketch in _Writer(catalog, meanings, kind).drafts():
             try:
                 by_form[form_of(compile_sketch(sketch, catalog))].append((text, sketch))
             except KgqaError:
                 continue
 
     def is_understood(draft: Draft) -> bool:
-        answers = predict(draft[0]).answers
-        return bool(answers) and set(answers) == set(_run(draft[1], catalog).answers)
+        text, sketch = draft
+        meant = _run(sketch, catalog).answers
+        is_telling = bool(meant) and (not sketch.top or len(meant) <= float(sketch.top.value))  # and no long tie
+        return is_telling and set(predict(text).answers) == set(meant)
 
     chosen = (next(filter(is_understood, drafts[:_TRIES]), None) for drafts in by_form.values())
     return tuple(Example(draft[0]) for draft in chosen if draft)
@@ -49,8 +54,8 @@ def example_questions(catalog: GraphCatalog, predict: Callable[[str], QueryPredi
 class _Writer:
     """Writes questions about one kind, the more natural ones of each form first."""
 
-    def __init__(self, catalog: GraphCatalog, kind: str) -> None:
-        self._catalog, self._kind = catalog, kind
+    def __init__(self, catalog: GraphCatalog, meanings: Sequence[Meaning], kind: str) -> None:
+        self._catalog, self._meanings, self._kind = catalog, meanings, kind
         self._one, self._many = words_of(kind), plural(words_of(kind))
 
     def drafts(self) -> Iterator[Draft]:
@@ -81,7 +86,7 @@ class _Writer:
             return
         for name in self._names(Related(hop))[:1]:
             text = {
-                "noun": f"What is the {wording.text} of {name}?",
+                "noun": f"{self._asking_word(link.label)} is the {wording.text} of {name}?",
                 "state": f"Which {words_of(hop.end)} is {name} {wording.text}?",
                 "verb": f"Which {others} {'did' if wording.text == wording.plural else 'does'} {name} {wording.base}?",
             }
@@ -109,11 +114,14 @@ class _Writer:
             limit = values[len(values) * 3 // 4 - 1]
             limit = limit if 1000 <= limit <= 2100 else float(f"{limit:.2g}")  # a year is not rounded
             over = Test(field, ">", (Value(limit),))
-            yield f"Which {many} have {label} over {limit:.12g}?", Sketch(self._kind, (over,))
+            yield f"Which {many} have {_with_article(label)} over {limit:.12g}?", Sketch(self._kind, (over,))
         if len(names := self._names(Test(field, "has"))) > 1:
             pair = Sketch(self._kind, (_named(*names[:2]),), sort=column, descending=True, top=Value(1))
             yield f"Which has the higher {label}, {names[0]} or {names[1]}?", pair
             yield f"What is the {label} of {names[0]}?", self._of(names[0], columns=(column,))
+
+    def _asking_word(self, label: str) -> str:
+        return "Who" if self._meanings[self._catalog.graph.relation_ids[label]].tail == "person" else "What"
 
     def _of(self, name: str, columns: tuple[Column, ...]) -> Sketch:
         return Sketch(self._kind, (_named(name),), columns)
@@ -137,6 +145,10 @@ def _run(sketch: Sketch, catalog: GraphCatalog) -> Result:
 
 def _named(*names: str) -> Named:
     return Named(tuple(map(Value, names)))
+
+
+def _with_article(noun: str) -> str:
+    return noun if plural(noun) == noun else f"{'an' if noun[0].lower() in 'aeio' else 'a'} {noun}"
 
 
 def _is_identifier(field: Field) -> bool:

@@ -8,6 +8,7 @@ from kgqa.unicode import tidy
 
 ANSWERS_SHOWN = 20
 ROWS_SHOWN = 50
+_FACTS_SHOWN = 3
 _WIDEST_CELL = 60  # characters
 _LISTED_READING = 0.1  # the least weight of another reading that is printed
 _STAGES = ("forward", "backward", "graph")
@@ -22,7 +23,9 @@ def plain_text(explanation: Explanation) -> str:
 
 def _outcome(explanation: Explanation) -> Iterator[str]:
     if explanation.status == "answered":
-        yield "Answer:  " + (_first_few(explanation.answers[:ANSWERS_SHOWN], len(explanation.answers)) or "none")
+        written = explanation.table.texts if explanation.table else ()
+        answers = tuple(dict.fromkeys(row[0] for row in written if row[0])) or explanation.answers
+        yield "Answer:  " + (_first_few(answers[:ANSWERS_SHOWN], len(answers)) or "none")
         yield from _reasons(explanation)
     else:
         yield ("Unsure:  " if explanation.status == "unsure" else "") + explanation.message
@@ -45,6 +48,10 @@ def _outcome(explanation: Explanation) -> Iterator[str]:
 def _reasons(explanation: Explanation) -> Iterator[str]:
     if reason := explanation.deciding_fact or explanation.message:
         yield f"Because: {reason}"
+    elif explanation.exact and explanation.form != "path":
+        if explanation.form in ("superlative", "comparison") and explanation.candidates:
+            facts = dict.fromkeys(edge.triple for path in explanation.candidates[0].paths for edge in path.edges)
+            yield from ("Because: " + " → ".join(triple) for triple in list(facts)[:_FACTS_SHOWN])
     elif explanation.candidates and not (best := explanation.candidates[0]).failed:
         title = ("Path:    " if best.parts else "Because: ") if explanation.switches.graph else "Unused:  "
         yield from (title + str(path) for path in best.main_paths)

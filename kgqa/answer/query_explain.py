@@ -46,7 +46,7 @@ def explain_query(graph: Graph, prediction: QueryPrediction, top: int) -> Explan
     )
     if not answered or not query or result is None:
         return explanation
-    shown, table = shown_query(graph, query, _caveat(graph, prediction)), _table(graph, query, result)
+    shown, table = shown_query(graph, query, _caveat(graph, prediction)), table_of(column_titles(query, graph), result)
     return with_evidence(replace(explanation, query=shown, table=table), graph, query, top)
 
 
@@ -64,9 +64,10 @@ def _caveat(graph: Graph, prediction: QueryPrediction) -> str:
     return ""
 
 
-def _table(graph: Graph, query: Query, result: Result) -> Table:
+def table_of(columns: tuple[str, ...], result: Result) -> Table:
+    """Make a table, which has `texts` only if the source wrote some value otherwise than plainly."""
     plainly = tuple(tuple(map(cell_text, row)) for row in result.rows)
-    return Table(column_titles(query, graph), result.rows, () if result.texts == plainly else result.texts)
+    return Table(columns, result.rows, () if result.texts == plainly else result.texts)
 
 
 def _topics(graph: Graph, query: Query) -> Iterator[Topic]:
