@@ -9,6 +9,7 @@ from kgqa.errors import KgqaError
 from kgqa.formats.choices import MAX_CHOICE, choice_key, clean_choices
 from kgqa.formats.question_records import MAX_BYTES, MAX_ROWS, Record, answer_list, read_records
 from kgqa.formats.questions import Question
+from kgqa.formats.tabular.cells import clean
 
 MAX_ANSWERS = 100_000  # of one question
 
@@ -18,7 +19,7 @@ def read_texts(path: str) -> list[tuple[str, tuple[str, ...]]]:
     texts = []
     for line, fields in read_records(path, need_answers=False):
         with _located(path, line):
-            texts.append((_encodable(fields["question"]), _choices(fields)))
+            texts.append((clean(fields["question"]), _choices(fields)))
     return texts
 
 
@@ -46,13 +47,11 @@ def to_question(path: str, record: Record, max_answers: int = MAX_ANSWERS) -> Qu
     with _located(path, record.line):
         if (count := _most_items(fields.get("answers"))) > max_answers:
             raise KgqaError(f"the question has {count:,} answers, and the limit is {max_answers:,}.")
-        choices, answers = _choices(fields), tuple(map(_encodable, _answers(fields)))
+        choices, answers = _choices(fields), tuple(dict.fromkeys(filter(None, map(clean, _answers(fields)))))
         keys = set(map(choice_key, choices))
         if keys and (stray := [answer for answer in answers if choice_key(answer) not in keys]):
             raise KgqaError(f"the answer '{stray[0]}' is none of the choices. Give its text, not its letter.")
-        return Question(
-            _encodable(fields["question"].strip()), answers, _hops(fields), choices=choices, line=record.line
-        )
+        return Question(clean(fields["question"]), answers, _hops(fields), choices=choices, line=record.line)
 
 
 @contextmanager
@@ -61,11 +60,6 @@ def _located(path: str, line: int) -> Iterator[None]:
         yield
     except KgqaError as error:
         raise KgqaError(f"{path}, line {line}: {error}") from error
-
-
-def _encodable(text: str) -> str:
-    """JSON can spell half of a surrogate pair, which could not be written to any file."""
-    return text.encode(errors="replace").decode()
 
 
 def _most_items(cell: Any) -> int:
@@ -95,7 +89,7 @@ def _choices(fields: dict[str, Any]) -> tuple[str, ...]:
         raise KgqaError('"choices" must be a list of strings.')
     texts = [choice.get("text") if isinstance(choice, dict) else choice for choice in given]
     choices: tuple[Any, ...] = tuple(str(text) if type(text) in (int, float) else text for text in texts)
-    return tuple(map(_encodable, choices)) if choices and clean_choices(choices).names else ()
+    return tuple(map(clean, choices)) if choices and clean_choices(choices).names else ()
 
 
 def _hops(fields: dict[str, Any]) -> int | None:

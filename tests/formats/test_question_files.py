@@ -37,6 +37,7 @@ def save(tmp_path):
         "question,answers\n\"Where is São Paulo, again?\",\"['Paris, Texas' '007']\"\nwho?,[]\n",
         "Question ID;Question Text;Model answer;Expected Answer\n1;Where is São Paulo, again?;x;Paris, Texas|007\n"
         "2;who?;y;\n",
+        "Where\xa0is Sa\u0303o Paulo, again?\tParis,\xa0Texas|007\nwho?\t\n",
         "Question;Answer 1;Answer 2\nWhere is São Paulo, again?;Paris, Texas;007\nwho?;;\n",
         "Where is São Paulo, again?\tParis, Texas|007\r\nwho?\t\r\n".encode("cp1252"),
         "Where is São Paulo, again?\tParis, Texas|007\r\nwho?\t\r\n".encode("utf-16"),

@@ -31,10 +31,8 @@ def workspaces(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def local_address(launch, workspaces, tmp_path_factory):
-    folders = {
-        "KGQA_WORKSPACES": workspaces,
-        **{f"KGQA_{name}": tmp_path_factory.mktemp(name) for name in ("NOTES", "DATA")},
-    }
+    scratch = tmp_path_factory.mktemp("server")
+    folders = {"KGQA_WORKSPACES": workspaces, "KGQA_NOTES": scratch / "notes", "KGQA_DATA": scratch / "data"}
     env = os.environ | {name: str(folder) for name, folder in folders.items()}
     with launch([sys.executable, "-m", "kgqa", "serve", "--local"], folders["KGQA_DATA"], env=env) as address:
         yield address

@@ -46,12 +46,13 @@ def _is_gephi_edges(table: Table) -> bool:
     if table.declared.role or not (source and target and direction) or is_list(table[direction]):
         return False
     is_direction = matches(texts_of(table[direction]), _DIRECTIONS)
-    other_label = find_title(table.titles, "label weight id")
     # "directed" is also a relation between a person and a film; Gephi writes its directions with a capital.
-    capitalised = matches(texts_of(table[direction]), "^[A-Z][a-z]|(?i:undirected)").any()
-    return bool(
-        is_direction.any() and (is_direction == filled(table[direction])).all() and (other_label or capitalised)
-    )
+    capitalised = matches(texts_of(table[direction]), "^[A-Z][a-z]").any()
+    mostly = 2 * is_direction.sum() >= max(filled(table[direction]).sum(), 1)
+    undirected = matches(texts_of(table[direction]), "(?i)^undirected$").any()
+    is_only_directions = (is_direction == filled(table[direction])).all()
+    has_label = find_title(table.titles, "label") is not None
+    return bool(mostly and (undirected or has_label or (is_only_directions and capitalised)))
 
 
 def _is_gephi_nodes(table: Table) -> bool:

@@ -83,7 +83,7 @@ def tidy_lightrag(network: Network, source: str, report: Report) -> Network:
     """If LightRAG wrote the network, drop its bookkeeping and call each edge after its first keyword."""
     if not any({"entity_type", "source_id"} <= properties.keys() for properties in network.nodes.values()):
         return network
-    dropped = set()
+    dropped: set[str] = set()
 
     def facts(properties: dict[str, Any]) -> dict[str, Any]:
         dropped.update(title for title in properties if squeezed(title) in _LIGHTRAG_BOOKKEEPING)

@@ -71,7 +71,7 @@ def parse_apoc(items: Iterator[Any], name: str) -> Network:
 
 def parse_node_link(document: dict[str, Any], name: str) -> Network | None:
     """Read an object that has a list of nodes and a list of edges, or return None if it has no such lists."""
-    graph = next((inner for key in ("elements", "graph") if _has_nodes(inner := document.get(key))), document)
+    graph: Any = next((inner for key in ("elements", "graph") if _has_nodes(inner := document.get(key))), document)
     if isinstance(elements := document.get("elements"), list) and all(_is_element(item) for item in elements):
         graph = {
             "nodes": [item for item in elements if "source" not in item["data"]],

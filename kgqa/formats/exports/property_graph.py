@@ -134,9 +134,8 @@ def with_reversed(table: Table, ends: Sequence[str], rows: Mask) -> Table:
     return with_columns(doubled, columns_of(doubled) | swapped)
 
 
-def without_empty_columns(table: Table, keep: Sequence[str] = ()) -> Table:
-    columns = columns_of(table).items()
-    return with_columns(table, {title: cells for title, cells in columns if title in keep or filled(cells).any()})
+def _without_empty_columns(table: Table) -> Table:
+    return with_columns(table, {title: cells for title, cells in columns_of(table).items() if filled(cells).any()})
 
 
 def _declared(table: Table, mapping: TableMapping, columns: Mapping[str, ColumnMapping]) -> Table:
@@ -161,7 +160,7 @@ def _split_by_kind(table: Table, title: str, default: str | None) -> list[tuple[
     return [
         (
             replace(
-                without_empty_columns(table.take(numbers == names.index(name))), name=f"{table.name} {name}".strip()
+                _without_empty_columns(table.take(numbers == names.index(name))), name=f"{table.name} {name}".strip()
             ),
             name[:200] or default or "thing",
         )

@@ -219,8 +219,13 @@ class UploadTab:
             folder, new_name = self._changeable(change.name), self._folder_for(change.new_name).name
             if new_name != change.name:
                 self._refuse_if_training(new_name)
-                self._registry.rename(change.name, rename_workspace(folder, new_name))
-                Notes().rename_workspace(change.name, new_name)
+                renamed = rename_workspace(folder, new_name)
+                try:
+                    Notes().rename_workspace(change.name, new_name)
+                except KgqaError:
+                    rename_workspace(renamed, change.name)
+                    raise
+                self._registry.rename(change.name, renamed)
                 self._forget(change.name)
         return self.workspaces()
 
