@@ -144,7 +144,9 @@ class GraphWorkspace(Answerer):
         raise KgqaError(f"The workspace {self.name} has no questions of its own. Give a file of them.")
 
     def why_not(self, request: Request, name: str) -> "WhyNot":
-        raise self._needs_training("Why-not")  # TEMPORARY
+        from kgqa.answer.probes.why_not import why_not_in_query  # the probes import this module
+
+        return why_not_in_query(request, name)
 
     def forget(self) -> None:
         if self._graph_reader:

@@ -187,8 +187,6 @@ class Workspace(GraphWorkspace):
     def why_not(self, request: Request, name: str) -> "WhyNot":
         from kgqa.answer.probes import why_not  # it imports this module
 
-        if isinstance(request.predict(), QueryPrediction):
-            return super().why_not(request, name)
         return why_not.why_not_in_graph(self, request, name)
 
     def edited_graph(self, switches: Switches) -> EditedGraph:
