@@ -127,8 +127,8 @@ def question_keywords(options: argparse.Namespace) -> dict[str, Any]:
 
 def take_question(options: argparse.Namespace) -> None:
     """Require a question. In `--graph staff.csv "who is oldest"` it comes last among the files, and is taken back."""
-    files = options.files or ()
+    files = options.files or []
     if options.question is None and len(files) > 1 and not os.path.exists(files[-1]):  # noqa: PTH110 (it never raises)
-        options.question = options.files.pop()
+        options.question = files.pop()
     if options.question is None:
         raise KgqaError("Give a question.")
