@@ -135,7 +135,7 @@ function createSubgraph(container, { onEdge, onNode }) {
   }
 
   network.on("afterDrawing", drawLabels);
-  network.on("resize", fit);
+  network.on("resize", () => queueMicrotask(fit)); // vis-network rescales the view just after this event
   network.on("hoverEdge", () => (container.style.cursor = onEdge ? "pointer" : ""));
   network.on("blurEdge", () => (container.style.cursor = ""));
   network.on("click", ({ event, nodes: [node], edges: [edge] }) => {
@@ -151,14 +151,14 @@ function createSubgraph(container, { onEdge, onNode }) {
   return {
     paint,
     draw(data, question) {
-      if (question !== subject) {
+      if (question !== subject || data.rows !== drawn.rows) {
         [subject, rowOf, firstDistances] = [question, new Map(), []];
         edges.clear();
         nodes.clear();
       }
       drawn = data;
-      rowHeight = ROW_HEIGHT + LINE_HEIGHT * data.nodes.some(({ label }) => label.includes("\n"));
-      Object.assign(container.style, { minWidth: "", height: `${Math.round((HEIGHT * rowHeight) / ROW_HEIGHT)}px` });
+      rowHeight = ROW_HEIGHT + LINE_HEIGHT * Math.max(0, ...data.nodes.map(({ label }) => label.split("\n").length - 1));
+      Object.assign(container.style, { minWidth: "", height: `${Math.max(HEIGHT, Math.round(0.93 * data.rows * rowHeight))}px` });
       readTheme();
       assignRows();
       placeColumns();

@@ -127,6 +127,13 @@ def test_near_misses_keep_their_room_among_many_rows_and_show_the_failed_conditi
     assert (len(nodes), nodes["cup 0\n✓ price under 5"], nodes["Tray\n✗ price under 5"]) == (9, False, True)
 
 
+def test_rows_and_near_misses_share_a_column_with_their_values_to_the_right(shop, reader):
+    nodes = query_subgraph(shop.ask(reader.teach("cheap", "product(price < 5)")), None).network["nodes"]
+    columns = {node["candidate"]: node["hop"] for node in nodes}
+    assert len(columns) == len(nodes)
+    assert [columns[name] for name in ("Mug", "Spoon", "Tray", "4", "12")] == [0, 0, 0, 1, 1]
+
+
 def test_a_querys_answer_is_exported_with_its_table_and_no_control(shop, reader):
     html = export(shop, reader.teach("by colour", "product show colour, sum(price)"), "html")
     assert "54.5" in html and '<button type="button" data-sort' not in html

@@ -1,52 +1,91 @@
-"""The subgraph of a query's answer: the facts behind its first rows, their conditions, and the near misses."""
+"""The subgraph of a query's answer: the facts behind its first rows, their conditions, and the near misses.
 
-from collections import defaultdict
+The candidates share a column. Paths from the things that the question names arrive from the left, and all other
+facts, such as a candidate's own values, lead away to the right. Here a column is counted from the candidates'.
+"""
+
+import textwrap
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterator
 from dataclasses import replace
+from itertools import zip_longest
 from typing import Any
 
-from kgqa.answer.explanation import Explanation
+from kgqa.answer.explanation import Candidate, Explanation
 from kgqa.ui.views.network import ROWS, HopEdge, Node, Subgraph, build_network, shorten
-from kgqa.ui.views.subgraph import shown_paths
 
 MAX_NEAR_MISSES = 3
-_MAX_CONDITION = 30  # characters under a name; its tooltip has every condition in full
+_CONDITION_WIDTH = 24  # characters in each of two lines under a name; the tooltip has every condition in full
 _EDGE_WIDTH = 1.8
 
 
 def query_subgraph(explanation: Explanation, selected: str | None) -> Subgraph:
     """Build the network. Near misses are dimmed, or, if a candidate is selected, all the others are."""
-    by_priority = sorted(explanation.candidates, key=lambda candidate: candidate.name != selected)
-    misses = [candidate for candidate in by_priority if candidate.failed][:MAX_NEAR_MISSES]
-    hits = [candidate for candidate in by_priority if not candidate.failed][: ROWS - len(misses)]
-    listed = tuple(candidate for candidate in explanation.candidates if candidate in (*hits, *misses))
-    shown = shown_paths(replace(explanation, candidates=listed), selected, dense=True)
-    highlighted = {selected} if selected else {candidate.name for candidate in hits}
-
-    lit: dict[Node, bool] = defaultdict(bool)
-    edges: dict[HopEdge, dict[str, Any]] = {}
-    for name, path in sorted(shown, key=lambda item: item[0] not in highlighted):
-        for hop, edge in enumerate(path.edges):
-            edges.setdefault((hop, edge), {"width": _EDGE_WIDTH, "dim": name not in highlighted})
-            lit[hop, edge.start] |= name in highlighted
-            lit[hop + 1, edge.end] |= name in highlighted
-    names = {candidate.name for candidate in listed}
-    column = max((hop for hop, name in lit if name in names), default=max((hop for hop, _ in lit), default=0))
-    for candidate in listed:  # one that needs no edge, such as a product under a price, stands alone
-        if all(name != candidate.name for _, name in lit) and sum(hop == column for hop, _ in lit) < ROWS:
-            lit[column, candidate.name] = candidate.name in highlighted
-
-    roles = {topic.name: "topic" for topic in explanation.topics}
-    roles |= {candidate.name: "candidate" if candidate.failed else "answer" for candidate in listed}
+    listed, named = _listed(explanation, selected), {topic.name for topic in explanation.topics}
+    paths = _fitting_paths(listed, named)
+    is_lit: dict[Node, bool] = defaultdict(bool)
+    lit_edges: dict[HopEdge, bool] = defaultdict(bool)
+    for candidate in listed:
+        lit = candidate.name == selected if selected else not candidate.failed
+        is_lit[0, candidate.name] |= lit
+        for column, edge in (step for path in paths[candidate.name] for step in path):
+            lit_edges[column, edge] |= lit
+            is_lit[column, edge.start] |= lit
+            is_lit[column + 1, edge.end] |= lit
     conditions = _conditions_by_name(explanation)
+    roles = {candidate.name: "candidate" if candidate.failed else "answer" for candidate in listed}
 
-    def look(name: str, is_lit: bool) -> dict[str, Any]:
-        lines = conditions.get(name, [])
-        label = "\n".join([shorten(name), *(shorten(line, _MAX_CONDITION) for line in lines[:1])])
-        role = roles.get(name, "step")
-        return {"label": label, "title": "\n".join([name, *lines]), "role": role, "dim": not is_lit, "candidate": name}
+    def look(column: int, name: str) -> dict[str, Any]:
+        role = roles[name] if not column and name in roles else "topic" if name in named else "step"
+        lines = [] if column and name in roles else conditions.get(name, [])
+        wrapped = textwrap.wrap("".join(lines[:1]), _CONDITION_WIDTH, max_lines=2, placeholder="…")
+        label, title = "\n".join([shorten(name), *wrapped]), "\n".join([name, *lines])
+        return {"label": label, "title": title, "role": role, "dim": not is_lit[column, name], "candidate": name}
 
-    nodes = {node: look(node[1], is_lit) for node, is_lit in lit.items()}
-    return Subgraph(build_network(nodes, edges, label_all=False), len(shown), None)
+    first = min((column for column, _ in is_lit), default=0)
+    nodes = {(column - first, name): look(column, name) for column, name in is_lit}
+    edges = {
+        (column - first, edge): {"width": _EDGE_WIDTH, "dim": not lit} for (column, edge), lit in lit_edges.items()
+    }
+    rows = max(Counter(column for column, _ in nodes).values(), default=1)
+    return Subgraph(build_network(nodes, edges, label_all=False) | {"rows": rows}, sum(map(len, paths.values())), None)
+
+
+def _listed(explanation: Explanation, selected: str | None) -> list[Candidate]:
+    """Choose the candidates that fit a column, keeping room for the selected one and for a few near misses."""
+    by_priority = sorted(explanation.candidates, key=lambda candidate: candidate.name != selected)
+    misses = [candidate.name for candidate in by_priority if candidate.failed][:MAX_NEAR_MISSES]
+    hits = [candidate.name for candidate in by_priority if not candidate.failed][: ROWS - len(misses)]
+    return [candidate for candidate in explanation.candidates if candidate.name in (*hits, *misses)]
+
+
+def _fitting_paths(listed: list[Candidate], named: Container[str]) -> dict[str, list[list[HopEdge]]]:
+    """Keep the paths that fit the columns. Every candidate's first path gets room before any second one."""
+    kept: dict[str, list[list[HopEdge]]] = {candidate.name: [] for candidate in listed}
+    taken = {(0, name) for name in kept}
+    for turn in zip_longest(*(_placed_paths(candidate, named) for candidate in listed), fillvalue=[]):
+        for name, path in zip(kept, turn, strict=True):
+            nodes = taken | {node for column, edge in path for node in ((column, edge.start), (column + 1, edge.end))}
+            if path and max(Counter(column for column, _ in nodes).values()) <= ROWS:
+                kept[name].append(path)
+                taken = nodes
+    return kept
+
+
+def _placed_paths(candidate: Candidate, named: Container[str]) -> Iterator[list[HopEdge]]:
+    """Yield each path's edges with their columns. One that starts at an entity of an earlier path goes on from it."""
+    column_of = {candidate.name: 0}
+    for path in candidate.paths:
+        edges, arrives = path.edges, path.edges[-1].end == candidate.name
+        if arrives and path.topic in named:
+            first = -len(edges)
+        elif arrives:
+            first, edges = 0, tuple(replace(edge, reversed=not edge.reversed) for edge in reversed(edges))
+        else:
+            first = column_of.get(path.topic, -1)
+        placed = list(enumerate(edges, first))
+        column_of = {edge.end: column + 1 for column, edge in placed} | column_of
+        yield placed
 
 
 def _conditions_by_name(explanation: Explanation) -> dict[str, list[str]]:
