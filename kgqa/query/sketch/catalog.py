@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 FieldType = Literal["number", "date", "boolean", "text"]
@@ -81,8 +82,9 @@ class Catalog:
     def implied_paths(self, start: str) -> Mapping[str, Path]:
         """Return, for each other kind that has one, the obvious path to it from `start`.
 
-        A path is obvious if no other is as short. Of equally short ones, that with the fewest hops against a link is
-        obvious if no other has as few.
+        A path is obvious if no other is as short. Of equally short ones, a path through something that joins two
+        kinds (an enrolment) beats one through something that they merely share (a city), and then one with fewer hops
+        against a link wins.
         """
         if start not in self._implied:
             self._implied[start] = self._shortest_paths(start)
@@ -111,5 +113,6 @@ class Catalog:
         return obvious
 
 
-def _cost(path: Path) -> int:
-    return sum(hop.reversed for hop in path)
+def _cost(path: Path) -> tuple[int, int]:
+    shared = sum(not first.reversed and second.reversed for first, second in pairwise(path))
+    return shared, sum(hop.reversed for hop in path)

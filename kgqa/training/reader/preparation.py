@@ -44,21 +44,24 @@ _INTERCHANGEABLE = (
 
 
 class Preparer:
-    def __init__(self, matcher: LabelMatcher, parser: Parser, english: dict[str, int], seed: int) -> None:
-        self._matcher, self._parser, self._english, self._rng = matcher, parser, english, random.Random(seed)
+    def __init__(self, matcher: LabelMatcher, parser: Parser, english: dict[str, int]) -> None:
+        self._matcher, self._parser, self._english, self._rng = matcher, parser, english, random.Random()
         self._trees: dict[tuple[str, ...], Tree] = {}
-        self.outcomes: Counter[str] = Counter()
 
-    def prepare(self, domain: Domain, copies: float) -> Iterator[Prepared]:
-        """Yield about `copies` variations of each question. One whose constants the linker misses is left out."""
-        rng, examples = self._rng, domain.examples
-        chosen = [*examples * int(copies), *rng.sample(examples, round(len(examples) * (copies % 1)))]
-        for start in range(0, len(chosen), _PER_RELABELLING):
-            relabelling, some = Relabelling(domain.catalog, rng), chosen[start : start + _PER_RELABELLING]
-            varied = [Example(retyped(tidy(q), rng), relabelling.apply(sketch), unmet) for q, sketch, unmet in some]
-            yield from self._prepare_some(relabelling.catalog, varied)
+    def prepare(
+        self, domains: Sequence[Domain], copies: float, seed: int, outcomes: Counter[str]
+    ) -> Iterator[Prepared]:
+        """Yield about `copies` variations of each question, and count in `outcomes` why any is left out."""
+        (rng := self._rng).seed(seed)
+        for domain in domains:
+            examples = domain.examples
+            chosen = [*examples * int(copies), *rng.sample(examples, round(len(examples) * (copies % 1)))]
+            for start in range(0, len(chosen), _PER_RELABELLING):
+                relabelling, some = Relabelling(domain.catalog, rng), chosen[start : start + _PER_RELABELLING]
+                varied = [Example(retyped(tidy(q), rng), relabelling.apply(sketch), unmet) for q, sketch, unmet in some]
+                yield from self._prepare_some(relabelling.catalog, varied, outcomes)
 
-    def _prepare_some(self, catalog: Catalog, examples: list[Example]) -> Iterator[Prepared]:
+    def _prepare_some(self, catalog: Catalog, examples: list[Example], outcomes: Counter[str]) -> Iterator[Prepared]:
         finder = MentionFinder(catalog, NameTable.of(literals(catalog, examples)), self._english)
         texts = [tuple(plain(word.text) for word in reader_words(example.question)) for example in examples]
         new = [text for text in dict.fromkeys(texts) if 0 < len(text) <= MAX_WORDS and text not in self._trees]
@@ -67,10 +70,10 @@ class Preparer:
         for example, text in zip(examples, texts, strict=True):
             try:
                 prepared = self._one(catalog, finder, example, self._trees[text]) if text in self._trees else None
-                self.outcomes["prepared" if prepared else "not in the grammar"] += 1
+                outcomes["prepared" if prepared else "not in the grammar"] += 1
             except NotMentionedError:
                 prepared = None
-                self.outcomes["a constant was not found"] += 1
+                outcomes["a constant was not found"] += 1
             yield from filter(None, [prepared])
 
     def _one(self, catalog: Catalog, finder: MentionFinder, example: Example, tree: Tree) -> Prepared | None:
@@ -81,7 +84,8 @@ class Preparer:
         sketch, answers = example.sketch or _tempting(catalog, scores), not example.unmet
         teaches, needed = example.sketch is not None, _labels_in(sketch)
         used = [item for item in needed if isinstance(item, Field)]
-        if answers and used and rng.random() < _FIELD_REMOVED:
+        is_simple = not sketch.having and sum(isinstance(part, Sketch) for part in parts_of(sketch)) == 1
+        if answers and used and is_simple and rng.random() < _FIELD_REMOVED:
             removed = rng.choice(used)
             others = [f for f in catalog.fields_of[removed.kind] if f.type == removed.type and f not in needed]
             sketch = without_field(sketch, removed, rng.choice([*others, None]))
