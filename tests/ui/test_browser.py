@@ -103,6 +103,22 @@ def test_the_topic_can_be_changed(page):
     page.fill("[data-form=topic] input", "lima")
     page.press("[data-form=topic] input", "Enter")
     expect(page.locator(".answers")).to_have_text("America/Lima")
+    page.fill("[data-form=topic] input", "Paris, France")
+    page.press("[data-form=topic] input", "Enter")
+    expect(page.locator(".answers")).to_have_text("Europe/Paris")
+    expect(page.locator(".topic-line .linked")).to_contain_text("France")
+
+
+def test_a_word_that_cannot_be_used_is_named_and_a_typo_is_shown(page):
+    ask(page, "Which landlocked countries border Germany?")
+    assert answers(page) == []
+    expect(page.locator(".tree .unused text")).to_have_text(["landlocked"])
+    click(page, ".offer button")
+    assert "France" in answers(page)
+    expect(page.locator(".left-out")).to_contain_text("“landlocked” was left out")
+    ask(page, "What is the capitl of Peru?")
+    assert answers(page) == ["Lima"]
+    expect(page.locator(".typos")).to_contain_text("“capitl” was read as “capital”")
 
 
 def test_a_hub_stays_readable(page):

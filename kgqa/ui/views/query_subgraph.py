@@ -25,8 +25,9 @@ def query_subgraph(explanation: Explanation, selected: str | None) -> Subgraph:
     paths = _fitting_paths(listed, named)
     is_lit: dict[Node, bool] = defaultdict(bool)
     lit_edges: dict[HopEdge, bool] = defaultdict(bool)
+    only_misses = all(candidate.failed for candidate in listed)  # they are then the reason for a "no" or a "none"
     for candidate in listed:
-        lit = candidate.name == selected if selected else not candidate.failed
+        lit = candidate.name == selected if selected else only_misses or not candidate.failed
         is_lit[0, candidate.name] |= lit
         for column, edge in (step for path in paths[candidate.name] for step in path):
             lit_edges[column, edge] |= lit
