@@ -46,7 +46,7 @@ class ColumnMapping(_Settings):
 
     role: ColumnRole | None = None
     type: ValueType | None = None
-    label: str | None = Field(None, min_length=1, max_length=200)  # of the relation; columns may share one
+    label: str | None = Field(default=None, min_length=1, max_length=200)  # of the relation; columns may share one
     to: str | None = None  # the table or id space whose rows a link, a head or a tail points at
     by: str | None = None  # the column of that table which the cells match; by default its key, or its names
     separator: str | None = None  # between the items of a list in one cell; "" for none
@@ -57,8 +57,8 @@ class TableMapping(_Settings):
     """How one table is read."""
 
     role: TableRole | None = None
-    kind: str | None = Field(None, min_length=1, max_length=200)  # of the rows, where no column gives it
-    relation: str | None = Field(None, min_length=1, max_length=200)  # of the edges, where no column gives it
+    kind: str | None = Field(default=None, min_length=1, max_length=200)  # of the rows, where no column gives it
+    relation: str | None = Field(default=None, min_length=1, max_length=200)  # of the edges, where no column gives it
     header: bool | None = None  # whether the first row holds titles
     id_space: str | None = None  # tables of things that share one also share their keys
     columns: dict[str, ColumnMapping] = {}
@@ -116,14 +116,13 @@ class Mapping(_Settings):
         """Write the file, with one line for each column."""
         tables = tomlkit.table(is_super_table=True)
         for name, table in self.tables.items():
-            tables[name] = {setting: value for setting, value in table.given().items() if setting != "columns"}
+            entry = {setting: value for setting, value in table.given().items() if setting != "columns"}
             columns = tomlkit.table()
             for title, column in table.columns.items():
                 settings = tomlkit.inline_table()
                 settings.update(column.given())
                 columns[title] = settings
-            if columns:
-                tables[name]["columns"] = columns
+            tables[name] = entry | ({"columns": columns} if columns else {})
         return tomlkit.dumps({"version": self.version, "tables": tables})
 
 

@@ -155,6 +155,7 @@ def test_columns_can_be_given(read):
     content = "who,when,whom,how\nAda,1833,Charles,met\n"
     assert triples(read(content, columns="WHO,how,whom")) == [("Ada", "met", "Charles")]
     assert triples(read(content, "wrote to.csv", ["who", "whom"])) == [("Ada", "wrote to", "Charles")]
+    assert triples(read("id,name,city\n1,Ada,Lowby\n", columns="2,3")) == [("Ada", "graph", "Lowby")]
     assert triples(read("a,b,r\n", columns="1,3,2")) == [("a", "r", "b")]
     with pytest.raises(kgqa.KgqaError, match="has no columns who, why, whom"):
         read(content, columns="who,why,whom")

@@ -81,13 +81,13 @@ class EdgeList:
             things = look_up(things, items)
             self._skip((things == -1) & (not end.link.is_by_name), UNKNOWN)
             return things
-        if not self._nodes or end.type:
+        if not self._nodes or end.type or not end.filled:
             return np.full(len(items), -1)
         codes = look_up(end.codes, items)
-        things, ambiguous = (found[codes] for found in self._things.by_key(end.texts, self._nodes))
+        things, ambiguous = _by_edge(self._things.by_key(end.texts, self._nodes), codes)
         self._choose_by_kind(end, codes, things, ambiguous)
         is_id = self._holds_ids(end, codes, (things != -1) | ambiguous)
-        by_name, has_namesake = (found[codes] for found in self._things.by_name(end.texts, self._nodes))
+        by_name, has_namesake = _by_edge(self._things.by_name(end.texts, self._nodes), codes)
         is_number = matches(end.texts, r"^[\d.,]+$")[codes]
         is_named = ((things == -1) & ~ambiguous) | (~is_id & is_number)
         if end is self._tail:  # the year 1984 is not the book
@@ -106,9 +106,7 @@ class EdgeList:
         for plan in self._nodes:
             meant = [code for code, kind in enumerate(named) if kind == plan.kind]
             chosen = ambiguous & np.isin(kinds.row_codes[self.rows], meant)
-            things[chosen], ambiguous[chosen] = (
-                found[codes[chosen]] for found in self._things.by_key(end.texts, [plan])
-            )
+            things[chosen], ambiguous[chosen] = _by_edge(self._things.by_key(end.texts, [plan]), codes[chosen])
 
     def _holds_ids(self, end: Column, codes: Ints, found: Mask) -> Mask:
         """Whether each end is meant as an id. Beside p1 knows p2, the tails of p1 born 1971 are not."""
@@ -174,8 +172,13 @@ class EdgeList:
             pairs = nodes[kept] * (len(kinds.texts) + 1) + kinds.row_codes[self.rows[kept]]
             kept = kept[np.unique(pairs, return_index=True)[1]]
             self._collector.add_kinds(nodes[kept], pick(kinds.texts, kinds.row_codes[self.rows[kept]]))
-        elif end.type == "category":
+        elif end.type == "category" and not self._plan.is_edge_list:
             self._collector.add_kinds(things, titles.kind_of_values(end.label))
+
+
+def _by_edge(found: tuple[Ints, Mask], codes: Ints) -> tuple[Ints, Mask]:
+    """Spread what was found for each distinct text over the edges."""
+    return look_up(found[0], codes), np.append(found[1], False)[codes]
 
 
 def _expand(column: Column, rows: Ints) -> tuple[Ints, Ints]:

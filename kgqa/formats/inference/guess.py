@@ -82,7 +82,7 @@ def _plan(table: Table, given: TableMapping, columns: Sequence[str], tables: int
     )
     if plan.role != "things":
         try:
-            plan = _as_edge_list(plan, columns, report)
+            plan = _as_edge_list(plan, columns, tables == 1, report)
         except KgqaError as error:
             if tables == 1 or given.role or table.separator:  # a sheet may hold something else than data
                 raise
@@ -105,7 +105,7 @@ def _plan(table: Table, given: TableMapping, columns: Sequence[str], tables: int
     return plan
 
 
-def _as_edge_list(plan: Plan, columns: Sequence[str], report: Report) -> Plan:
+def _as_edge_list(plan: Plan, columns: Sequence[str], is_alone: bool, report: Report) -> Plan:
     """Return the plan with the roles of an edge list, if it is one."""
     table, given = plan.table, plan.given
     if plan.having("head") and plan.having("tail"):
@@ -121,7 +121,8 @@ def _as_edge_list(plan: Plan, columns: Sequence[str], report: Report) -> Plan:
         is_numbered = headers.is_numbered_header(plan)
         plan = Plan(replace(table, header_line=None if is_numbered else table.header_line).without_header(), given)
         plan.has_header, is_headless = (None if is_numbered else False), True
-    if by_number and (ends or is_headless or not any(titles.is_id(column.words) for column in plan.columns[:1])):
+    holds_nodes = not (is_alone or ends or is_headless) and any(titles.is_id(c.words) for c in plan.columns[:1])
+    if by_number and not holds_nodes:
         ends = edge_lists.given_ends(plan, columns)
     elif is_headless and not columns:
         ends = edge_lists.headless_ends(plan)

@@ -2,6 +2,8 @@
 
 import re
 
+import numpy as np
+
 from kgqa.errors import KgqaError
 from kgqa.formats.inference import titles
 from kgqa.formats.inference.links import id_spaces
@@ -33,9 +35,10 @@ def _link_label(column: Column) -> str:
 
 def _settle(plan: Plan, holds_things: bool) -> None:
     links = [column for column in plan.columns if column.link]
-    if plan.has_guessed_names and any(column.role == "key" for column in links):
+    lists_values = len(plan.columns) == 2 and not holds_things and _is_named_after(plan, links)  # as customer_tags does
+    if lists_values or (plan.has_guessed_names and any(column.role == "key" for column in links)):
         for column in plan.having("name"):
-            column.role = None
+            column.role = column.given.role
     borrowed = [column for column in links if column.role in ("key", "name") and not column.given.role]
     is_named = any(column.link is None for column in plan.having("name"))
     key = next((column for column in plan.having("key") if column.link is None), None)
@@ -87,9 +90,11 @@ def separate_id_spaces(plans: list[Plan]) -> None:
             if end.link or plan.having("head kind" if end.role == "head" else "tail kind"):
                 continue
             found = [
-                (tables, sum(positions(end.texts, key.texts) >= 0 for key in keys)) for tables, keys in keyed if keys
+                (tables, np.any([positions(end.texts, key.texts) >= 0 for key in keys], 0))
+                for tables, keys in keyed
+                if keys
             ]
-            if len(found) < 2 or not (repeated := sum(hits > 0 for _, hits in found) > 1).any():
+            if len(found) < 2 or not (repeated := np.sum([hits for _, hits in found], 0) > 1).any():
                 continue
             whole = [tables for tables, hits in found if hits.all()]
             mentioned = [

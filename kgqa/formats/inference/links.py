@@ -103,8 +103,8 @@ def _follow_declared(plan: Plan, spaces: dict[str, tuple[Plan, ...]]) -> None:
         if key.table in spaces and (free := [c for c in free if c.role != "left out"]):
             holder = next((column for column in free if column.given.to), free[-1])
             order = sorted(range(len(columns)), key=lambda i: columns[i] is not holder)
-            by, rest = tuple(key.targets[i] for i in order), tuple(columns[i] for i in order[1:])
-            holder.link = Link(spaces[key.table], by, rest)
+            targets, rest = tuple(key.targets[i] for i in order), tuple(columns[i] for i in order[1:])
+            holder.link = Link(spaces[key.table], targets, rest)
     for column in plan.having(None, "link", "key", "head", "tail"):
         to, by = column.given.to, column.given.by
         if to is None or (column.link and not by):
@@ -231,7 +231,7 @@ def _outranks(plan: Plan, other: Plan) -> bool:
 def _repeats_own_row(column: Column, target: Target) -> bool:
     """Whether a column mostly holds its own row's name or id, as a country's capital or a film's original title may."""
     own = row_names(target.plan) if target.column is None else target.column.row_texts
-    if len(own) != column.size or column.has_lists or titles.HIERARCHY.intersection(column.words):
+    if own is None or len(own) != column.size or column.has_lists or titles.HIERARCHY.intersection(column.words):
         return False
     own, cells = fold(own), pick(column.folded, column.row_codes)
     return bool(mask(pc.equal(own, cells)).sum() > 0.5 * (positions(cells, own) >= 0).sum())

@@ -96,7 +96,7 @@ def choose_formats(all_columns: list[Column], table: Table, report: Report) -> N
     for value_type in ("date", "number"):
         columns = [column for column in all_columns if column.type == value_type]
         readers = [column.dates if value_type == "date" else column.numbers for column in columns]
-        in_table = {form for column, r in zip(columns, readers, strict=True) for form in r.formats | {column.format}}
+        in_table = {form for reader in readers for form in reader.formats} | {c.format for c in columns if c.format}
         for column, reader in zip(columns, readers, strict=True):
             if column.format or not reader.ambiguous.any():
                 continue

@@ -35,7 +35,7 @@ def read_sheets(source: Source, report: Report) -> list[tuple[str, Rows]]:
                 if sheet.sheet_state != "visible":
                     report.note(f"{name} is hidden, and is left out. Unhide it to have it read.")
                     continue
-                xml = archive.read(sheet._worksheet_path)
+                xml = archive.read(sheet._worksheet_path)  # type: ignore[attr-defined]
                 sheets.append((sheet.title, Rows.of(name, _rows(sheet, xml, name, report))))
     except KgqaError:
         raise

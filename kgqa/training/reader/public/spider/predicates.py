@@ -27,7 +27,7 @@ OPERATORS: dict[type, Operator] = {
 Placed = tuple[Node, tuple[Condition, ...]]
 
 
-def conjuncts(expression: exp.Expression | None) -> list[exp.Expression]:
+def conjuncts(expression: exp.Expr | None) -> list[exp.Expr]:
     if expression is None:
         return []
     expression = expression.unnest()
@@ -38,7 +38,7 @@ def conjuncts(expression: exp.Expression | None) -> list[exp.Expression]:
     )
 
 
-def operands_of(comparison: exp.Expression) -> list[exp.Expression]:
+def operands_of(comparison: exp.Expr) -> list[exp.Expr]:
     if isinstance(comparison, exp.Between):
         return [comparison.args["low"], comparison.args["high"]]
     return [comparison.expression]
@@ -62,7 +62,7 @@ def selects_things(sketch: Sketch) -> bool:
     return is_plain and not (sketch.having or sketch.top or (sketch.sort and sketch.sort.aggregate))
 
 
-def number(expression: exp.Expression) -> Value:
+def number(expression: exp.Expr) -> Value:
     try:
         return Value(float(_literal(expression)))
     except ValueError as error:
@@ -70,14 +70,14 @@ def number(expression: exp.Expression) -> Value:
 
 
 class Predicates:
-    def __init__(self, scope: Scope, question: str, subquery: Callable[[exp.Expression], Sketch]) -> None:
+    def __init__(self, scope: Scope, question: str, subquery: Callable[[exp.Expr], Sketch]) -> None:
         self._scope, self._question, self._subquery = scope, question, subquery
 
-    def add(self, predicates: list[exp.Expression]) -> None:
+    def add(self, predicates: list[exp.Expr]) -> None:
         for node, conditions in map(self._placed, self._with_full_names(predicates)):
             self._scope.conditions[node] += conditions
 
-    def _with_full_names(self, predicates: list[exp.Expression]) -> list[exp.Expression]:
+    def _with_full_names(self, predicates: list[exp.Expr]) -> list[exp.Expr]:
         """Take first = 'A' AND last = 'B' as one name, if the question says "A B". Return the other predicates."""
         scope = self._scope
         equal = [p for p in predicates if isinstance(p, exp.EQ) and _is_literal(p.expression, scope)]
@@ -90,7 +90,7 @@ class Predicates:
                     return [p for p in predicates if p is not first and p is not last]
         return predicates
 
-    def _placed(self, predicate: exp.Expression) -> Placed:
+    def _placed(self, predicate: exp.Expr) -> Placed:
         predicate = predicate.unnest()
         if isinstance(predicate, exp.Not) or predicate.args.get("negate"):
             plain = predicate.this if isinstance(predicate, exp.Not) else predicate.copy()
@@ -136,7 +136,7 @@ class Predicates:
         return (Test(cell.field, "=", (replace(inner, columns=inner.columns[:1]),)),)
 
 
-def _compared(cell: Cell, operator: Operator, operands: list[exp.Expression]) -> Condition:
+def _compared(cell: Cell, operator: Operator, operands: list[exp.Expr]) -> Condition:
     field, text = cell.field, _literal(operands[0])
     if operator in ("=", "!=") and field and text.lower() in ("null", ""):
         return Test(field, "has") if operator == "!=" else Not(Test(field, "has"))
@@ -158,7 +158,7 @@ def _like(cell: Cell, pattern: str) -> Condition:
     return Test(field, operator, (Value(text.strip()),))
 
 
-def _value(field: Field | None, expression: exp.Expression) -> Value:
+def _value(field: Field | None, expression: exp.Expr) -> Value:
     text = _literal(expression)
     if field is None or field.type == "number":
         return number(expression)
@@ -174,11 +174,11 @@ def _value(field: Field | None, expression: exp.Expression) -> Value:
     return Value(value)
 
 
-def _is_literal(expression: exp.Expression, scope: Scope) -> bool:
+def _is_literal(expression: exp.Expr, scope: Scope) -> bool:
     return isinstance(expression, exp.Literal | exp.Neg | exp.Column) and not scope.is_column(expression)
 
 
-def _literal(expression: exp.Expression) -> str:
+def _literal(expression: exp.Expr) -> str:
     if isinstance(expression, exp.Neg):
         return f"-{_literal(expression.this)}"
     if not isinstance(expression, exp.Literal | exp.Column):

@@ -52,20 +52,20 @@ class Scope:
             else:
                 self._tables[alias] = table
 
-    def is_column(self, expression: exp.Expression) -> bool:
+    def is_column(self, expression: exp.Expr) -> bool:
         """Spider writes texts in double quotes, which SQL keeps for names."""
         if not isinstance(expression, exp.Column) or isinstance(expression.this, exp.Star):
             return False
         return bool(expression.table) or not expression.this.quoted
 
-    def cell(self, expression: exp.Expression) -> Cell:
+    def cell(self, expression: exp.Expr) -> Cell:
         """What a column stands for. A foreign key stands for the column that it refers to."""
         meanings = self._cells(expression)
         for before, after in pairwise(meanings):
             self._connect(before, after)
         return meanings[-1]._replace(node=self._find(meanings[-1].node))
 
-    def join(self, left: exp.Expression, right: exp.Expression) -> None:
+    def join(self, left: exp.Expr, right: exp.Expr) -> None:
         """Make one node of the two things whose keys are said to be equal."""
         lefts, rights = self._cells(left), self._cells(right)
         for i, a in enumerate(lefts):
@@ -85,8 +85,8 @@ class Scope:
 
     def paths(self, root: Node) -> dict[Node, Path]:
         """The path from the root to every node."""
-        found, edges = {root: ()}, self._both_ways()
-        waiting = [root]
+        found: dict[Node, Path] = {root: ()}
+        waiting, edges = [root], self._both_ways()
         for node in waiting:
             for start, hop, end in edges:
                 if start == node and end not in found:
@@ -137,7 +137,7 @@ class Scope:
     def _connect(self, before: Cell, after: Cell) -> None:
         self._edges.append((before.node, Hop(before.table.references[before.column].link), after.node))
 
-    def _cells(self, expression: exp.Expression) -> list[Cell]:
+    def _cells(self, expression: exp.Expr) -> list[Cell]:
         if not self.is_column(expression):
             raise UnsupportedError("arithmetic, or a function")
         column, alias = expression.name.lower(), expression.text("table").lower()

@@ -52,7 +52,7 @@ class _Converter:
     def __init__(self, question: str, database: Database) -> None:
         self._question, self._database = question, database
 
-    def whole(self, statement: exp.Expression) -> Sketch:
+    def whole(self, statement: exp.Expr) -> Sketch:
         """A question that says nothing of ids asks for the things, even where its SQL selects their keys."""
         sketch = self.sketch(statement)
         if re.search(_IDS, self._question):
@@ -61,7 +61,7 @@ class _Converter:
         columns = (replace(c, field=None) if c.field in keys and not c.aggregate else c for c in sketch.columns)
         return replace(sketch, columns=tuple(dict.fromkeys(columns)))
 
-    def sketch(self, statement: exp.Expression) -> Sketch:
+    def sketch(self, statement: exp.Expr) -> Sketch:
         statement = statement.unnest()
         if isinstance(statement, exp.SetOperation):
             return canonical(self._combined(statement))
@@ -128,12 +128,12 @@ class _Converter:
         if len({paths[node] for node in used}) < len(set(used)):
             raise UnsupportedError("two joins along one link")
 
-        def column(output: _Output) -> Column:
+        def placed(output: _Output) -> Column:
             return Column(paths[output.node], output.field, output.aggregate)
 
-        having = Having(column(tested), test) if tested and test else None
-        columns = tuple(dict.fromkeys(map(column, shown)))
-        return Sketch(scope.kind(root), conditions, columns, having, sort and column(sort), descending, top)
+        having = Having(placed(tested), test) if tested and test else None
+        columns = tuple(dict.fromkeys(map(placed, shown)))
+        return Sketch(scope.kind(root), conditions, columns, having, sort and placed(sort), descending, top)
 
     def _combined(self, operation: exp.SetOperation) -> Sketch:
         left, right = self.sketch(operation.this), self.sketch(operation.expression)
@@ -164,7 +164,7 @@ class _Converter:
         return any(not column.path and column.field in unique for column in sketch.columns)
 
 
-def _output(expression: exp.Expression, scope: Scope, counted: Node) -> _Output:
+def _output(expression: exp.Expr, scope: Scope, counted: Node) -> _Output:
     expression = expression.unalias().unnest()
     if isinstance(expression, exp.Star):
         return _Output(counted)
