@@ -1,7 +1,7 @@
 """Builds a typed graph from whole columns of things, values and edges."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -24,8 +24,8 @@ from kgqa.graph.namesakes import Links, unique_names
 from kgqa.graph.nodes import Nodes
 from kgqa.graph.values import TEXT, THING, plain_texts, stored_numbers, type_of
 
-Strings = Sequence[str | None] | pa.Array | pa.ChunkedArray
-StringLists = Sequence[str | Sequence[str] | None] | pa.Array | pa.ChunkedArray
+Strings: TypeAlias = Sequence[str | None] | pa.Array | pa.ChunkedArray
+StringLists: TypeAlias = Sequence[str | Sequence[str] | None] | pa.Array | pa.ChunkedArray
 
 _ADDED = pa.schema({"text": pa.string(), "source_id": pa.string(), "type": pa.int8(), "number": pa.float64()})
 
@@ -260,15 +260,15 @@ def _ranked_kinds(owners: Ints, kinds: pa.Array, size: int) -> tuple[pa.Array, p
 
 def _links(edges: list[_EdgeBatch]) -> Links:
     """List what each node is linked to, by an edge or by a value on one of its edges."""
-    parts = [((batch.relation,), batch.heads, batch.tails) for batch in edges]
+    parts: list[tuple[tuple[str, ...], Ints, Ints]] = [((batch.relation,), batch.heads, batch.tails) for batch in edges]
     parts += [
-        ((batch.relation, label, side), end[column >= 0], column[column >= 0])  # type: ignore[misc]
+        ((batch.relation, label, side), end[column >= 0], column[column >= 0])
         for batch in edges
         for label, column in batch.values.items()
         for side, end in (("head", batch.heads), ("tail", batch.tails))
     ]
     codes = {key: i for i, key in enumerate(sorted({key for key, _, _ in parts}))}
-    starts, ends = (_concatenate([part[side] for part in parts]) for side in (1, 2))
+    starts, ends = _concatenate([part[1] for part in parts]), _concatenate([part[2] for part in parts])
     return starts, _concatenate([np.full(len(start), codes[key]) for key, start, _ in parts]), ends
 
 

@@ -100,6 +100,9 @@ class Describer:
         noun = self._noun(node, path[-1] if path else None)
         if path and path[-1].direction == "forward" and self._wording(path[-1]).form == "noun":
             noun = self._wording(path[-1]).text
+        elif path and column.relation is None and not column.on_edge and noun == self._noun(self._query.root, None):
+            link = f" linked by “{words_of(path[-1].relation)}”"
+            return f"number of {plural(noun)}{link}" if column.aggregate else noun + link
         what = noun if column.relation is None else words_of(column.relation)
         if column.aggregate == "count":
             counted = (
@@ -127,6 +130,12 @@ class Describer:
             text = join("the ", listed([[self._titled(column)] for column in measures], " and "))
             if keys:
                 text += join(" for each ", listed([[self._titled(column)] for column in keys], " and "))
+            if (
+                keys
+                and measures[0] == Column(aggregate="count")
+                and not (root.names or root.conditions or root.excluded)
+            ):
+                return text
             joint = (
                 " of " if not keys and all(not column.node and column.relation for column in measures) else ", among "
             )
@@ -164,7 +173,7 @@ class Describer:
 
         Unless it is `last` in its sentence, a node with conditions is put in parentheses to show where they end.
         """
-        conditions = [c for c in node.conditions if not (isinstance(c, Edge) and c.optional and _is_bare(c))]
+        conditions = [condition for condition in node.conditions if not self._only_supplies_columns(condition)]
         source = incoming_edge(node) if short and not node.names and node.kind is None else None
         if source and (node.excluded or self._wording(source).form != "noun" or source.conditions or _is_bare(source)):
             source = None
@@ -182,6 +191,15 @@ class Describer:
             return text
         text += join(" ", self._clauses(conditions, " and "))
         return text if last else join("(", text, ")")
+
+    def _only_supplies_columns(self, condition: Condition) -> bool:
+        """Return whether an edge need not be described, because it asks nothing and the columns' titles say it."""
+        if not isinstance(condition, Edge) or not _is_bare(condition) or self._query.yes_or_no:
+            return False
+        used = condition.node.id and any(column.node == condition.node.id for column in self._query.all_columns)
+        return condition.optional or bool(
+            used and self._wording(condition).form == "noun" and condition.direction == "forward"
+        )
 
     def _names(self, names: tuple[str, ...], part: Part) -> Phrases:
         return listed([[Phrase(self._shown(name), "name", part.words)] for name in names], " or ")
@@ -253,6 +271,8 @@ class Describer:
         wording, forward = self._wording(edge), edge.direction != "backward"
         ends_clause = last and not edge.conditions and (forward or wording.form == "noun")
         other = self._node(edge.node, edge, short=not edge.count, last=ends_clause and not (negation or edge.count))
+        if negation and not edge.node.names and other[0].role == "kind":
+            other = join("any ", other)
         if edge.count:
             amount = self._predicate(edge.count)
             quantifier = amount[0].text.replace("is not", "other than").replace("less", "fewer").removeprefix("is")
@@ -313,7 +333,9 @@ class Describer:
 
     def _operand(self, operand: Operand, test: Compare | None = None) -> Phrases:
         if isinstance(operand, Query):
-            return join("(", Describer(operand, self._graph).query(), ")")
+            text = Describer(operand, self._graph).query()
+            is_short = not (operand.root.conditions or operand.having or operand.order)
+            return text if is_short else join("(", text, ")")
         if isinstance(operand, Column):
             return join("the ", self._titled(operand))
         if isinstance(operand, Date):

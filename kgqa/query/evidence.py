@@ -51,7 +51,7 @@ class Evidence:
         validate(query, graph)
         self._query, self._graph, self._scope = query, graph, Scope(query, graph)
         self._executor, self._describer = Executor.of(graph, cut, added), Describer(query, graph)
-        self._matcher, self._witnesses = self._executor.matcher, Witnesses(self._executor, self._describer)
+        self._matcher, self._witnesses = self._executor.matcher, Witnesses(self._executor.matcher, self._describer)
         # The column that the evidence is about: the first that is shown and no aggregate, or else what is aggregated.
         self._subject = next((column for column in query.columns if not column.aggregate), query.columns[0])
 
@@ -123,7 +123,8 @@ class Evidence:
         met = bool(Cells(self._graph.entities, np.array([entity])).among(kept)[0])
         labels = [c.relation for c in query.all_columns if c.relation and not c.on_edge and c.node == column.node]
         facts = tuple(fact for label in labels if place for fact in self._witnesses.values(label, entity))
-        text = join("that remain", self._describer.selection())
+        lead, *rest = self._describer.selection()
+        text = join("for which " if query.having else lead.text.replace(",", "left after", 1), rest)
         return replace(support, checks=(*support.checks, worded(support.name, text, met, facts)))
 
     @cached_property

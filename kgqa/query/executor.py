@@ -22,7 +22,6 @@ from kgqa.query.tree import Column, Edge, Query
 from kgqa.query.validation import validate
 
 MAX_ROWS = 20_000_000  # of any table on the way to a result
-_ONE_GROUP = np.zeros(1, np.int64)
 _EDGE = -1  # at the end of a route, it stands for the edge that leads there
 _SIGNIFICANT_DIGITS = 15  # of a sum or a mean, so that 0.1 + 0.2 is 0.3
 
@@ -75,6 +74,8 @@ class Executor:
         scope, plain = Scope(query, self._graph), [column for column in used if not column.aggregate]
         if len(plain) < len(used):
             cells = self._aggregated(scope, roots, plain, [column for column in used if column.aggregate])
+            if len(used) == len(query.columns) == 1 and not (query.having or query.order):
+                return [total.take(total.present()) for total in cells.values()]
         else:
             table = self._table(scope, roots, plain)
             cells = {column: Cells(self._store, table[column]) for column in plain}
@@ -123,7 +124,7 @@ class Executor:
                 groups, first = ranked_groups([self._canonical[table[column]] for column in plain])
                 cells |= {column: Cells(self._store, table[column][first]) for column in plain}
             else:
-                groups, first = np.zeros(len(table[source]), np.int64), _ONE_GROUP
+                groups, first = np.zeros(len(table[source]), np.int64), np.zeros(1, np.int64)
             owner = _owner(scope, source)
             identity: list[Key]  # what makes two rows of a group count separately
             rows = (table[source] >= 0).nonzero()[0]
@@ -165,7 +166,8 @@ class Executor:
                 table[column] = owned
             elif column.on_edge:
                 values = self.matcher.edge_values(scope.places[column.node].path[-1], column.relation)
-                table[column] = _taken_or_missing(values, owned, owned < 0)
+                may_lack = scope.is_optional(column.node)
+                table[column] = _taken_or_missing(values, owned, owned < 0) if may_lack else values[owned]
             else:
                 adjacency = self.matcher.relation(column.relation).adjacency("forward")
                 if adjacency.only_ends is not None:
@@ -242,17 +244,20 @@ def _aggregate(measure: Column, main_type: int, cells: Cells, groups: Ints, coun
         return np.bincount(groups, minlength=count).astype(float)
     numbers = cells.numbers(main_type)
     usable = ~np.isnan(numbers)
-    numbers, groups, nodes = numbers[usable], groups[usable], cells.values[usable]
+    numbers, groups = numbers[usable], groups[usable]
+    if count == 1 and len(numbers) and measure.aggregate in ("sum", "mean"):
+        total = np.add.reduce(numbers).item()
+        return np.array([_rounded(total / len(numbers) if measure.aggregate == "mean" else total)])
     results = np.full(count, MISSING if measure.aggregate in ("least", "greatest") else np.nan)
     if not len(numbers):
         return results
-    starts = firsts(groups).nonzero()[0] if count > 1 else _ONE_GROUP
+    starts = firsts(groups).nonzero()[0]
     filled = groups[starts]
     sizes = np.bincount(groups)[filled]
     if measure.aggregate in ("least", "greatest"):
         extremes = (np.minimum if measure.aggregate == "least" else np.maximum).reduceat(numbers, starts)
         is_extreme = numbers == extremes.repeat(sizes)
-        results[groups[is_extreme]] = nodes[is_extreme]
+        results[groups[is_extreme]] = cells.values[usable][is_extreme]
         return results
     totals = np.add.reduceat(numbers, starts) / (sizes if measure.aggregate == "mean" else 1)
     results[filled] = list(map(_rounded, totals.tolist()))

@@ -25,6 +25,9 @@ def look_up(node: Node, graph: Graph, relation: Callable[[str], Relation]) -> se
             return None
         if edge.optional:
             continue
+        if found is not None and edge.node.is_unconstrained:
+            found = set(filter(relation(edge.relation).adjacency(edge.direction).neighbours, found))
+            continue
         if (ends := look_up(edge.node, graph, relation)) is None:
             return None
         adjacency = relation(edge.relation).adjacency(OPPOSITE[edge.direction])

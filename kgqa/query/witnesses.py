@@ -9,8 +9,8 @@ import numpy as np
 from kgqa.graph.edges import Ints
 from kgqa.query.cells import Cells
 from kgqa.query.english import Describer
-from kgqa.query.executor import Executor
 from kgqa.query.labels import plural, words_of
+from kgqa.query.matching import Matcher
 from kgqa.query.phrases import Phrases
 from kgqa.query.tree import AllOf, AnyOf, Compare, Condition, Edge, Node, Not, Query
 
@@ -49,9 +49,8 @@ class Check:
 
 
 class Witnesses:
-    def __init__(self, executor: Executor, describer: Describer) -> None:
-        self._executor, self._matcher, self._describer = executor, executor.matcher, describer
-        self._graph = executor.matcher.graph
+    def __init__(self, matcher: Matcher, describer: Describer) -> None:
+        self._matcher, self._describer, self._graph = matcher, describer, matcher.graph
 
     def proof(self, node: Node, entity: int, walk: Walk = ()) -> Iterator[tuple[Walk, Node | Check]]:
         """Show how an entity matches a node. Yield each node and each check, with the walk that leads to it."""
@@ -89,7 +88,7 @@ class Witnesses:
             if not check.met and isinstance(condition, Edge) and not condition.count and condition.node.conditions:
                 ends = self._ends(Edge(condition.relation, Node(), condition.direction), entity)[:2]
                 inner = [[each for each in self.checks(condition.node, end) if not each.met] for end in ends]
-                found += min(inner, key=len, default=[])
+                found.extend(min(inner, key=len) if inner else ())
         return found
 
     def check(self, condition: Condition, entity: int) -> Check:

@@ -70,12 +70,12 @@ EXAMPLES = [
     (
         Query(people(Compare("salary", "greater", Query(people(), (MEAN,))))),
         [("Ann",), ("Di",)],
-        "the people whose salary is more than (the average salary of the people)",
+        "the people whose salary is more than the average salary of the people",
     ),
     (
         Query(people(Compare("salary", "greater", Query(Node(names=("Ed",)), (SALARY,))))),
         [],
-        "the people whose salary is more than (the salary of Ed)",
+        "the people whose salary is more than the salary of Ed",
     ),
     (Query(Node("city")), [("Oslo",), ("Rome",)], "the cities"),
     (
@@ -102,7 +102,7 @@ EXAMPLES = [
     (
         Query(people(), (CITY, COUNT, MEAN)),
         [("Oslo", 3, 70), ("Rome", 1, 50)],
-        "the number of people and average salary for each city, among the people",
+        "the number of people and average salary for each city",
     ),
     (
         Query(people(), (CITY,), having=(Compare(COUNT, "greater", 1),)),
@@ -137,7 +137,7 @@ EXAMPLES = [
     (
         Query(people(Edge("manager", Node(id="m"))), having=(Compare(SALARY, "greater", Column("m", "salary")),)),
         [("Di",)],
-        "the people that have some manager, where the salary is more than the manager’s salary",
+        "the people, where the salary is more than the manager’s salary",
     ),
     (
         Query(people(Edge("bought", Node(id="x"))), (Column("x"), Column("x", "quantity", "sum", on_edge=True))),

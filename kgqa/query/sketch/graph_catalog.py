@@ -88,7 +88,7 @@ def graph_catalog(graph: Graph) -> GraphCatalog:
     for link in list(links):
         if value_types := graph.relation(link.label).edge_value_types:
             names = (link.label, f"{link.label} record", f"{link.head} {link.label} {link.tail}")
-            if (kind := next((name for name in names if name not in {*graph.things, *kinds}), None)) is not None:
+            if kind := next((name for name in names if name not in {*graph.things, *kinds}), ""):
                 kinds.append(kind)
                 edge_kinds[kind] = link
                 links += _end_links(kind, link)
