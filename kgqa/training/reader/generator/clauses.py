@@ -16,6 +16,7 @@ class Phrase(NamedTuple):
     plural: bool = False
     definite: bool = False
     is_name: bool = False
+    is_bare: bool = False  # nothing follows its noun
 
 
 class Clause(NamedTuple):

@@ -6,6 +6,7 @@ from types import MappingProxyType
 
 from kgqa.query.sketch.canonical import canonical
 from kgqa.query.sketch.catalog import Catalog
+from kgqa.query.sketch.tree import Related, Value, parts_of
 from kgqa.text.word_classes import COMPARING, LIGHT, OPERATORS
 from kgqa.training.reader.corpus import Domain, Example
 from kgqa.training.reader.generator.clauses import Clause
@@ -16,8 +17,13 @@ from kgqa.training.reader.generator.questions import Questions
 from kgqa.training.reader.generator.vocabulary import Vocabulary
 
 _PER_DOMAIN, _UNANSWERABLE, _LENDERS = 40, 0.1, 60
+_TERSE = 0.3  # the chance of cutting a simple request down to keywords
+_FILLERS = re.compile(
+    r"^(?:list|show|find|give|get|name|display|return)(?: me)? (?!of)"
+    r"|\b(?:the|an?|all|that|which|who|is|are|was|were|whose) "
+)
 _USUAL_WORDS, _MAX_WORDS = 13, 28
-_SMALL_WORDS = LIGHT | OPERATORS | COMPARING | {"and", "how", "also", "then"}
+_SMALL_WORDS = LIGHT | OPERATORS | COMPARING | {"and", "how", "also", "then", "="}
 
 
 def generate(
@@ -40,7 +46,11 @@ def generate(
             example, is_answerable = None, not dice.chance(_UNANSWERABLE)
             while not example or not _is_short(dice, example.question):
                 example = _answerable(questions) if is_answerable else _unanswerable(questions, dice.choice(lenders))
-            examples.append(example._replace(question=_tidied(dice, example.question)))
+            examples.append(
+                example._replace(
+                    question=_tidied(dice, _as_keywords(example) if dice.chance(_TERSE) else example.question)
+                )
+            )
         domains.append(Domain(f"generated {number}", catalog, examples))
     return domains
 
@@ -62,7 +72,9 @@ def _unanswerable(questions: Questions, lender: Vocabulary) -> Example | None:
     field = dice.choice(lender.catalog.fields)
     is_foreign = all(noun.split()[-1][:4] not in questions.vocabulary.stems for noun in lender.fields[field]["nouns"])
     if field.type == "date" and any(map(questions.fields.is_date, questions.catalog.fields)):
-        is_foreign = False
+        is_foreign = False  # another date may well be meant
+    if "reference" in lender.fields[field]["nouns"]:
+        is_foreign = False  # a thing's name may well be meant
     if roll < 0.2:
         added = dice.one_of(WORDS[dice.choice(("vague", "qualities", "qualities"))])
         example = _answerable(questions, Clause((), "be", "", adjective=added))
@@ -94,11 +106,26 @@ def _unanswerable(questions: Questions, lender: Vocabulary) -> Example | None:
         example = example._replace(question=text)
     else:
         return None
-    words = [word for word in added.lower().split() if word not in _SMALL_WORDS]
+    words = [word.strip("'\"") for word in added.lower().split() if word not in _SMALL_WORDS]
     is_meaningful = any(word[:4] in questions.vocabulary.stems for word in words if len(word) > 3)
     if not words or is_meaningful or not all(word in example.question.lower() for word in words):
         return None
     return example._replace(unmet=tuple(words))
+
+
+def _as_keywords(example: Example) -> str:
+    """Drop the small words of a request, unless they are in a constant or tell which way a link is followed."""
+    parts = list(parts_of(example.sketch)) if example.sketch else []
+    edges = [part for part in parts if isinstance(part, Related)]
+    if (
+        example.unmet
+        or re.search(r"\?|n't|same|^(?:name|list)s? (?:and|for)|\bwh(?:at|en)\b", example.question)
+        or len(edges) > 1
+        or any(edge.hop.start == edge.hop.end for edge in edges)
+        or any(_FILLERS.search(f" {part.value} ") for part in parts if isinstance(part, Value))
+    ):
+        return example.question
+    return _FILLERS.sub("", example.question)
 
 
 def _tidied(dice: Dice, question: str) -> str:

@@ -45,6 +45,10 @@ class FieldClauses:
         dice = self._dice
         if field.type == "boolean":
             return self._boolean(field, plain or dice.chance(0.6))
+        if self._entries[field]["is_code"]:
+            number = dice.randint(2, 9999)
+            text = dice.say("equal", f=self.noun(field), x=str(number))
+            return Clause((Test(field, "=", (Value(float(number)),)),), "have", text)
         if not plain and dice.chance(0.07):
             clause = Clause((Test(field, "has"),), "have", dice.say("has", f=self.noun(field)))
             missing = negated(clause)._replace(alternative=dice.say("missing", f=self.noun(field)))
@@ -160,14 +164,15 @@ class FieldClauses:
 
     def _date(self, field: Field) -> Clause:
         dice, entry = self._dice, self._entries[field]
-        if field.type == "date" and dice.chance(0.05):
+        has_days = field.type == "date" and "year" not in entry["own"].split()
+        if has_days and dice.chance(0.05):
             month = dice.randint(1, 12)
             return self._dated(field, Test(field, "month", (Value(float(month)),)), f"in {calendar.month_name[month]}")
-        if field.type == "date" and "years" not in entry and dice.chance(0.17):
+        if has_days and "years" not in entry and dice.chance(0.17):
             lead, said, sign = dice.say("relative_date").split("/")
             return self._dated(field, Test(field, sign, (Value(said),)), f"{lead} {said}")  # type: ignore[arg-type]
         operator: Operator = "=" if dice.chance(0.3) else dice.choice(_OPERATORS)
-        precision = "year" if entry["is_year"] else dice.choice(("year", "year", "month", "day"))
+        precision = dice.choice(("year", "year", "month", "day")) if has_days else "year"
         drawn = constants.dates(dice, entry, 1 + (operator == "between"), precision)
         values = tuple(Value(float(value.value)) if entry["is_year"] else value for value, _ in drawn)
         said = dice.say(f"date{operator}", x=drawn[0][1], y=drawn[-1][1], on="on" if precision == "day" else "in")

@@ -29,7 +29,7 @@ def _catalog(dice: Dice) -> Catalog:
         label = dice.choice([each for each in labels if each != "*"] if head == tail else labels).replace("*", tail)
         if all((link.head, link.label) != (head, label) for link in links.values()):
             mutual = head == tail and entry.get("mutual", False)
-            links.setdefault((head, id(entry)), Link(head, label, tail, entry.get("many", mutual), mutual))
+            links.setdefault((head, id(entry)), Link(head, label, tail, bool(entry.get("many", mutual)), mutual))
 
     add_kind(dice.choice(["person", "person", *KINDS["roles"]]))
     while len(roles) < size:

@@ -15,6 +15,7 @@ from kgqa.training.reader.generator.pools import Dice
 from kgqa.training.reader.generator.vocabulary import Vocabulary, is_single, plural
 
 Used = Collection[Field | Hop]
+_PRONOUNS = ("who ", "that ", "which ")
 _COUNTS: tuple[Operator, ...] = (">", ">", ">", ">=", ">=", "<", "<=", "=", "between")
 
 
@@ -35,7 +36,7 @@ class NounPhrases:
         dice, is_person, noun = self.dice, self.is_person(kind), noun or self.noun(kind)
         if self.stray and dice.chance(0.7):
             clauses, self.stray = [*clauses, self.stray], None
-        before, after = [], []
+        before, after = list[Clause](), list[Clause]()
         for clause in sorted(clauses, key=lambda clause: (clause.is_open, clause.negated)):
             if clause.adjective and (not clause.text or (len(before) < 2 and dice.chance(0.7))):
                 before.append(clause)
@@ -46,11 +47,7 @@ class NounPhrases:
             joint = "but" if clause.negated and dice.chance(0.4) else "and"
             if place and (after[place - 1].negated or after[place - 1].is_open):
                 words += ["and", relative(dice, clause, in_plural, is_person)]
-            elif (
-                place
-                and words[-1].startswith(("who ", "that ", "which "))
-                and not (clause.subject or after[place - 1].subject)
-            ):
+            elif place and words[-1].startswith(_PRONOUNS) and not (clause.subject or after[place - 1].subject):
                 words += [joint, predicate(dice, clause, in_plural)]
             elif (
                 place
@@ -60,9 +57,11 @@ class NounPhrases:
             ):
                 words += ["and", clause.text]
             else:
-                words += [*[joint] * (place > 0 and dice.chance(0.35)), modifier(dice, clause, in_plural, is_person)]
+                said = modifier(dice, clause, in_plural, is_person)
+                is_joined = place > 0 and not said.startswith(_PRONOUNS) and not clause.subject and dice.chance(0.35)
+                words += [*[joint] * is_joined, said]
         conditions = tuple(condition for clause in (*before, *after) for condition in clause.conditions)
-        return Phrase(" ".join(words), conditions, in_plural)
+        return Phrase(" ".join(words), conditions, in_plural, is_bare=not after)
 
     def clauses(self, kind: str, count: int, depth: int, used: Used = (), plain: bool = False) -> list[Clause]:
         """Draw up to `count` clauses on different fields and links. The first follows `depth` links if it can."""
@@ -155,7 +154,9 @@ class NounPhrases:
             return clause._replace(verb="be", text=said)
         if form == "noun":
             if not other.definite or (
-                text == self.vocabulary.noun[hop.end] and (text in other.text or not is_single(hop))
+                text == self.vocabulary.noun[hop.end]
+                and self.vocabulary.is_only_link(hop)
+                and (text in other.text or not is_single(hop))
             ):
                 return clause
             said = dice.say(

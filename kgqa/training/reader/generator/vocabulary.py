@@ -9,10 +9,12 @@ from pathlib import Path
 
 from kgqa.query.sketch.catalog import Catalog, Field, Hop, Link
 from kgqa.text.phrasing.labels import PREPOSITIONS, Sense, inflect, is_noun, meaning_of, singular
+from kgqa.text.word_classes import is_dictionary_word
 from kgqa.text.words import label_words
 from kgqa.training.reader.generator.pools import FIELDS, KINDS, Entry, listed
 
 _MAX_ALIASES = 3
+_KEY_WORDS = ("id", "code", "number", "no", "num", "name", "key", "ssn", "zip", "phone")
 _SAYINGS = ("nouns", "verbs", "states", "more", "less", "asks", "counted")
 _KNOWN_FIELDS = {
     (name, label): entry
@@ -45,7 +47,8 @@ class Vocabulary:
         self.noun = {kind: _singular(label_words(kind) or "item") for kind in catalog.kinds}
         self.role = {kind: _role(noun) for kind, noun in self.noun.items()}
         synonyms = {kind: _KNOWN_KINDS.get(noun, ("", []))[1] for kind, noun in self.noun.items()}
-        labels = [_singular(label_words(each.label) or "value") for each in (*catalog.fields, *catalog.links)]
+        labels = [_singular(label_words(field.label) or "value") for field in catalog.fields]
+        labels += [_singular(label_words(link.label) or "link") for link in catalog.links]
         taken = Counter([*self.noun.values(), *labels, *(word for words in synonyms.values() for word in words)])
         self.nouns = {k: [noun] * 5 + [w for w in synonyms[k] if taken[w] == 1] for k, noun in self.noun.items()}
         self.fields: dict[Field, Entry] = {}
@@ -80,6 +83,7 @@ class Vocabulary:
         fits = known is not None and self.role[field.kind] in (*known["of"].split(), "thing")
         entry = {**(known if known and fits else _guessed(field, rest, is_year)), "own": own, "is_year": is_year}
         entry |= {key: list(listed(entry.get(key, ""))) for key in (*_SAYINGS, "opposite")}
+        entry["is_code"] = field.type == "number" and own.split()[-1] in _KEY_WORDS
         if not fits and field.type != "boolean":
             entry["nouns"] += [rest] * (rest != own and len(rest) > 2)
             entry["nouns"] += [a for a in self._aliases.get(own, ())[:2] if is_noun(a.split()[-1])]
@@ -99,13 +103,15 @@ class Vocabulary:
                 senses = [*own * max(2, len(others) // len(own)), *others]
                 senses = [~sense for sense in senses] if hop.reversed else senses
                 senses += [~sense for sense in senses if sense.form == "noun"] * hop.link.symmetric
-                self.senses[hop] = senses + (self._plain_senses(hop, senses) if self.is_only_link(hop) else [])
+                self.senses[hop] = self._with_plain_senses(hop, senses) if self.is_only_link(hop) else senses
 
     def _link_senses(self, link: Link) -> tuple[list[Sense], list[Sense]]:
         """Return the senses in the label's own words, and the others."""
         words = re.sub(r"(?<=.) id$", "", label_words(link.label)) or "link"
         head, tail = self.role[link.head], "self" if link.head == link.tail else self.role[link.tail]
-        if _singular(words.removeprefix("has ")) == self.noun[link.tail] and tail != "self":
+        is_cryptic = not all(map(is_dictionary_word, words.split())) or words.split()[-1] in _KEY_WORDS
+        is_plain = _singular(words.removeprefix("has ")) == self.noun[link.tail]
+        if tail != "self" and (is_plain or (is_cryptic and self.is_only_link(Hop(link)))):
             return [Sense("noun", self.noun[link.tail])], []
         meaning = _meaning(words)
         for entry in KINDS["links"]:
@@ -128,14 +134,13 @@ class Vocabulary:
         ]
         return list(meaning.own) or [Sense("noun", words)], others
 
-    def _plain_senses(self, hop: Hop, senses: list[Sense]) -> list[Sense]:
+    def _with_plain_senses(self, hop: Hop, senses: list[Sense]) -> list[Sense]:
         """The only link between two kinds needs no word of its own: "the plants of Acme", "orders for Ada"."""
         plain = [Sense("noun", self.noun[hop.end]), Sense("noun", self.noun[hop.start], True)]
-        has_verb = any(sense.form != "noun" for sense in senses)
         if is_single(hop):
-            small = listed(KINDS["roles"][self.role[hop.end]]["prepositions"])
-            return plain + [Sense("state", word) for word in small[: 1 if has_verb else None]]
-        return plain * (1 if has_verb else 2)
+            plain += [Sense("state", word) for word in listed(KINDS["roles"][self.role[hop.end]]["prepositions"])]
+        says_more = any(sense.text != self.noun[hop.link.tail] for sense in senses)
+        return senses * (1 + says_more * (5 * len(plain) // len(senses))) + plain
 
 
 def is_single(hop: Hop) -> bool:
@@ -151,7 +156,7 @@ def plural(noun: str) -> str:
 def _role(noun: str) -> str:
     last = noun.split()[-1]
     known = _KNOWN_KINDS.get(noun) or _KNOWN_KINDS.get(last)
-    return known[0] if known else "person" if last.endswith(("ist", "ian", "ee", "man")) else "thing"
+    return known[0] if known else "person" if re.search("([^l]|al)ist$|ian$|ee$|man$", last) else "thing"
 
 
 def _guessed(field: Field, words: str, is_year: bool) -> Entry:
@@ -170,7 +175,7 @@ def _guessed(field: Field, words: str, is_year: bool) -> Entry:
         happened = " ".join(event) if event and event[-1].endswith("ed") else ""
         return {"states": happened, "more": "newer, more recent", "less": "older"}
     like = _KNOWN_FIELDS.get((field.type, last), {})
-    entry = {key: like[key] for key in ("range", "made", "key", "more", "less") if key in like}
+    entry = {key: like[key] for key in ("range", "made", "key", "more", "less", "needs_noun", "no_sum") if key in like}
     if field.type == "number":
         counted = re.fullmatch(r"(?:number of|num of|num|no of) (.+)|(.+) count", words)
         entry["counted"] = (
