@@ -333,9 +333,9 @@ class Describer:
 
     def _operand(self, operand: Operand, test: Compare | None = None) -> Phrases:
         if isinstance(operand, Query):
-            text = Describer(operand, self._graph).query()
+            nested = Describer(operand, self._graph).query()
             is_short = not (operand.root.conditions or operand.having or operand.order)
-            return text if is_short else join("(", text, ")")
+            return nested if is_short else join("(", nested, ")")
         if isinstance(operand, Column):
             return join("the ", self._titled(operand))
         if isinstance(operand, Date):

@@ -123,8 +123,13 @@ class Evidence:
         met = bool(Cells(self._graph.entities, np.array([entity])).among(kept)[0])
         labels = [c.relation for c in query.all_columns if c.relation and not c.on_edge and c.node == column.node]
         facts = tuple(fact for label in labels if place for fact in self._witnesses.values(label, entity))
-        lead, *rest = self._describer.selection()
-        text = join("for which " if query.having else lead.text.replace(",", "left after", 1), rest)
+        _, *rest = self._describer.selection()
+        if query.having:
+            text = join("for which ", rest)
+        else:  # "the 3 with the highest" becomes "with the highest", and the number follows in parentheses
+            amount, joint, end = rest[0].text.partition("with the")
+            note = "" if amount.strip() in ("the one", "those") else f" ({amount.strip().replace('the', 'the first')})"
+            text = join(replace(rest[0], text=joint + end), rest[1:], note)
         return replace(support, checks=(*support.checks, worded(support.name, text, met, facts)))
 
     @cached_property

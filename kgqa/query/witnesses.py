@@ -88,7 +88,7 @@ class Witnesses:
             if not check.met and isinstance(condition, Edge) and not condition.count and condition.node.conditions:
                 ends = self._ends(Edge(condition.relation, Node(), condition.direction), entity)[:2]
                 inner = [[each for each in self.checks(condition.node, end) if not each.met] for end in ends]
-                found.extend(min(inner, key=len) if inner else ())
+                found += sorted(inner, key=len)[0] if inner else []
         return found
 
     def check(self, condition: Condition, entity: int) -> Check:

@@ -64,7 +64,10 @@ def test_why_not_names_the_failed_condition_however_deep(evidence):
     assert failed[-1].sentence == "Cy is not among those whose salary is more than 60."
     assert evidence("person(manager(salary > 60))").why_not("Bo").failed == ()
     assert evidence("person(salary > 60)").why_not("tea").failed[0].text == "that are people"
-    assert "highest salary" in evidence("person sort salary desc top 1").why_not("Bo").failed[0].text
+    assert (
+        evidence("person sort salary desc top 2").why_not("Bo").failed[0].text
+        == "with the highest salary (the first 2)"
+    )
     assert evidence("person(salary > 60) show city").why_not("Rome").failed[-1].name == "Bo"
 
 
