@@ -12,7 +12,7 @@ import numpy as np
 import torch
 from scipy.special import expit, logsumexp
 
-from kgqa.answer.sketch_reader_checks import meaning_key, unused_places, words_of_steps
+from kgqa.answer.sketch_reader_checks import meaning_key, unused_places, word_evidence, words_of_steps
 from kgqa.model.reader.features import reader_input
 from kgqa.model.reader.inputs import stack
 from kgqa.model.reader.search import Found, search
@@ -104,7 +104,7 @@ class Reader:
         used = [
             actions.mention(action) for action in best.taken if actions.first_mention <= action < actions.first_word
         ]
-        features = _features(best, shares[0], used)
+        features = _features(best, shares[0], used) | word_evidence(actions, best, sketch, self._matcher)
         calibrated = float(expit(sum(weight * features[name] for name, weight in self.manifest.calibration.items())))
         unused = unused_places(actions, best, sketch, check)
         return replace(
@@ -117,7 +117,7 @@ class Reader:
             unused=unused,
             typos=tuple(_typos(used)),
             weights=tuple(best.attention.max(0).tolist()),
-            features=features,
+            features=features | {"unused": float(len(unused))},
         )
 
 

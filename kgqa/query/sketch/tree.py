@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from dataclasses import field as attribute
 from typing import Literal
 
-from kgqa.query.sketch.catalog import Field, Hop, Path
+from kgqa.query.sketch.catalog import Field, Hop, Link, Path
 
 Operator = Literal["=", "!=", "<", "<=", ">", ">=", "between", "contains", "starts", "ends", "month", "has"]
 Aggregate = Literal["count", "sum", "avg", "min", "max"]
@@ -133,6 +133,17 @@ def parts_of(part: Part) -> Iterator[Part]:
         for inner in value if type(value) is tuple else (value,):
             if isinstance(inner, Part):
                 yield from parts_of(inner)
+
+
+def labels_in(sketch: Sketch) -> list[str | Field | Link]:
+    """Return the links and fields that a sketch uses, and the kinds at its roots."""
+    found: list[str | Field | Link] = []
+    for part in parts_of(sketch):
+        hops = (part.hop,) if isinstance(part, Related) else part.path if isinstance(part, Column) else ()
+        found += [hop.link for hop in hops]
+        found += [part.kind] if isinstance(part, Sketch) else []
+        found += [part.field] if isinstance(part, Test | Column) and part.field else []
+    return list(dict.fromkeys(found))
 
 
 def edge_along(conditions: tuple[Condition, ...], hop: Hop) -> Related | None:

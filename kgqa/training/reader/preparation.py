@@ -15,7 +15,15 @@ from kgqa.model.reader.shortlist import Item, relevance, shortlisted, unsaid_val
 from kgqa.query.sketch.catalog import Catalog, Field, Hop
 from kgqa.query.sketch.grammar import KEY, Actions, Choice, replay
 from kgqa.query.sketch.linearize import NotMentionedError, linearize
-from kgqa.query.sketch.tree import AGGREGATES, ORDERINGS, TEXT_SEARCHES, Column, Related, Sketch, Test, parts_of
+from kgqa.query.sketch.tree import (
+    AGGREGATES,
+    ORDERINGS,
+    TEXT_SEARCHES,
+    Column,
+    Sketch,
+    labels_in,
+    parts_of,
+)
 from kgqa.text.label_matching import LabelMatcher
 from kgqa.text.mentions.finder import MentionFinder
 from kgqa.text.mentions.name_table import NameTable
@@ -82,7 +90,7 @@ class Preparer:
         mentions = with_coincidences(finder.find(example.question, spans, TODAY), words, catalog, rng)
         scores = relevance(catalog, words, mentions, self._matcher)
         sketch, answers = example.sketch or _tempting(catalog, scores), not example.unmet
-        teaches, needed = example.sketch is not None, _labels_in(sketch)
+        teaches, needed = example.sketch is not None, labels_in(sketch)
         used = [item for item in needed if isinstance(item, Field)]
         is_simple = not sketch.having and sum(isinstance(part, Sketch) for part in parts_of(sketch)) == 1
         if answers and used and is_simple and rng.random() < _FIELD_REMOVED:
@@ -90,7 +98,7 @@ class Preparer:
             others = [f for f in catalog.fields_of[removed.kind] if f.type == removed.type and f not in needed]
             sketch = without_field(sketch, removed, rng.choice([*others, None]))
             catalog = Catalog(catalog.kinds, catalog.links, tuple(f for f in catalog.fields if f != removed))
-            teaches, answers, needed = False, False, _labels_in(sketch)
+            teaches, answers, needed = False, False, labels_in(sketch)
             del scores[removed]
         catalog = shortlisted(catalog, scores, rng.choice(_LABELS), needed)
         mentions += unsaid_values(catalog, words, mentions, self._matcher)
@@ -124,15 +132,6 @@ def _written(sketch: Sketch, actions: Actions) -> tuple[Steps, list[Choice]] | N
     taken = linearize(sketch, actions)
     choices, written = replay(actions, taken)
     return (as_steps(taken, choices), choices) if written and len(taken) <= MAX_ACTIONS else None
-
-
-def _labels_in(sketch: Sketch) -> list[Item]:
-    found: list[Item] = []
-    for part in parts_of(sketch):
-        hops = (part.hop,) if isinstance(part, Related) else part.path if isinstance(part, Column) else ()
-        found += [hop.link for hop in hops] + ([part.kind] if isinstance(part, Sketch) else [])
-        found += [part.field] if isinstance(part, Test | Column) and part.field else []
-    return list(dict.fromkeys(found))
 
 
 def _tempting(catalog: Catalog, scores: dict[Item, float]) -> Sketch:
