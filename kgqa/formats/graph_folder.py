@@ -20,6 +20,7 @@ import pyarrow.parquet as pq
 from kgqa.errors import KgqaError
 from kgqa.formats.tabular.delimited import split_rows
 from kgqa.graph.arrays import as_array
+from kgqa.graph.builder import GraphBuilder
 from kgqa.graph.edges import EdgeValues, Ints
 from kgqa.graph.graph import Entity, Graph, Triple
 from kgqa.graph.nodes import Nodes
@@ -29,6 +30,7 @@ from kgqa.paths import ASSETS
 BUILT_IN = {"atlas": ASSETS / "atlas"}
 FORMAT_VERSION = 1  # of the Parquet form
 _NODES, _TRIPLES, _EDGE_VALUES = "nodes.parquet", "triples.parquet", "edge_values.parquet"
+_VALUES = "values.tsv"
 _METADATA = b"kgqa"
 _ENTITY_COLUMNS = ("name", "kind", "prominence", "aliases")
 
@@ -40,6 +42,30 @@ def read_graph(folder: Path) -> Graph:
     if any((folder / name).exists() for name in (_NODES, _TRIPLES, _EDGE_VALUES)):
         return _read_parquet_graph(folder)
     return _read_tsv_graph(folder)
+
+
+def with_values(graph: Graph, folder: Path) -> Graph:
+    """Return an untyped graph with the numbers of a folder's `values.tsv`, for queries. It is numbered afresh.
+
+    Things keep their names, kinds, aliases and prominence. A row about a thing that the graph lacks is skipped.
+    """
+    if not (folder / _VALUES).exists():
+        return graph
+    rows = _read_tsv(
+        folder / _VALUES, ("head", "relation", "number"), lambda h, r, n: (graph.ids.get(h, -1), r, float(n))
+    )
+    if not rows:
+        return graph
+    owners, labels, numbers = zip(*rows, strict=True)
+    builder, column = GraphBuilder(), graph.entities.column
+    things = np.append(builder.add_things(column("name"), column("kind"), aliases=column("aliases")), -1)
+    head, relation, tail, order = graph.triples.T
+    builder.add_edges(things[head], pa.array(graph.relations).take(relation), things[tail], orders=order)
+    builder.add_edges(things[list(owners)], labels, builder.add_values(pa.array(numbers)))
+    extended = builder.build()
+    prominence = extended.prominence.copy()
+    prominence[[extended.ids[name] for name in graph.names]] = graph.prominence
+    return extended.with_entities(extended.entities.with_columns(prominence=prominence))
 
 
 def write_graph(graph: Graph, folder: Path) -> None:

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from kgqa import KgqaError
 from kgqa.formats import graph_folder
-from kgqa.formats.graph_folder import read_graph, write_graph, write_tsv_graph
+from kgqa.formats.graph_folder import read_graph, with_values, write_graph, write_tsv_graph
 from kgqa.graph.builder import GraphBuilder
 from kgqa.graph.graph import Entity, Graph, Triple
 from tests.query.random_queries import random_graph
@@ -84,3 +84,13 @@ def test_a_broken_text_file_is_explained(library, tmp_path, text, message):
     (tmp_path / "triples.tsv").write_text(text)
     with pytest.raises(KgqaError, match=message):
         read_graph(tmp_path)
+
+
+def test_numbers_are_added_to_a_graph_whose_things_stay_as_they_are(tmp_path):
+    graph = Graph.build([Triple("Peru", "code", "51", 1)], [Entity("Peru", "country", ("PE",), 9.0)])
+    assert with_values(graph, tmp_path) is graph
+    (tmp_path / "values.tsv").write_text("head\trelation\tnumber\nPeru\tarea\t51\nAtlantis\tarea\t7\n")
+    extended = with_values(graph, tmp_path)
+    assert [entity for entity in extended.entities if entity.type == "thing"] == list(graph.entities)
+    facts = [(extended.names[h], extended.relations[r], extended.names[t], o) for h, r, t, o in extended.triples]
+    assert facts == [("Peru", "area", "51 (area)", 0), ("Peru", "code", "51", 1)]
