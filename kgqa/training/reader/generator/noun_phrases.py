@@ -53,7 +53,7 @@ class NounPhrases:
                 place
                 and clause.verb == after[place - 1].verb == "have"
                 and words[-1].startswith("with ")
-                and not clause.negated
+                and not (clause.negated or clause.otherwise)
             ):
                 words += ["and", clause.text]
             else:
