@@ -41,7 +41,7 @@ class State(Options):
     selected: str | None = None  # the candidate whose paths are highlighted
     fresh: bool = False  # the workspace was just chosen, so its examples and variants are wanted too
     gold: list[str] = Field([], max_length=1_000)
-    baseline: SwitchOptions = SwitchOptions()  # the settings that these are compared with
+    baseline: SwitchOptions = SwitchOptions.parse({})  # the settings that these are compared with
     why_not: str | None = Field(None, max_length=MAX_CHOICE)
     find_cut: bool = False
     form: str = "json"  # the file format of an export
