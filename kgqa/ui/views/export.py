@@ -34,10 +34,11 @@ def export(
     explanation = workspace.ask(question, **options)
     if form == "json":
         return explanation.to_json()
-    svg = subgraph_svg(explanation, mode_of(workspace))
+    svg = subgraph_svg(explanation, mode_of(workspace, explanation))
     if form == "svg":
         return svg
-    context = panel_context(workspace, explanation, gold=gold, effects=word_effects(workspace, question, **options))
+    effects = None if explanation.exact else word_effects(workspace, question, **options)
+    context = panel_context(workspace, explanation, gold=gold, effects=effects)
     context["why"] = find_why_not(workspace, question, why_not, **options) if why_not and explanation.tokens else None
     context["cut"] = smallest_cut(workspace, question, **options) if find_cut else None
     return render("exported", static=True, name=workspace.name, styles=styles(), svg=svg, **context)
