@@ -43,7 +43,7 @@ class Lexicon:
     def __init__(self, graph: Graph, encoder: Encoder, phrases: Path | None, taught: Mapping[str, str] | None) -> None:
         """Without a `phrases` file, the labels and the thesaurus give the words. `taught` is from `taught_words`."""
         self.graph = graph
-        self.knows_taught_words = taught is not None
+        self.knows_taught_words = taught is not None or phrases is not None
         book = read_phrases(graph, phrases) if phrases or not isinstance(encoder, Pretrained) else _book(graph, encoder)
         self.labels = [_words_in([label_words(label)]) for label in graph.relations]
         found: dict[Chain, set[str]] = defaultdict(set)

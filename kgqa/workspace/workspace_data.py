@@ -35,14 +35,16 @@ class WorkspaceData:
         if manifest.graph in BENCHMARKS:
             self.benchmark = Benchmark(manifest.graph, manifest.half, manifest.only_hops)
             self.graph, cure = self.benchmark.graph, f"Restore the publisher's files in {self.benchmark.folder}."
+            self.phrases_file: Path | None = ASSETS / "phrases" / f"{manifest.graph}.toml"
         else:
-            self.graph = stored_graph(folder, manifest)
+            self.graph, source = _graph_and_source(folder, manifest)
+            self.phrases_file = source / "phrases.toml" if source != folder / GRAPH_FOLDER else None
             cure = "Restore the graph's files, or train again with `kgqa train`."
         if self.graph.fingerprint != manifest.fingerprint:
             raise KgqaError(
                 f"The checkpoint in {folder} was trained on another graph than the one that it now finds. {cure}"
             )
-        self.taught_words, self.phrases_file = manifest.taught_words, _shipped_phrases(manifest)
+        self.taught_words = manifest.taught_words
         if self.benchmark:
             words, taught, *learned = self.derive(
                 "training", partial(_derive_from_training, self.benchmark, manifest, tables[TEXT_CHAINS])
@@ -77,15 +79,12 @@ class WorkspaceData:
         return read_split(self._folder, split)
 
 
-def _shipped_phrases(manifest: Manifest) -> Path | None:
-    """The file of ways to say the relations of a built-in graph or a benchmark."""
-    if manifest.graph in BUILT_IN:
-        return BUILT_IN[manifest.graph] / "phrases.toml"
-    return ASSETS / "phrases" / f"{manifest.graph}.toml" if manifest.graph in BENCHMARKS else None
-
-
 def stored_graph(folder: Path, manifest: Manifest) -> Graph:
     """Read and check the graph that the model saw: the workspace's copy, or that edition of a built-in graph."""
+    return _graph_and_source(folder, manifest)[0]
+
+
+def _graph_and_source(folder: Path, manifest: Manifest) -> tuple[Graph, Path]:
     verified, sources = verify_files(folder, f"{GRAPH_FOLDER}/"), [folder / GRAPH_FOLDER]
     if not verified and manifest.graph in BUILT_IN:
         sources = [BUILT_IN[manifest.graph], *sorted(BUILT_IN[manifest.graph].glob("earlier/*"))]
@@ -96,7 +95,7 @@ def stored_graph(folder: Path, manifest: Manifest) -> Graph:
         graph = whole.half() if manifest.half else whole
         if graph.fingerprint == manifest.fingerprint:
             break
-    return graph
+    return graph, source
 
 
 def _check_text_files(source: Path, graph: Graph) -> None:

@@ -68,3 +68,32 @@ def test_an_unknown_name_gets_near_names(atlas, question, near):
 def test_an_everyday_word_is_a_code_only_in_capitals():
     linker = Linker(Graph.build([Triple("Malaysia", "code", "MY")]), ["is", "my", "what"], ())
     assert [len(linker.link(text)) for text in ("what is my code", "what is MY")] == [0, 1]
+
+
+def topics(names, question):
+    graph = Graph.build([Triple(name, "r", "other") for name in names])
+    linkings = Linker(graph, ["who", "has", "the"], ()).link(question)
+    return [graph.names[mention.matches[0].entity] for linking in linkings[:1] for mention in linking.mentions]
+
+
+@pytest.mark.parametrize("name", ["C", "C++", "C#", "AB-", "AB", "-5", "5"])
+def test_signs_are_part_of_a_name(name):
+    assert topics(["C", "C++", "C#", "AB-", "AB", "-5", "5"], f"who has {name}?") == [name]
+
+
+def test_a_camel_case_name_links_by_its_words():
+    assert topics(["NorwickBlueDairy", "Norwick"], "who has Norwick Blue Dairy") == ["NorwickBlueDairy"]
+
+
+def test_another_number_is_no_typo():
+    assert topics(["invoice 1042"], "who has invoise 1043") == []
+    assert topics(["invoice 1042"], "who has invoise 1042") == ["invoice 1042"]
+
+
+@pytest.mark.parametrize("word", ["dont", "cant", "isnt", "unlisted", "landlocked"])
+def test_a_typo_is_never_corrected_into_another_meaning(atlas, word):
+    assert word in atlas.linker.link(f"which countries {word} use the euro")[0].words
+
+
+def test_a_qualified_name_resolves(atlas):
+    assert atlas.ask("what time zone is it in", topic="Paris, France").answers == ("Europe/Paris",)
