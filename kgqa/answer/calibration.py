@@ -32,8 +32,12 @@ def signs(scored: Scored, ranking: Ranking, switches: Switches) -> list[float]:
 
 
 def answerable(scored: Scored) -> float:
-    """Return the chance that the graph can answer. It is kept out of the fit, as benchmarks lack counterexamples."""
-    return min(output.answerable for output in scored.outputs)
+    """Return the chance that the graph can answer. It is kept out of the fit, as benchmarks lack counterexamples.
+
+    The network's own judgement is too doubtful once every word is accounted for, so its square root is taken then.
+    """
+    judged = min(output.answerable for output in scored.outputs)
+    return math.sqrt(judged) if scored.coverage.complete else judged
 
 
 def confidence(scored: Scored, ranking: Ranking, switches: Switches, settings: Settings) -> float:

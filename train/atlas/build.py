@@ -133,6 +133,8 @@ def add_city(atlas: Atlas, row: Row, country: Node, is_capital: bool) -> Node:
     if row["countrycode"] == "US":
         region = GEONAMES.get_us_states()[row["admin1code"]]["name"]
         city.aliases |= {f"{name}, {region}", f"{name}, {row['admin1code']}", f"{region} {name}"}
+    elif province := NAMES["provinces"].get(f"{row['countrycode']}-{row['admin1code']}"):
+        city.aliases |= {f"{name}, {province}", f"{province} {name}"}
     plain = f"{name} (city)" if name == region else f"{name}, {region}"
     city.fallbacks = [
         plain,

@@ -9,7 +9,8 @@ from kgqa.text.phrasing.phrase_files import parse_chain
 KINDS = {"Ada Quill": "person", "Bo Lenn": "person", "Acme": "supplier", "Zed Ltd": "customer", "Leeds": "city"}
 KINDS |= {"Tarn": "book", "1999": "year", "15": "price", "Mill": "company"}
 FACTS = """Ada Quill|city|Leeds; Acme|city|Leeds; Zed Ltd|city|Leeds; Ada Quill|manager|Bo Lenn; Bo Lenn|works_at|Mill;
-Bo Lenn|manager|Ada Quill; Ada Quill|sibling|Bo Lenn; Tarn|author|Ada Quill; Tarn|published|1999; Tarn|price|15; Tarn|kv2|Mill"""
+Bo Lenn|manager|Ada Quill; Ada Quill|sibling|Bo Lenn; Tarn|author|Ada Quill; Tarn|published|1999;
+Tarn|price|15; Tarn|kv2|Mill"""
 GRAPH = Graph.build(
     [Triple(*fact.strip().split("|")) for fact in FACTS.split(";")], [Entity(*pair) for pair in KINDS.items()]
 )
