@@ -1,10 +1,11 @@
 """Grading predictions: whole answers, hits@1, F1 and MRR, and how often unanswerable questions are declined.
 
-An answer that is the result of a query has no ranking. It counts as a hit if it is right as a whole.
+An answer that is the result of a query is right only as a whole. Hits@1 and MRR always judge the ranked candidates, so
+they are the same whether or not the reader answers a question that the hop head declined.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
@@ -38,7 +39,12 @@ class Outcome:
     embedding_right: bool = False  # gold is first by BSEM's Eq. 11
     text_right: bool | None = None  # gold is first by the language model alone, where there is one
     form: str = ""  # of the question, as the model read it
-    ranked: bool = True  # false for the result of a query
+    result_right: bool | None = None  # a query's result is gold as a whole; None where the answer is a ranking
+
+    @property
+    def correct(self) -> bool:
+        """Whether the answer is right, or would have been if it had not been withheld."""
+        return self.gold_rank == 1 if self.result_right is None else self.result_right
 
     @property
     def whole(self) -> bool:
@@ -104,19 +110,25 @@ def _grade_result(
     graph: Graph, question: Question, prediction: QueryPrediction, gold_names: GoldNames | None
 ) -> Outcome:
     """Compare the first column with gold. For a question without gold answers, "none" is as good as declining."""
-    if prediction.result is None:
-        return Outcome(question, False, None, None, 0.0, ranked=False)
-    values, given = prediction.result.answers, answer_columns(graph, prediction)[0]
-    meanings = ((name, *(gold_names.meanings(name) if gold_names else ())) for name in question.answers)
-    gold = frozenset(frozenset[str]().union(*map(spellings, names)) for names in meanings)
-    if not values and [name.casefold() for name in question.answers] == [NONE]:
-        gold = frozenset()
-    answered = prediction.status == "answered" and bool(values or question.answers)
-    found = overlap(given, gold)
-    more = f" and {len(values) - _SHOWN_VALUES:,} more" if len(values) > _SHOWN_VALUES else ""
-    shown = " · ".join(values[:_SHOWN_VALUES]) + more if values else NONE
-    rank = 1 if found.is_whole and question.answers else None
-    return Outcome(question, answered, shown, rank, found.f1 if answered else 0.0, form=prediction.form, ranked=False)
+    outcome = Outcome(question, False, None, None, 0.0, result_right=False)
+    if prediction.result is not None:
+        values, given = prediction.result.answers, answer_columns(graph, prediction)[0]
+        meanings = ((name, *(gold_names.meanings(name) if gold_names else ())) for name in question.answers)
+        gold = frozenset(frozenset[str]().union(*map(spellings, names)) for names in meanings)
+        if not values and [name.casefold() for name in question.answers] == [NONE]:
+            gold = frozenset()
+        answered = prediction.status == "answered" and bool(values or question.answers)
+        found = overlap(given, gold)
+        more = f" and {len(values) - _SHOWN_VALUES:,} more" if len(values) > _SHOWN_VALUES else ""
+        shown = " · ".join(values[:_SHOWN_VALUES]) + more if values else NONE
+        right, f1_score = found.is_whole and bool(question.answers), found.f1 if answered else 0.0
+        outcome = Outcome(question, answered, shown, None, f1_score, form=prediction.form, result_right=right)
+    if not prediction.by_hop_head:
+        return outcome
+    ranked = grade_prediction(graph, question, prediction.by_hop_head, gold_names)
+    return replace(
+        outcome, gold_rank=ranked.gold_rank, forward_right=ranked.forward_right, embedding_right=ranked.embedding_right
+    )
 
 
 def answer_columns(graph: Graph, prediction: Prediction) -> list[Column]:
@@ -150,7 +162,7 @@ def summarise(outcomes: Sequence[Outcome]) -> dict[str, Any]:
         "embedding_hits@1": mean([outcome.embedding_right for outcome in answerable]),
         "by_hops": {str(hops): _figures([o for o in answerable if o.question.hops == hops]) for hops in hop_counts},
         "by_form": {form: _figures([o for o in answerable if o.form == form]) for form in forms if len(forms) > 1},
-        "unranked": sum(not outcome.ranked for outcome in answerable),
+        "queries": sum(outcome.result_right is not None for outcome in answerable),
         "unanswerable": {"questions": len(refused), "refused": mean(refused)},
     }
 
@@ -178,6 +190,7 @@ def _figures(outcomes: Sequence[Outcome]) -> dict[str, Any]:
         "f1": mean([outcome.f1 for outcome in outcomes]),
         "mrr": mean([1 / outcome.gold_rank if outcome.gold_rank else 0 for outcome in outcomes]),
         "answered": mean([outcome.answered for outcome in outcomes]),
-        "answered_right": mean([outcome.answered and outcome.gold_rank == 1 for outcome in outcomes]),
+        "answered_right": mean([outcome.answered and outcome.correct for outcome in outcomes]),
+        "first_reading": mean([outcome.correct for outcome in outcomes]),
         "whole": mean([outcome.whole for outcome in outcomes]),
     }

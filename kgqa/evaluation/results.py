@@ -21,7 +21,7 @@ PREDICTED_NOTE = "A predicted edge repairs the forward answer. Switch predicted 
 
 
 def record_results(workspace: Answerer, link: bool = True) -> dict[str, Any]:
-    """Measure every variant on the test split, as `kgqa eval --variant V` does, and store the figures.
+    """Measure every variant on the test split, as `kgqa eval --variant V --no-reader` does, and store the figures.
 
     A benchmark's questions are asked as published. Other workspaces are measured with `link`, and get their examples.
     """
@@ -30,7 +30,9 @@ def record_results(workspace: Answerer, link: bool = True) -> dict[str, Any]:
         record_examples(workspace)
     test, link = workspace.questions("test"), link and not benchmark
     variants = track(workspace.manifest.variants, "Measuring on held-out questions")
-    results = {name: summarise(list(grade(workspace, test, link=link, variant=name))) for name in variants}
+    results = {
+        name: summarise(list(grade(workspace, test, link=link, variant=name, reader=False))) for name in variants
+    }
     write_results(workspace.folder, results)
     return results
 
@@ -60,10 +62,10 @@ def find_repairs(workspace: Workspace) -> Iterator[Example]:
         replace(question, text=question.unmarked[0].upper() + question.unmarked[1:] + "?")
         for question in sorted(short, key=lambda question: (question.hops, -_prominence(workspace, question.text)))
     ]
-    exact = [o for o in grade(workspace, dev) if _is_exact(o) and not o.forward_right]
+    exact = [o for o in grade(workspace, dev, reader=False) if _is_exact(o) and not o.forward_right]
     yield from _examples([o for o in exact if o.embedding_right and o.question.hops == 1], BACKWARD_NOTE)
     if workspace.manifest.variants["full"].predicted:
-        unaided = grade(workspace, [outcome.question for outcome in exact], predicted=False)
+        unaided = grade(workspace, [outcome.question for outcome in exact], predicted=False, reader=False)
         yield from _examples([o for o in unaided if o.gold_rank != 1], PREDICTED_NOTE)
 
 

@@ -30,7 +30,7 @@ def test_the_wilson_interval():
 def test_the_shipped_figures_come_from_the_shipped_weights(request, name):
     workspace = request.getfixturevalue(name)
     default = QuestionSet.held_out(workspace, "test")
-    measured = summarise(list(grade(workspace, default.questions, default.link)))
+    measured = summarise(list(grade(workspace, default.questions, default.link, reader=False)))
     shipped = read_results(workspace.folder)["full"]
     for key in ("hits@1", "f1", "answered", "embedding_hits@1"):
         assert measured[key] == approx(shipped[key], abs=0.003)

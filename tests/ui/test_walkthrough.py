@@ -74,6 +74,8 @@ def fits_the_story(page, question):
 
 def test_the_walkthrough_holds_when_followed_in_order(page):
     click(page, "nav [data-workspace=atlas-half]")
+    click(page, "label:has([data-switch=reader])")
+    click(page, "text=Pin as baseline")
     show_errors(page, lambda: page.click("[data-view=errors]"))
     show_errors(page, lambda: page.click("[data-analysis=start]"))
     cause = page.locator(".cause", has_text="a later stage overturned a right answer")

@@ -138,7 +138,7 @@ class Analysis:
     @cached_property
     def is_ranked(self) -> bool:
         """Whether any question has ranked candidates, without which hits@1 means nothing."""
-        return any(record.best is not None and not record.reading for record in self)
+        return any(record.forward is not None or record.gold_rank for record in self)
 
     def causes(self) -> dict[str, int]:
         """Count the errors of each cause, with the commonest first."""
@@ -162,11 +162,11 @@ class Analysis:
         return sorted(slices, key=lambda part: (round(part.interval[1], 6), part.accuracy, -part.questions))
 
     def reliability(self) -> list[Bin]:
-        """Find how often the first candidate is gold at each confidence. Empty bins are left out.
+        """Find how often the first candidate or reading is right at each confidence. Empty bins are left out.
 
         So are questions that were declined for unused words, since their confidence of 0 makes no claim.
         """
-        return reliability([(record.confidence, record.hit) for record in self if not record.unused_words])
+        return reliability([(record.confidence, record.correct) for record in self if not record.unused_words])
 
     @cached_property
     def calibration_error(self) -> float:

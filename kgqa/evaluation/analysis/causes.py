@@ -41,7 +41,7 @@ def cause_of_declining(outcome: Outcome, unused_words: Sequence[str]) -> str:
     """Name the cause if declining is itself the error. Otherwise the error lies in the ranking, and this is empty."""
     if outcome.answered:
         return ""
-    return "unused-words" if unused_words else "withheld" if outcome.gold_rank == 1 else ""
+    return "unused-words" if unused_words else "withheld" if outcome.correct else ""
 
 
 class CauseFinder:

@@ -30,7 +30,7 @@ class Record(NamedTuple):
     choices: tuple[str, ...]
     best: str | None  # the first candidate, or the first values of a query's result, whatever the status
     answered: bool
-    gold_rank: int | None  # for a query's result, 1 if it is right as a whole
+    gold_rank: int | None  # among the ranked candidates
     confidence: float
     hops: int | None  # as the question's file gives it, or else the length of `chain`
     chain: str  # the relations that the model reads in the question; among choices, those of the best path
@@ -40,6 +40,7 @@ class Record(NamedTuple):
     cause: str = ""  # a key of CAUSES; empty when the question is right
     form: str = ""  # as the model read the question: a path, a count, a superlative and so on
     reading: str = ""  # the query in plain English, where the answer is its result and so is not ranked
+    result_right: bool | None = None  # that result is gold as a whole, whatever the status
     whole: bool = False  # it was answered with every gold answer and nothing else
     unused_words: tuple[str, ...] = ()
 
@@ -49,9 +50,14 @@ class Record(NamedTuple):
         return self.gold_rank == 1
 
     @property
+    def correct(self) -> bool:
+        """Whether the answer is right, or would have been if it had not been withheld."""
+        return self.gold_rank == 1 if self.result_right is None else self.result_right
+
+    @property
     def right(self) -> bool:
-        """Whether the question was answered with gold first, or has no answer and got none."""
-        return self.answered and self.gold_rank == 1 if self.gold else not self.answered
+        """Whether the question was answered correctly, or has no answer and got none."""
+        return self.answered and self.correct if self.gold else not self.answered
 
 
 class Row(NamedTuple):

@@ -12,6 +12,7 @@ from kgqa.answer.answerer import Answerer
 from kgqa.answer.deciding import EntityPrediction
 from kgqa.answer.options import MAX_QUESTION
 from kgqa.answer.prediction import Prediction
+from kgqa.answer.query_prediction import QueryPrediction
 from kgqa.answer.switches import Switches
 from kgqa.answer.workspace import Workspace
 from kgqa.evaluation.analysis.analysis import Analysis
@@ -81,7 +82,7 @@ def _records(
     for question, prediction in zip(questions, _predictions(workspace, question_set, switches), strict=True):
         progress(_ASKING_SHARE * len(records) / len(questions))
         outcome = grade_prediction(graph, question, prediction, gold_names)
-        missed = question.answers and not (outcome.answered and outcome.gold_rank == 1)
+        missed = question.answers and not (outcome.answered and outcome.correct)
         cause = "unanswerable" if outcome.answered and not question.answers else ""
         if isinstance(prediction, EntityPrediction) and isinstance(workspace, Workspace):
             gold = [meaning for name in question.answers for meaning in gold_names.meanings(name)]
@@ -90,7 +91,7 @@ def _records(
                 errors[len(records)] = attempt
             steps = map(Step, attempt.chains[0] if attempt.chains else ())
             chain = [(graph.relations[step.relation], step.reversed) for step in steps]
-        elif not outcome.ranked:
+        elif outcome.result_right is not None:
             misread = "no-reading" if outcome.best is None else "reading"
             chain, cause = [], (cause_of_declining(outcome, prediction.unused_words) or misread) if missed else cause
         elif prediction.candidates:
@@ -136,8 +137,9 @@ def _record(
     prediction: Prediction, outcome: Outcome, chain: Sequence[tuple[str, bool]], cause: str, reading: str
 ) -> Record:
     """`chain` has the relation of each hop, and whether it is walked in reverse."""
-    question, (forward, backward) = outcome.question, prediction.first_scores
-    gold = prediction.as_candidates(question.answers)
+    ranked = (prediction.by_hop_head if isinstance(prediction, QueryPrediction) else None) or prediction
+    question, (forward, backward) = outcome.question, ranked.first_scores
+    gold = ranked.as_candidates(question.answers)
     return Record(
         question=prediction.asked.question[: MAX_QUESTION + 1],
         gold=question.answers,
@@ -150,10 +152,11 @@ def _record(
         chain=" > ".join("~" * backwards + short_label(relation) for relation, backwards in chain),
         forward=forward and round(forward, 3),
         backward=backward and round(backward, 3),
-        by_alpha=sum(1 << bit for bit, leader in enumerate(prediction.leaders_by_alpha(ALPHAS)) if leader in gold),
+        by_alpha=sum(1 << bit for bit, leader in enumerate(ranked.leaders_by_alpha(ALPHAS)) if leader in gold),
         cause=cause,
         form=outcome.form,
         reading=reading,
+        result_right=outcome.result_right,
         whole=outcome.whole,
         unused_words=prediction.unused_words,
     )

@@ -56,6 +56,15 @@ def test_a_result_is_right_only_as_a_whole(shop, reader, sketch, gold, reading, 
     assert (analysis.records[0].cause, analysis.accuracy, analysis.absent_gold) == (cause, int(not cause), ())
 
 
+def test_the_reader_changes_what_is_right_but_not_the_hits(atlas, reader):
+    atlas.forget()
+    count = reader.teach("How many countries border Peru?", 'country(borders country("Peru")) show count(self)')
+    questions = [Question(count, ("5",)), Question("capital of Peru", ("Lima",))]
+    on, off = (workbench.analyse(atlas, questions=questions, cache=False, reader=reads) for reads in (True, False))
+    atlas.forget()
+    assert (on.accuracy, off.accuracy, on.hits, off.hits) == (1, 0.5, 0.5, 0.5)
+
+
 def test_eval_and_the_report_slice_by_form_and_show_no_hits(reader, products, tmp_path, capsys, monkeypatch):
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path))
     monkeypatch.chdir(tmp_path)
