@@ -58,7 +58,7 @@ def test_a_result_is_right_only_as_a_whole(shop, reader, sketch, gold, reading, 
 
 def test_the_reader_changes_what_is_right_but_not_the_hits(atlas, reader):
     atlas.forget()
-    count = reader.teach("How many countries border Peru?", 'country(borders country("Peru")) show count(self)')
+    count = reader.teach("How many countries border Peru?", 'country("Peru") show count(borders)')
     questions = [Question(count, ("5",)), Question("capital of Peru", ("Lima",))]
     on, off = (workbench.analyse(atlas, questions=questions, cache=False, reader=reads) for reads in (True, False))
     atlas.forget()
