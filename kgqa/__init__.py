@@ -13,7 +13,6 @@ if TYPE_CHECKING:
     from kgqa.answer.graph_workspace import GraphWorkspace
     from kgqa.formats.inspection import Inspection
     from kgqa.formats.mapping import MappingLike
-    from kgqa.graph.graph import Graph
     from kgqa.training.train_graph import Trained
 
 __all__ = ["KgqaError", "export_space", "from_graph", "inspect", "load", "train"]
@@ -35,21 +34,7 @@ def from_graph(
 
     first = graph[0] if isinstance(graph, list | tuple) and graph else graph
     stem = Path(first).resolve().name.partition(".")[0] if isinstance(first, str | PathLike) else ""
-    return GraphWorkspace.of(_with_kinds(inspect(graph, columns, mapping).graph), name or stem or "graph")
-
-
-def _with_kinds(graph: "Graph") -> "Graph":
-    """Give kinds to the things that a file gives none, as training does, since questions speak of kinds."""
-    if "thing" not in graph.things:
-        return graph
-    from kgqa.text.encoder import SMALL, SMALL_REVISION, Pretrained, load_encoder
-    from kgqa.text.phrasing.samples import meanings_of
-    from kgqa.training.user_graph.kind_names import with_named_kinds
-    from kgqa.training.user_graph.kinds import with_kinds
-
-    encoder, meanings = load_encoder(SMALL, SMALL_REVISION), meanings_of(graph)
-    assert isinstance(encoder, Pretrained)
-    return with_named_kinds(with_kinds(graph, meanings), meanings, encoder)
+    return GraphWorkspace.of(inspect(graph, columns, mapping).graph, name or stem or "graph")
 
 
 def inspect(graph: Any, columns: str | Sequence[str] = (), mapping: "MappingLike" = None) -> "Inspection":

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from kgqa.answer.edited_graph import EditedGraph, resolve_edges, resolve_hops
 from kgqa.answer.explanation import Explanation
-from kgqa.answer.options import MAX_QUESTION, Options, SwitchOptions
+from kgqa.answer.options import MAX_QUESTION, EdgeSpec, Options, SwitchOptions
 from kgqa.answer.prediction import Prediction, QuestionInput
-from kgqa.answer.switches import Switches
+from kgqa.answer.switches import Switches, Triples
 from kgqa.answer.traits import Traits
 from kgqa.errors import KgqaError
 from kgqa.formats.choices import clean_choices
@@ -127,7 +127,7 @@ class Answerer(ABC):
             given.graph and parts.graph,
             "learned" in offered and (settings.learned if given.learned is None else given.learned),
             "predicted" in offered and (settings.predicted if given.predicted is None else given.predicted),
-            added=resolve_edges(self.graph, self.named, given.add),
+            added=self._resolve_edges(given.add),
             text="text" in offered and given.text,
             book="book" in offered and given.book and given.text,
             omitted=tuple(dict.fromkeys(plain(tidy(word)) for word in given.omit)),
@@ -137,17 +137,37 @@ class Answerer(ABC):
         )
         if not given.cut:
             return switches
-        cut, in_force = resolve_edges(self.graph, self.named, given.cut), self.edited_graph(switches)
-        for edge in (edge for edge in cut if not in_force.has(*edge)):  # only then is it worth predicting edges
+        cut, queried = self._resolve_edges(given.cut), self.queried_graph
+        in_force = (self.edited_graph(switches), EditedGraph(queried, queried.edges, added=switches.added))
+        for edge in cut:
+            if any(edges.has(*edge) for edges in in_force):  # which spares predicting edges
+                continue
             if not self.edited_graph(replace(switches, learned=True, predicted=True)).has(*edge):
                 raise KgqaError(f"There is no edge {'|'.join(edge)} to cut. Edges run as HEAD|RELATION|TAIL.")
         return replace(switches, cut=cut)
+
+    def _resolve_edges(self, specs: Sequence[EdgeSpec]) -> Triples:
+        if not specs:
+            return ()
+        queried = self.queried_graph
+
+        def named(name: str) -> list[int]:
+            is_added_value = name in queried.ids and name not in self.graph.ids
+            names = [name] if is_added_value else [self.graph.names[entity] for entity in self.named(name)]
+            return [queried.ids[each] for each in names]
+
+        return resolve_edges(queried, named, specs)
 
     def describe(self, switches: Switches) -> str:
         """Name the variant, and the switches that are not at its defaults."""
         defaults = vars(self.switches(switches.variant))
         changed = (f"{name} {_shown(value)}" for name, value in vars(switches).items() if value != defaults[name])
         return ", ".join([switches.variant, *changed])
+
+    @property
+    def queried_graph(self) -> Graph:
+        """The graph that queries run on. The atlas adds numbers to `graph`, and so numbers its nodes otherwise."""
+        return self.graph
 
     @property
     def examples(self) -> tuple[Example, ...]:

@@ -13,9 +13,12 @@ from kgqa.graph.steps import Step
 
 
 class EditedGraph:
+    """Edits that name something outside the graph are ignored, since they concern only the queried graph."""
+
     def __init__(self, graph: Graph, edges: Edges, cut: Triples = (), added: Triples = ()) -> None:
         def walkable(triples: Triples) -> Edges | None:
-            rows = [(graph.ids[head], graph.relation_ids[label], graph.ids[tail], 0) for head, label, tail in triples]
+            known = (triple for triple in triples if _is_known(graph, *triple))
+            rows = [(graph.ids[head], graph.relation_ids[label], graph.ids[tail], 0) for head, label, tail in known]
             return graph.both_ways(np.array(rows), 1.0, ADDED) if rows else None
 
         self.graph, self._edges = graph, edges
@@ -41,6 +44,8 @@ class EditedGraph:
 
     def has(self, head: str, relation: str, tail: str) -> bool:
         graph = self.graph
+        if not _is_known(graph, head, relation, tail):
+            return False
         step = Step.of(graph.relation_ids[relation])
         return graph.ids[tail] in self.find(np.array([graph.ids[head]]), np.array([step]))[1].end
 
@@ -89,6 +94,10 @@ def resolve_hops(graph: Graph, specs: Sequence[HopSpec], max_hops: int) -> tuple
 def forced_steps(graph: Graph, switches: Switches) -> dict[int, int]:
     """Return the forced step of each forced hop. Hops are counted from 0 here."""
     return {hop - 1: Step.of(graph.relation_ids[label], backwards) for hop, label, backwards in switches.forced}
+
+
+def _is_known(graph: Graph, head: str, relation: str, tail: str) -> bool:
+    return head in graph.ids and tail in graph.ids and relation in graph.relation_ids
 
 
 def _label(graph: Graph, typed: str) -> str:

@@ -67,4 +67,4 @@ class GraphReader:
 
 def reader_stamp() -> object:
     """Return a value that changes with the reader's weights, and with the day, which relative dates depend on."""
-    return SHIPPED.exists() and read_reader_manifest(SHIPPED), date.today()
+    return read_reader_manifest(SHIPPED), date.today()

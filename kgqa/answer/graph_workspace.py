@@ -22,17 +22,20 @@ from kgqa.answer.query_prediction import QueryPrediction
 from kgqa.answer.switches import Switches
 from kgqa.answer.traits import graph_traits
 from kgqa.errors import KgqaError
-from kgqa.formats.graph_folder import write_graph
+from kgqa.formats.graph_folder import BUILT_IN, with_values, write_graph
 from kgqa.formats.questions import Question
-from kgqa.graph.graph import Graph
+from kgqa.graph.graph import Entity, Graph
 from kgqa.output_files import write_errors
 from kgqa.query import executor
 from kgqa.query.result import Result
 from kgqa.query.serialization import from_json
 from kgqa.query.tree import Query
-from kgqa.text.encoder import SMALL, SMALL_REVISION, load_encoder
+from kgqa.text.encoder import SMALL, SMALL_REVISION, Pretrained, load_encoder
 from kgqa.text.linker import Linker
 from kgqa.text.names import name_key
+from kgqa.text.phrasing.kind_names import with_named_kinds
+from kgqa.text.phrasing.kinds import with_kinds
+from kgqa.text.phrasing.samples import meanings_of
 from kgqa.unicode import tidy
 from kgqa.workspace.checkpoint import Example, Manifest, Settings, write_manifest
 from kgqa.workspace.stored_files import GRAPH_FOLDER, record_files
@@ -60,7 +63,11 @@ class GraphWorkspace(Answerer):
 
     @staticmethod
     def of(graph: Graph, name: str) -> "GraphWorkspace":
-        """Make a workspace of a graph, in memory."""
+        """Make a workspace of a graph, in memory. Things that have no kind get one, since questions speak of kinds."""
+        if Entity.kind in graph.things:
+            encoder, meanings = load_encoder(SMALL, SMALL_REVISION), meanings_of(graph)
+            assert isinstance(encoder, Pretrained)
+            graph = with_named_kinds(with_kinds(graph, meanings), meanings, encoder)
         manifest = Manifest(
             name=name,
             description="",
@@ -84,11 +91,16 @@ class GraphWorkspace(Answerer):
         english = load_encoder(self.manifest.encoder, self.manifest.encoder_revision).vocabulary
         return Linker(self.graph, self._question_words, english, self._graph_words)
 
+    @cached_property
+    def queried_graph(self) -> Graph:
+        source = BUILT_IN.get(self.manifest.graph)
+        return with_values(self.graph, source) if source else self.graph
+
     @property
     def reader(self) -> GraphReader:
         """The reader with this graph's catalog and names, which are built when a question first needs them."""
         with self._reader_lock:
-            self._graph_reader = self._graph_reader or GraphReader(self.graph)
+            self._graph_reader = self._graph_reader or GraphReader(self.queried_graph)
             return self._graph_reader
 
     @cached_property
@@ -113,7 +125,7 @@ class GraphWorkspace(Answerer):
         """Run a query, given as a tree or as its JSON, on the stated facts."""
         if not isinstance(query, Query | str):
             raise KgqaError(f"A query must be a Query or its JSON text, not {type(query).__name__}.")
-        return executor.run(from_json(query) if isinstance(query, str) else query, self.graph)
+        return executor.run(from_json(query) if isinstance(query, str) else query, self.queried_graph)
 
     def save(self, folder: str | PathLike[str]) -> None:
         """Store a workspace that has no trained model in a new or empty folder, from which `kgqa.load` opens it."""
@@ -175,7 +187,7 @@ class GraphWorkspace(Answerer):
     def explain(self, prediction: Prediction, top: int = 10) -> Explanation:
         if not isinstance(prediction, QueryPrediction):
             return super().explain(prediction, top)
-        explanation, asked = explain_query(self.graph, prediction, top), prediction.asked
+        explanation, asked = explain_query(self.queried_graph, prediction, top), prediction.asked
         if prediction.status == "answered" or not prediction.unused_words or not asked.way_back:
             return explanation
         shorter = asked._replace(omitted=(*asked.omitted, *prediction.unused_words))

@@ -40,7 +40,7 @@ class QueryPrediction(Prediction):
     readings: Sequence[QueryReading]  # the best first
     query: Query | None = None  # the one that was run
     result: Result | None = None
-    by_hop_head: Prediction | None = None  # its own prediction, where the user chose one of its chains
+    by_hop_head: Prediction | None = None  # in a trained workspace, the prediction that this one replaces
 
     @property
     def taken(self) -> int:

@@ -22,11 +22,9 @@ from kgqa.answer.prediction import Prediction, QuestionInput, unreadable
 from kgqa.answer.query_prediction import QueryPrediction, decide_query
 from kgqa.answer.question_linker import QuestionLinker
 from kgqa.answer.scoring import Scored, Scorer, with_forced
-from kgqa.answer.sketch_reader import Reader
 from kgqa.answer.switches import Switches
 from kgqa.answer.topic_ranks import TopicRanker
 from kgqa.answer.trained_model import TrainedModel
-from kgqa.errors import KgqaError
 from kgqa.formats.questions import Question
 from kgqa.graph.graph import Chain
 from kgqa.text.lexicon import Lexicon
@@ -86,14 +84,10 @@ class Workspace(GraphWorkspace):
         is_plain = switches.reader and switches.graph and not (switches.forced or topics)
         if prediction.status == "answered" or not is_plain or unreadable(asked.question):
             return None
-        try:  # TEMPORARY: until the reader's weights are shipped
-            Reader.shipped()
-        except KgqaError:
-            return None
         read = self.reader.predict(asked, replace(switches, reading=None))
         if read.status != "answered" and (prediction.candidates or not read.understood_any):
             return None
-        return self.reader.predict(asked, switches) if switches.reading else read
+        return replace(self.reader.predict(asked, switches) if switches.reading else read, by_hop_head=prediction)
 
     def _chosen_chain(self, prediction: Prediction) -> QueryPrediction | None:
         """Run the chain that the user chose among the hop head's readings, unless it gave the answers already."""
@@ -103,7 +97,7 @@ class Workspace(GraphWorkspace):
         readings = self._query_writer.queries(prediction) if isinstance(prediction, EntityPrediction) else []
         if not readings:
             return None
-        chosen = decide_query(self.graph, prediction.asked, switches, None, readings)
+        chosen = decide_query(self.queried_graph, prediction.asked, switches, None, readings)
         return replace(chosen, unused_words=prediction.unused_words, by_hop_head=prediction)
 
     def score(
@@ -137,7 +131,11 @@ class Workspace(GraphWorkspace):
         if isinstance(prediction, EntityPrediction):
             return self._explain_entities(prediction, top)
         explanation = super().explain(prediction, top)
-        if isinstance(prediction, QueryPrediction) and isinstance(prediction.by_hop_head, EntityPrediction):
+        if (
+            isinstance(prediction, QueryPrediction)
+            and not prediction.read
+            and isinstance(prediction.by_hop_head, EntityPrediction)
+        ):
             words = Explainer(self.edited_graph(prediction.switches), prediction.by_hop_head).explain(1)
             return replace(explanation, tokens=words.tokens, typos=words.typos)
         if prediction.message == NO_TOPIC:

@@ -24,7 +24,7 @@ def run(options: argparse.Namespace) -> None:
 
     write = writer_for(options.file)
     check_output(options.file)
-    graph = kgqa.load(options.workspace).graph
+    graph = kgqa.load(options.workspace).queried_graph
     with output_file(options.file) as temporary:
         write(graph, temporary)
     print(f"Wrote {len(graph.triples):,} facts about {(~graph.is_value).sum():,} things to {options.file}.")

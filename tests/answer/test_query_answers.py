@@ -6,6 +6,7 @@ import pytest
 
 import kgqa
 from kgqa.cli.main import main
+from kgqa.query.tree import Column, Node, Query
 from tests.answer.fake_reader import FakeReader
 
 PRODUCTS = """name,price,discount,colour,weight
@@ -144,6 +145,15 @@ def test_a_trained_workspace_gives_the_reader_what_its_hop_head_declines(old_wor
     assert (library.ask(question).answers, library.ask(question, reader=False).answers) == (("8",), ())
     declined = library.ask("Which award did Salt Road win?")
     assert (declined.status, declined.exact) == ("unsure", False) and declined.candidates
+
+
+def test_the_numbers_of_the_atlas_can_be_queried_and_cut(atlas):
+    query = Query(Node(names=("Peru",)), (Column(relation="population"),))
+    graph, result = atlas.queried_graph, atlas.run(query)
+    cut = ("Peru", "population", graph.names[result.nodes()[0]])
+    assert result.rows[0][0] > 20_000_000
+    assert atlas.switches(cut=[cut]).cut == (cut,)
+    assert atlas.ask("What is the capital of Peru?", cut=[cut]).answers == ("Lima",)
 
 
 def test_a_rival_chain_can_be_run(atlas):

@@ -10,7 +10,9 @@ from kgqa.graph.graph import Graph
 from kgqa.text.encoder import Encoder, Pretrained, load_encoder
 from kgqa.text.grouping import question_words
 from kgqa.text.lexicon import taught_words
+from kgqa.text.phrasing.kind_names import with_named_kinds, with_short_names
 from kgqa.text.phrasing.kind_words import kind_words
+from kgqa.text.phrasing.kinds import with_kinds
 from kgqa.text.phrasing.label_phrases import phrasebook
 from kgqa.text.phrasing.phrase_files import GRAMMAR, read_phrases
 from kgqa.text.phrasing.samples import meanings_of
@@ -19,8 +21,6 @@ from kgqa.training.generation.vocabulary import unrelated_words
 from kgqa.training.preparation import find_chains
 from kgqa.training.recipe import Recipe
 from kgqa.training.training_data import TrainingData, TrainingSet
-from kgqa.training.user_graph.kind_names import with_named_kinds, with_short_names
-from kgqa.training.user_graph.kinds import with_kinds
 from kgqa.training.user_graph.path_sampler import PathSampler
 from kgqa.training.user_graph.paths import likely_chains
 from kgqa.training.user_graph.user_questions import Given, link_questions

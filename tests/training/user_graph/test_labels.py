@@ -4,13 +4,13 @@ from hypothesis import strategies as st
 
 from kgqa.graph.graph import Entity, Graph, Triple
 from kgqa.text.encoder import SMALL, SMALL_REVISION, load_encoder
+from kgqa.text.phrasing.kind_names import with_named_kinds
 from kgqa.text.phrasing.kind_words import kind_words
+from kgqa.text.phrasing.kinds import with_kinds
 from kgqa.text.phrasing.label_phrases import phrasebook
 from kgqa.text.phrasing.labels import Sense, meaning_of
 from kgqa.text.phrasing.samples import meanings_of
 from kgqa.training.search import Case
-from kgqa.training.user_graph.kind_names import with_named_kinds
-from kgqa.training.user_graph.kinds import with_kinds
 from kgqa.training.user_graph.paths import joining
 
 

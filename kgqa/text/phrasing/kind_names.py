@@ -7,11 +7,12 @@ from dataclasses import replace
 import numpy as np
 
 from kgqa.graph.graph import Entity, Graph
+from kgqa.graph.steps import Step
 from kgqa.text.encoder import Pretrained
 from kgqa.text.phrasing.kind_words import MAX_LABELS, kind_noun, names_of_kind, sort_of_names, synonyms
+from kgqa.text.phrasing.kinds import taker_noun
 from kgqa.text.phrasing.labels import Meaning, inflect, is_noun, singular
 from kgqa.text.words import label_words
-from kgqa.training.user_graph.kinds import taker_noun
 
 _SHARED = 0.25  # of a kind's names, those that must end in a word for it to name the kind
 _TITLES = ("jr", "sr", "junior", "senior")  # they end a name, and are no surname
@@ -25,7 +26,7 @@ def with_named_kinds(graph: Graph, meanings: Sequence[Meaning], encoder: Pretrai
         if kind_noun(kind).split()[0] != "thing":
             continue
         members, names = np.flatnonzero(graph.kind_of == number), names_of_kind(graph, number)
-        arriving = (step for step in np.flatnonzero(graph.leaves[number])[:MAX_LABELS].tolist() if step % 2)
+        arriving = (step for step in np.flatnonzero(graph.leaves[number])[:MAX_LABELS].tolist() if Step(step).reversed)
         usual = (step for step in arriving if np.isin(members, graph.along[step].start).mean() > _USUAL)
         called = (*_shared_nouns(names), *filter(synonyms, (taker_noun(graph, meanings, step) for step in usual)))
         if noun := "person" if sort_of_names(names, encoder) == "person" else next(iter(called), ""):
@@ -35,7 +36,8 @@ def with_named_kinds(graph: Graph, meanings: Sequence[Meaning], encoder: Pretrai
         kind: noun if uses[noun] == 1 else f"{noun} ({kind.partition(' ')[2] or 'of another kind'})"
         for kind, noun in nouns.items()
     }
-    return graph.with_entities(tuple(replace(e, kind=named[e.kind]) if e.kind in named else e for e in graph.entities))
+    kinds = np.array([named.get(kind, kind) for kind in graph.kinds], object)[graph.kind_of]
+    return graph.with_entities(graph.entities.with_columns(kind=kinds.tolist()))
 
 
 def _shared_nouns(names: list[str]) -> list[str]:
@@ -50,7 +52,7 @@ def with_short_names(graph: Graph, words: dict[str, list[str]]) -> Graph:
 
     They are in lower case, so the linker takes them only where nothing surer is named.
     """
-    people = {kind for kind, own in words.items() if "person" in own}
+    people = {kind for kind, nouns in words.items() if "person" in nouns}
     pointed = np.bincount(graph.triples[:, 2], minlength=len(graph.entities)).tolist()
 
     def extended(entity: Entity, count: int) -> Entity:
