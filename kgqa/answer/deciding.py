@@ -31,6 +31,10 @@ class EntityPrediction(Prediction):
         """The answers as nodes of the graph."""
         return self.scored.evidence.entities[self.ranking.order[: len(self.answers)]]
 
+    @property
+    def form(self) -> str:
+        return "path"
+
     def as_candidates(self, names: Iterable[str]) -> set[str]:
         return set(names)  # two entities may differ only in case
 

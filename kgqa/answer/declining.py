@@ -3,6 +3,7 @@
 import numpy as np
 
 from kgqa.answer.namesakes import rival_namesakes
+from kgqa.answer.prediction import unused_message
 from kgqa.answer.ranking import Ranking
 from kgqa.answer.scoring import Scored
 from kgqa.graph.graph import Graph
@@ -28,12 +29,6 @@ def unused_words(scored: Scored, num_answers: int) -> tuple[str, ...]:
         counts_answers = unused[0] == str(num_answers) or NUMBERS.get(unused[0]) == num_answers
         return () if counts_answers and words[scored.coverage.unused[0] + 1].isalpha() else (unused[0],)
     return tuple(dict.fromkeys(unused))
-
-
-def unused_message(words: tuple[str, ...]) -> str:
-    quoted = [f"“{word}”" for word in words[:8]]
-    listed = " or ".join(filter(None, [", ".join(quoted[:-1]), quoted[-1]]))
-    return f"The model could not use {listed}, so its answer could be wrong."
 
 
 def reason_to_decline(graph: Graph, scored: Scored, ranking: Ranking, settings: Settings, confidence: float) -> str:

@@ -8,7 +8,7 @@ from kgqa.answer.query_evidence import with_evidence
 from kgqa.answer.query_prediction import QueryPrediction
 from kgqa.answer.sketch_reader import ReadQuestion
 from kgqa.graph.graph import Graph
-from kgqa.query.english import column_titles, describe
+from kgqa.query.english import STATED_ONLY, column_titles, describe
 from kgqa.query.executor import run
 from kgqa.query.result import Result, cell_text
 from kgqa.query.sparql import to_sparql
@@ -93,4 +93,5 @@ def _notes(prediction: QueryPrediction, readings: tuple[Reading, ...]) -> Iterat
         ignored = ", ".join(f"“{word}”" for word in prediction.unused_words)
         yield f"Reading {chosen} was run because you chose it." + f" It may not account for {ignored}." * bool(ignored)
     elif len(readings) > 1 and readings[1].weight >= CLOSE_RIVAL:
-        yield f"This was taken to mean {readings[0].text}. It may also mean {readings[1].text}, which is reading 2."
+        taken, rival = (reading.text.removesuffix(STATED_ONLY) for reading in readings[:2])
+        yield f"This was taken to mean {taken}. It may also mean {rival}, which is reading 2."

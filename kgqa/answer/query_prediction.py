@@ -10,12 +10,14 @@ from kgqa.answer.sketch_reader import MIN_CONFIDENCE, ReadQuestion
 from kgqa.answer.switches import Switches
 from kgqa.errors import KgqaError
 from kgqa.graph.graph import Graph
+from kgqa.query.english import describe
 from kgqa.query.executor import run
 from kgqa.query.result import Result
 from kgqa.query.tree import Column, Query
 from kgqa.text.label_matching import is_content_word
 from kgqa.text.mentions.tokens import MAX_WORDS
-from kgqa.text.words import plain
+from kgqa.text.word_classes import forms_of
+from kgqa.text.words import label_words, plain
 
 NO_ROWS = "No stated fact meets the query."
 _NO_READING = "This could not be read as a question about the graph."
@@ -51,13 +53,6 @@ class QueryPrediction(Prediction):
     def form(self) -> str:
         return form_of(self.readings[self.taken].query) if self.query else ""
 
-    @property
-    def understood_any(self) -> bool:
-        """Whether there is a reading, and it accounts for some word that carries meaning."""
-        read = self.read
-        used = (word for place, word in enumerate(read.words) if place not in read.unused) if read else ()
-        return bool(self.readings) and any(map(is_content_word, used))
-
     def as_candidates(self, names: Iterable[str]) -> set[str]:
         return set(names)
 
@@ -83,6 +78,16 @@ def decide_query(
     if not switches.reading and (unused or confidence < MIN_CONFIDENCE):
         return replace(prediction, message=unused_message(unused) if unused else _NOT_SURE)
     return replace(prediction, status="answered", message="" if result.answers else NO_ROWS, answers=result.answers)
+
+
+def is_about_the_graph(graph: Graph, prediction: QueryPrediction) -> bool:
+    """Say whether the best reading repeats a word of the question. The reader writes some query even for "hello"."""
+    if not prediction.read or not prediction.readings:
+        return False
+    parts = describe(prediction.readings[0].query, graph).parts
+    said = {word for part in parts if part.role != "text" for word in label_words(part.text).split()}
+    asked = (plain(word) for word in prediction.read.words if is_content_word(word))
+    return any(word in said or not said.isdisjoint(forms_of(word)) for word in asked)
 
 
 def _with_names(query: Query) -> Query:

@@ -19,7 +19,7 @@ from kgqa.answer.graph_reader import reader_stamp
 from kgqa.answer.graph_workspace import GraphWorkspace
 from kgqa.answer.network_outputs import NetworkRunner
 from kgqa.answer.prediction import Prediction, QuestionInput, unreadable
-from kgqa.answer.query_prediction import QueryPrediction, decide_query
+from kgqa.answer.query_prediction import QueryPrediction, decide_query, is_about_the_graph
 from kgqa.answer.question_linker import QuestionLinker
 from kgqa.answer.scoring import Scored, Scorer, with_forced
 from kgqa.answer.switches import Switches
@@ -78,14 +78,14 @@ class Workspace(GraphWorkspace):
         """Give the reader a question that the hop head declined.
 
         Its result counts if it is an answer. If it declines too, that counts only where the hop head found no topic
-        and the reader understood some of the words.
+        and the question is about the graph at all.
         """
         asked, switches = prediction.asked, prediction.switches
         is_plain = switches.reader and switches.graph and not (switches.forced or topics)
         if prediction.status == "answered" or not is_plain or unreadable(asked.question):
             return None
         read = self.reader.predict(asked, replace(switches, reading=None))
-        if read.status != "answered" and (prediction.candidates or not read.understood_any):
+        if read.status != "answered" and (prediction.candidates or not is_about_the_graph(self.queried_graph, read)):
             return None
         return replace(self.reader.predict(asked, switches) if switches.reading else read, by_hop_head=prediction)
 
@@ -156,7 +156,7 @@ class Workspace(GraphWorkspace):
             table=table,
             readings=writer.readings(prediction),
             without_unused=offered,
-            form="path",
+            form=prediction.form,
         )
 
     def _without_unused(self, prediction: EntityPrediction) -> tuple[str, ...]:

@@ -31,7 +31,7 @@ def calibrate(workspace: Workspace) -> None:
 
 def _fit(workspace: Workspace, dev: list[Question], variant: str, graph: bool) -> Calibration:
     """Fit the logistic model of whether the first candidate is right, with a ridge penalty."""
-    switches, rows = workspace.switches(variant, graph=graph), []
+    switches, rows = workspace.switches(variant, graph=graph, reader=False), []
     for question, prediction in zip(dev, workspace.predict((q.text for q in dev), switches), strict=True):
         if isinstance(prediction, EntityPrediction):
             scored, right = prediction.scored, prediction.candidates[0] in question.answers

@@ -35,7 +35,7 @@ class Item(NamedTuple):
 
 def tune(workspace: Workspace, variant: str, dev: Sequence[Question], recipe: Recipe) -> Settings:
     """Choose one setting after another, each by the metric that it affects, with the earlier choices fixed."""
-    settings, switches = workspace.manifest.variants[variant], workspace.switches(variant)
+    settings, switches = workspace.manifest.variants[variant], workspace.switches(variant, reader=False)
 
     @cache
     def scored(predicted: bool) -> list[Item]:

@@ -44,5 +44,5 @@ class UserGraphRun(GraphRun):
             return {ON_GENERATED: record_results(workspace)["full"]}
         return {
             ON_USERS_QUESTIONS: record_results(workspace, link=False)["full"],
-            ON_GENERATED: summarise(list(grade(workspace, workspace.questions(GENERATED), link=True))),
+            ON_GENERATED: summarise(list(grade(workspace, workspace.questions(GENERATED), link=True, reader=False))),
         }

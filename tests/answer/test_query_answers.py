@@ -68,7 +68,7 @@ def test_a_close_rival_is_noted_and_can_be_run_without_reading_again(shop, reade
     question = reader.teach("biggest", "product sort weight desc top 1", "product sort price desc top 1")
     first, second = shop.ask(question), shop.ask(question, reading=2)
     assert (first.answers, second.answers, len(reader.calls)) == (("Tray",), ("Kettle",), 1)
-    assert first.readings[1].text in first.notes[0]
+    assert "highest weight" in first.notes[0] and "highest price" in first.notes[0]
     assert [reading.taken for reading in second.readings] == [False, True]
     with pytest.raises(kgqa.KgqaError, match="no reading 3"):
         shop.ask(question, reading=3)
