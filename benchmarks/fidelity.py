@@ -20,9 +20,9 @@ from torch_geometric.explain import Explanation as Masks
 
 from kgqa.answer.edited_graph import EditedGraph
 from kgqa.answer.explanation import Edge, Explanation
+from kgqa.answer.hops.ranking import rescore
+from kgqa.answer.hops.scoring import Scored
 from kgqa.answer.prediction import QuestionInput
-from kgqa.answer.ranking import rescore
-from kgqa.answer.scoring import Scored
 from kgqa.answer.workspace import Workspace
 from kgqa.graph.edges import Edges
 from kgqa.graph.steps import Step

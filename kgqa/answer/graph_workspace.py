@@ -12,13 +12,13 @@ from typing import TYPE_CHECKING
 
 from kgqa.answer.answerer import Answerer, Request
 from kgqa.answer.edited_graph import EditedGraph
-from kgqa.answer.example_questions import example_questions
 from kgqa.answer.explanation import Explanation
-from kgqa.answer.graph_reader import GraphReader, reader_stamp
 from kgqa.answer.options import SwitchOptions
 from kgqa.answer.prediction import Prediction, QuestionInput, unreadable
-from kgqa.answer.query_explain import explain_query
-from kgqa.answer.query_prediction import QueryPrediction
+from kgqa.answer.reader.example_questions import example_questions
+from kgqa.answer.reader.graph_reader import GraphReader, reader_stamp
+from kgqa.answer.reader.query_explain import explain_query
+from kgqa.answer.reader.query_prediction import QueryPrediction
 from kgqa.answer.switches import Switches
 from kgqa.answer.traits import graph_traits
 from kgqa.errors import KgqaError

@@ -8,23 +8,23 @@ from typing import TYPE_CHECKING
 
 from kgqa.answer.answerer import Request, as_inputs
 from kgqa.answer.batching import chunks
-from kgqa.answer.chain_queries import QueryWriter
 from kgqa.answer.coverage.review import WordReviewer
-from kgqa.answer.deciding import NO_TOPIC, EntityPrediction, decide
 from kgqa.answer.edited_graph import EditedGraph
-from kgqa.answer.explain import Explainer
 from kgqa.answer.explanation import Explanation
-from kgqa.answer.given_choices import GivenChoicesPrediction, explain_choices, restrict_to_choices
-from kgqa.answer.graph_reader import reader_stamp
 from kgqa.answer.graph_workspace import GraphWorkspace
-from kgqa.answer.network_outputs import NetworkRunner
+from kgqa.answer.hops.chain_queries import QueryWriter
+from kgqa.answer.hops.deciding import NO_TOPIC, EntityPrediction, decide
+from kgqa.answer.hops.explain import Explainer
+from kgqa.answer.hops.given_choices import GivenChoicesPrediction, explain_choices, restrict_to_choices
+from kgqa.answer.hops.network_outputs import NetworkRunner
+from kgqa.answer.hops.question_linker import QuestionLinker
+from kgqa.answer.hops.scoring import Scored, Scorer, with_forced
+from kgqa.answer.hops.topic_ranks import TopicRanker
+from kgqa.answer.hops.trained_model import TrainedModel
 from kgqa.answer.prediction import Prediction, QuestionInput, unreadable
-from kgqa.answer.query_prediction import QueryPrediction, decide_query, is_about_the_graph
-from kgqa.answer.question_linker import QuestionLinker
-from kgqa.answer.scoring import Scored, Scorer, with_forced
+from kgqa.answer.reader.graph_reader import reader_stamp
+from kgqa.answer.reader.query_prediction import QueryPrediction, decide_query, is_about_the_graph
 from kgqa.answer.switches import Switches
-from kgqa.answer.topic_ranks import TopicRanker
-from kgqa.answer.trained_model import TrainedModel
 from kgqa.formats.questions import Question
 from kgqa.graph.graph import Chain
 from kgqa.text.lexicon import Lexicon

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from kgqa.answer.explain import PATHS_LISTED, path_edges
 from kgqa.answer.explanation import (
     Candidate,
     Decision,
@@ -17,9 +16,10 @@ from kgqa.answer.explanation import (
     Token,
     Topic,
 )
-from kgqa.answer.ranking import Reals
+from kgqa.answer.hops.explain import PATHS_LISTED, path_edges
+from kgqa.answer.hops.ranking import Reals
+from kgqa.answer.hops.walk import Layer, WeightedPath, heaviest_paths
 from kgqa.answer.switches import Switches
-from kgqa.answer.walk import Layer, WeightedPath, heaviest_paths
 from kgqa.choice.prediction import ChoicePrediction
 from kgqa.choice.scoring import ScoredChoices
 from kgqa.graph.graph import Graph

@@ -7,8 +7,8 @@ import numpy as np
 from scipy.special import softmax
 
 from kgqa.answer.explanation import Leaders
+from kgqa.answer.hops.ranking import Reals, rescore
 from kgqa.answer.prediction import Prediction, QuestionInput
-from kgqa.answer.ranking import Reals, rescore
 from kgqa.answer.switches import Switches
 from kgqa.choice.scoring import ScoredChoices
 from kgqa.graph.edges import Ints

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from kgqa.answer.edited_graph import EditedGraph, forced_steps
-from kgqa.answer.ranking import Reals, rescore
+from kgqa.answer.hops.ranking import Reals, rescore
 from kgqa.answer.switches import Switches
 from kgqa.choice.encoded_question import EncodedQuestion
 from kgqa.choice.network import ChoiceNetwork, ChoiceOutput, Stem

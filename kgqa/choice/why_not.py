@@ -1,8 +1,8 @@
 """Why a choice is not the answer: which source decided against it, and which added edge would change that."""
 
 from kgqa.answer.answerer import Request
-from kgqa.answer.explain import edge_along
 from kgqa.answer.explanation import Candidate, Edge, Explanation
+from kgqa.answer.hops.explain import edge_along
 from kgqa.answer.prediction import Prediction
 from kgqa.answer.probes.why_not import WhyNot
 from kgqa.choice.prediction import ChoicePrediction

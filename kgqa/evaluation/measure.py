@@ -12,9 +12,9 @@ from typing import Any
 from scipy.stats import binomtest
 
 from kgqa.answer.answerer import Answerer
-from kgqa.answer.deciding import EntityPrediction
+from kgqa.answer.hops.deciding import EntityPrediction
 from kgqa.answer.prediction import Prediction, QuestionInput
-from kgqa.answer.query_prediction import QueryPrediction
+from kgqa.answer.reader.query_prediction import QueryPrediction
 from kgqa.answer.switches import Switches
 from kgqa.evaluation.gold import GoldNames
 from kgqa.evaluation.whole_answers import NONE, Column, node_column, overlap, result_columns, spellings

@@ -6,9 +6,9 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from kgqa.answer.calibration import answerable, signs
-from kgqa.answer.deciding import EntityPrediction
-from kgqa.answer.ranking import Reals
+from kgqa.answer.hops.calibration import answerable, signs
+from kgqa.answer.hops.deciding import EntityPrediction
+from kgqa.answer.hops.ranking import Reals
 from kgqa.answer.workspace import Workspace
 from kgqa.formats.questions import Question, spread
 from kgqa.workspace.checkpoint import Calibration, write_manifest

@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from kgqa.answer.network_inputs import describe_graph, encode_texts
+from kgqa.answer.hops.network_inputs import describe_graph, encode_texts
 from kgqa.graph.graph import Chain, Graph
 from kgqa.model.inputs import GraphFeatures
 from kgqa.model.precision import best_device, mixed_precision

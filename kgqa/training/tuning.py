@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from kgqa.answer.deciding import EntityPrediction
-from kgqa.answer.ranking import Evidence, Ranking, rank
+from kgqa.answer.hops.deciding import EntityPrediction
+from kgqa.answer.hops.ranking import Evidence, Ranking, rank
 from kgqa.answer.switches import Switches
 from kgqa.answer.workspace import Workspace
 from kgqa.formats.questions import Question, f1

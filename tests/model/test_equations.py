@@ -7,8 +7,8 @@ import torch
 from pytest import approx
 from torch import tensor
 
-from kgqa.answer.ranking import rescore
-from kgqa.answer.topic_ranks import topic_ranks
+from kgqa.answer.hops.ranking import rescore
+from kgqa.answer.hops.topic_ranks import topic_ranks
 from kgqa.model.attention import HopConv
 from kgqa.model.complex import backward_probe, forward_probe, n3
 from kgqa.model.losses import contrast, divergence, worse

@@ -12,7 +12,7 @@ from kgqa.ui.views.export import export
 from kgqa.ui.views.query_subgraph import query_subgraph
 from kgqa.ui.views.result_table import shown_result
 from kgqa.ui.workspace_registry import WorkspaceRegistry
-from tests.answer.fake_reader import FakeReader
+from tests.answer.reader.fake_reader import FakeReader
 from tests.ui.browsing import ask, click
 
 PRODUCTS = """name,price,discount,colour,weight

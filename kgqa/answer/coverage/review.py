@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from kgqa.answer.coverage.check import Coverage, CoverageCheck
-from kgqa.answer.hop_prediction import HopPrediction
-from kgqa.answer.topics import LinkedQuestion
+from kgqa.answer.hops.hop_prediction import HopPrediction
+from kgqa.answer.hops.topics import LinkedQuestion
 from kgqa.graph.graph import Chain
 from kgqa.text.lexicon import Lexicon
 from kgqa.text.word_classes import OPERATORS

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from kgqa.answer.answerer import Answerer, Request
 from kgqa.answer.explanation import Candidate, Explanation, Parts, Path
 from kgqa.answer.options import MAX_EDITS
-from kgqa.answer.query_prediction import QueryPrediction
+from kgqa.answer.reader.query_prediction import QueryPrediction
 from kgqa.answer.switches import Triples
 from kgqa.query.evidence import Evidence
 

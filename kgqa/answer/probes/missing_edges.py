@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from kgqa.answer.deciding import EntityPrediction
 from kgqa.answer.edited_graph import EditedGraph
-from kgqa.answer.explain import edge_along
 from kgqa.answer.explanation import Edge, Hop
+from kgqa.answer.hops.deciding import EntityPrediction
+from kgqa.answer.hops.explain import edge_along
 from kgqa.answer.switches import Triples
 from kgqa.answer.workspace import Workspace
 from kgqa.graph.edges import Ints

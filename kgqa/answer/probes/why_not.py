@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 
 from kgqa.answer.answerer import Answerer, Request
-from kgqa.answer.deciding import EntityPrediction
 from kgqa.answer.explanation import Candidate, Edge, Path, Ranks
-from kgqa.answer.given_choices import GivenChoicesPrediction
+from kgqa.answer.hops.deciding import EntityPrediction
+from kgqa.answer.hops.given_choices import GivenChoicesPrediction
+from kgqa.answer.hops.ranking import embedding_scores
 from kgqa.answer.options import MAX_EDITS
 from kgqa.answer.prediction import Prediction
 from kgqa.answer.probes.missing_edges import Gap, can_end_chains, missing_edges
-from kgqa.answer.query_prediction import QueryPrediction
-from kgqa.answer.ranking import embedding_scores
+from kgqa.answer.reader.query_prediction import QueryPrediction
 from kgqa.answer.switches import Triples
 from kgqa.answer.workspace import Workspace
 from kgqa.errors import KgqaError

@@ -9,8 +9,8 @@ import numpy as np
 
 from kgqa.answer.edited_graph import EditedGraph
 from kgqa.answer.explanation import Explanation
+from kgqa.answer.hops.walk import connect, heaviest_paths
 from kgqa.answer.switches import Switches
-from kgqa.answer.walk import connect, heaviest_paths
 from kgqa.evaluation.measure import Outcome
 from kgqa.formats.questions import f1
 from kgqa.graph.edges import Ints

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from kgqa.answer.answerer import Answerer
-from kgqa.answer.deciding import EntityPrediction
+from kgqa.answer.hops.deciding import EntityPrediction
 from kgqa.answer.options import MAX_QUESTION
 from kgqa.answer.prediction import Prediction
-from kgqa.answer.query_prediction import QueryPrediction
+from kgqa.answer.reader.query_prediction import QueryPrediction
 from kgqa.answer.switches import Switches
 from kgqa.answer.workspace import Workspace
 from kgqa.evaluation.analysis.analysis import Analysis

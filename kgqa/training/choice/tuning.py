@@ -7,8 +7,8 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import logsumexp
 
+from kgqa.answer.hops.ranking import Reals
 from kgqa.answer.prediction import QuestionInput
-from kgqa.answer.ranking import Reals
 from kgqa.choice.prediction import ChoicePrediction
 from kgqa.choice.workspace import ChoiceWorkspace
 from kgqa.formats.choices import MAX_CHOICES, clean_choices

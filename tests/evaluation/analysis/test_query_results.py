@@ -8,7 +8,7 @@ import kgqa
 from kgqa import workbench
 from kgqa.cli.main import main
 from kgqa.workbench import Question
-from tests.answer.fake_reader import FakeReader
+from tests.answer.reader.fake_reader import FakeReader
 
 PRODUCTS = "name,price,colour\nKettle,24.5,red\nMug,4,blue\nTeapot,18,red\nSpoon,2,blue\nTray,12,red\nJug,9,blue\n"
 CHEAP, COUNT = 'product(price < 10, colour = "blue")', 'product(colour = "red") show count(self)'

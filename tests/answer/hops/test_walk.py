@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from kgqa.answer.edited_graph import EditedGraph
-from kgqa.answer.hop_prediction import HopPrediction
-from kgqa.answer.walk import heaviest_paths, walk
+from kgqa.answer.hops.hop_prediction import HopPrediction
+from kgqa.answer.hops.walk import heaviest_paths, walk
 from kgqa.graph.graph import Graph, Triple
 
 names = st.sampled_from("abcdef")
@@ -84,7 +84,7 @@ def test_walks_in_a_batch_do_not_touch_each_other_however_it_is_split(triples, d
     graph = Graph.build(triples)
     topics = np.array([seed % len(graph.entities) for seed, _ in drawn])
     predictions = [replace(random_hops(graph, seed), stop=np.eye(3, dtype=np.float32)[n - 1]) for seed, n in drawn]
-    with patch("kgqa.answer.walk.BATCH_EDGES", budget):
+    with patch("kgqa.answer.hops.walk.BATCH_EDGES", budget):
         walks = list(walk(edited_graph(graph), topics, predictions))
     for together, topic, hops in zip(walks, topics, predictions, strict=True):
         (alone,) = walk(edited_graph(graph), topic[None], [hops])

@@ -9,8 +9,8 @@ from cachetools import LRUCache
 from torch import Tensor
 
 from kgqa.answer.batching import cache_by_words
-from kgqa.answer.hop_prediction import HopPrediction
-from kgqa.answer.network_inputs import EncodedText, encode_texts
+from kgqa.answer.hops.hop_prediction import HopPrediction
+from kgqa.answer.hops.network_inputs import EncodedText, encode_texts
 from kgqa.graph.edges import Floats
 from kgqa.model.inputs import GraphFeatures, QuestionBatch
 from kgqa.model.network import Network, Output

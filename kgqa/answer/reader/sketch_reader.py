@@ -12,7 +12,7 @@ import numpy as np
 import torch
 from scipy.special import expit, logsumexp
 
-from kgqa.answer.sketch_reader_checks import meaning_key, unused_places, word_evidence, words_of_steps
+from kgqa.answer.reader.sketch_reader_checks import meaning_key, unused_places, word_evidence, words_of_steps
 from kgqa.model.reader.features import reader_input
 from kgqa.model.reader.inputs import stack
 from kgqa.model.reader.search import Found, search

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from kgqa.answer.namesakes import rival_namesakes
+from kgqa.answer.hops.namesakes import rival_namesakes
+from kgqa.answer.hops.ranking import Ranking
+from kgqa.answer.hops.scoring import Scored
 from kgqa.answer.prediction import unused_message
-from kgqa.answer.ranking import Ranking
-from kgqa.answer.scoring import Scored
 from kgqa.graph.graph import Graph
 from kgqa.text.word_classes import NUMBERS
 from kgqa.text.words import plain

@@ -5,8 +5,8 @@ import math
 import numpy as np
 from scipy.special import expit
 
-from kgqa.answer.ranking import Ranking, embedding_scores
-from kgqa.answer.scoring import Scored
+from kgqa.answer.hops.ranking import Ranking, embedding_scores
+from kgqa.answer.hops.scoring import Scored
 from kgqa.answer.switches import Switches
 from kgqa.workspace.checkpoint import Settings
 

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from kgqa.answer.deciding import EntityPrediction
 from kgqa.answer.edited_graph import EditedGraph
 from kgqa.answer.explanation import (
     Alternative,
@@ -19,9 +18,10 @@ from kgqa.answer.explanation import (
     Topic,
     Typo,
 )
-from kgqa.answer.namesakes import describe_namesake
-from kgqa.answer.ranking import embedding_scores
-from kgqa.answer.walk import Layer, connect, heaviest_paths
+from kgqa.answer.hops.deciding import EntityPrediction
+from kgqa.answer.hops.namesakes import describe_namesake
+from kgqa.answer.hops.ranking import embedding_scores
+from kgqa.answer.hops.walk import Layer, connect, heaviest_paths
 from kgqa.graph.edges import SOURCES, Ints, Source
 from kgqa.graph.graph import Graph
 from kgqa.graph.steps import Step

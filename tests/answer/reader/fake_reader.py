@@ -1,6 +1,6 @@
 """A stand-in for the reader's network, so that what is built around it can be tested exactly."""
 
-from kgqa.answer.sketch_reader import Reader, ReadQuestion, SketchReading
+from kgqa.answer.reader.sketch_reader import Reader, ReadQuestion, SketchReading
 from kgqa.query.sketch.notation import parse_sketch
 from kgqa.text.parser import Tree
 

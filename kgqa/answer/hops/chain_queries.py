@@ -8,13 +8,13 @@ from itertools import product
 import numpy as np
 
 from kgqa.answer.coverage.check import Kinds
-from kgqa.answer.deciding import EntityPrediction
 from kgqa.answer.edited_graph import EditedGraph
 from kgqa.answer.explanation import QueryPart, Reading, ShownQuery, Table
-from kgqa.answer.hop_prediction import HopPrediction
+from kgqa.answer.hops.deciding import EntityPrediction
+from kgqa.answer.hops.hop_prediction import HopPrediction
 from kgqa.answer.options import MAX_READINGS
-from kgqa.answer.query_explain import shown_query, table_of
-from kgqa.answer.query_prediction import QueryReading
+from kgqa.answer.reader.query_explain import shown_query, table_of
+from kgqa.answer.reader.query_prediction import QueryReading
 from kgqa.graph.edges import Edges, Ints
 from kgqa.graph.graph import Chain, FindEdges, Graph
 from kgqa.query.cells import Cells

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from kgqa.answer.explanation import Explanation, QueryPart, Reading, ShownQuery, Table, Token, Topic, Typo
-from kgqa.answer.query_evidence import with_evidence
-from kgqa.answer.query_prediction import QueryPrediction
-from kgqa.answer.sketch_reader import ReadQuestion
+from kgqa.answer.reader.query_evidence import with_evidence
+from kgqa.answer.reader.query_prediction import QueryPrediction
+from kgqa.answer.reader.sketch_reader import ReadQuestion
 from kgqa.graph.graph import Graph
 from kgqa.query.english import STATED_ONLY, column_titles, describe
 from kgqa.query.executor import run

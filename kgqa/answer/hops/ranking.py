@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from kgqa.answer.hops.walk import Walk
 from kgqa.answer.switches import Switches
-from kgqa.answer.walk import Walk
 from kgqa.graph.edges import Floats, Ints, firsts
 from kgqa.workspace.checkpoint import Settings
 

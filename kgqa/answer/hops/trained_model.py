@@ -7,7 +7,7 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from kgqa.answer.network_inputs import describe_graph
+from kgqa.answer.hops.network_inputs import describe_graph
 from kgqa.graph.edges import Edges
 from kgqa.model.inputs import GraphFeatures
 from kgqa.model.network import Network

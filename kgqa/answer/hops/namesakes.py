@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from kgqa.answer.topics import LinkedQuestion
+from kgqa.answer.hops.topics import LinkedQuestion
 from kgqa.graph.graph import Chain, Graph
 from kgqa.graph.steps import Step, are_reversed
 from kgqa.text.names import Match

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
-from kgqa.answer.deciding import NO_TOPIC
-from kgqa.answer.network_outputs import NetworkRunner
+from kgqa.answer.hops.deciding import NO_TOPIC
+from kgqa.answer.hops.network_outputs import NetworkRunner
+from kgqa.answer.hops.topics import LinkedQuestion, TopicChooser, is_open
 from kgqa.answer.options import MAX_QUESTION, normalised_length
 from kgqa.answer.prediction import QuestionInput, unreadable
-from kgqa.answer.topics import LinkedQuestion, TopicChooser, is_open
 from kgqa.errors import KgqaError
 from kgqa.graph.graph import Graph
 from kgqa.text.linker import MAX_TOPICS, Linker, Linking

@@ -12,12 +12,12 @@ from torch import Tensor
 from kgqa.answer.coverage.check import Coverage
 from kgqa.answer.coverage.review import Review, WordReviewer
 from kgqa.answer.edited_graph import EditedGraph, forced_steps
-from kgqa.answer.network_outputs import MaskedQuestion, NetworkOutput
-from kgqa.answer.ranking import Evidence, gather
+from kgqa.answer.hops.network_outputs import MaskedQuestion, NetworkOutput
+from kgqa.answer.hops.ranking import Evidence, gather
+from kgqa.answer.hops.topics import LinkedQuestion
+from kgqa.answer.hops.trained_model import TrainedModel
+from kgqa.answer.hops.walk import Walk, walk
 from kgqa.answer.switches import Switches
-from kgqa.answer.topics import LinkedQuestion
-from kgqa.answer.trained_model import TrainedModel
-from kgqa.answer.walk import Walk, walk
 from kgqa.graph.edges import Floats, Ints
 from kgqa.graph.graph import Chain, Graph
 

@@ -8,8 +8,8 @@ from functools import lru_cache
 
 from kgqa.answer.options import MAX_READINGS
 from kgqa.answer.prediction import QuestionInput
-from kgqa.answer.query_prediction import QueryPrediction, QueryReading, decide_query
-from kgqa.answer.sketch_reader import Reader, ReadQuestion
+from kgqa.answer.reader.query_prediction import QueryPrediction, QueryReading, decide_query
+from kgqa.answer.reader.sketch_reader import Reader, ReadQuestion
 from kgqa.answer.switches import Switches
 from kgqa.errors import KgqaError
 from kgqa.graph.graph import Graph

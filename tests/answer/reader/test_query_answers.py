@@ -7,7 +7,7 @@ import pytest
 import kgqa
 from kgqa.cli.main import main
 from kgqa.query.tree import Column, Node, Query
-from tests.answer.fake_reader import FakeReader
+from tests.answer.reader.fake_reader import FakeReader
 
 PRODUCTS = """name,price,discount,colour,weight
 Kettle,24.5,10%,red,1200

@@ -7,9 +7,9 @@ import torch
 from cachetools import LRUCache
 from torch import Tensor
 
-from kgqa.answer.deciding import EntityPrediction
-from kgqa.answer.network_outputs import MaskedQuestion
-from kgqa.answer.trained_model import TrainedModel
+from kgqa.answer.hops.deciding import EntityPrediction
+from kgqa.answer.hops.network_outputs import MaskedQuestion
+from kgqa.answer.hops.trained_model import TrainedModel
 from kgqa.graph.edges import Ints
 from kgqa.model.complex import forward_probe
 from kgqa.model.variants import VARIANTS

@@ -10,7 +10,7 @@ import torch
 from numpy.typing import NDArray
 
 from kgqa.answer.edited_graph import EditedGraph
-from kgqa.answer.hop_prediction import HopPrediction
+from kgqa.answer.hops.hop_prediction import HopPrediction
 from kgqa.graph.edges import Edges, Floats, Ints, spans
 from kgqa.model.attention import HopConv
 

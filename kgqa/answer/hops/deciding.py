@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kgqa.answer.calibration import confidence
-from kgqa.answer.declining import mislinked, reason_to_decline, unused_words
 from kgqa.answer.explanation import Leaders
+from kgqa.answer.hops.calibration import confidence
+from kgqa.answer.hops.declining import mislinked, reason_to_decline, unused_words
+from kgqa.answer.hops.ranking import Ranking, embedding_scores, rank, rescore
+from kgqa.answer.hops.scoring import Scored
 from kgqa.answer.prediction import Prediction, QuestionInput
-from kgqa.answer.ranking import Ranking, embedding_scores, rank, rescore
-from kgqa.answer.scoring import Scored
 from kgqa.answer.switches import Switches
 from kgqa.graph.edges import Ints
 from kgqa.graph.graph import Graph

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from kgqa.answer.deciding import EntityPrediction
 from kgqa.answer.explanation import Candidate, Explanation, Leaders, Ranks, Table
+from kgqa.answer.hops.deciding import EntityPrediction
+from kgqa.answer.hops.scoring import Scored
 from kgqa.answer.prediction import Prediction
-from kgqa.answer.scoring import Scored
 from kgqa.formats.choices import Choices
 from kgqa.graph.graph import Graph
 from kgqa.text.names import NameIndex

@@ -2,9 +2,9 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kgqa.answer.ranking import gather, rank
+from kgqa.answer.hops.ranking import gather, rank
+from kgqa.answer.hops.walk import Walk
 from kgqa.answer.switches import Switches
-from kgqa.answer.walk import Walk
 from kgqa.workspace.checkpoint import Settings
 
 SWITCHES = Switches("full", 0.5, 100, False, True, False, True)

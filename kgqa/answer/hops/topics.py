@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from kgqa.answer.network_outputs import MaskedQuestion, NetworkOutput
+from kgqa.answer.hops.network_outputs import MaskedQuestion, NetworkOutput
 from kgqa.graph.edges import sorted_set
 from kgqa.graph.graph import Graph
 from kgqa.text.linker import Linking, Mention

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from kgqa.answer.prediction import Prediction, QuestionInput, unused_message
-from kgqa.answer.query_forms import form_of
-from kgqa.answer.sketch_reader import MIN_CONFIDENCE, ReadQuestion
+from kgqa.answer.reader.query_forms import form_of
+from kgqa.answer.reader.sketch_reader import MIN_CONFIDENCE, ReadQuestion
 from kgqa.answer.switches import Switches
 from kgqa.errors import KgqaError
 from kgqa.graph.graph import Graph

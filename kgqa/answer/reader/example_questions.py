@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
 from kgqa.answer.explanation import FORMS
-from kgqa.answer.query_forms import form_of
-from kgqa.answer.query_prediction import QueryPrediction
+from kgqa.answer.reader.query_forms import form_of
+from kgqa.answer.reader.query_prediction import QueryPrediction
 from kgqa.errors import KgqaError
 from kgqa.query.executor import run
 from kgqa.query.labels import plural, wording_of, words_of

@@ -1,0 +1,1 @@
+"""Answering with the reader, which turns a question about any graph into a query."""
