@@ -1,4 +1,4 @@
-"""The frozen pretrained encoder (DSSAGN 2.2): one vector for each word."""
+"""The frozen pretrained encoder (DSSAGN 2.2), which gives one vector for each word."""
 
 import hashlib
 from abc import ABC, abstractmethod
@@ -23,14 +23,14 @@ SMALL, SMALL_REVISION = "sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf47
 
 
 def by_length(texts: Sequence[Masked]) -> Iterator[list[int]]:
-    """Yield the places of `texts` in batches of one length. Long texts come in smaller batches, to bound memory."""
+    """Yield the indices of `texts` in batches of equal length. Long texts come in smaller batches, to bound memory."""
     groups = defaultdict(list)
-    for place, text in enumerate(texts):
-        groups[len(text)].append(place)
-    for length, places in groups.items():
+    for index, text in enumerate(texts):
+        groups[len(text)].append(index)
+    for length, indices in groups.items():
         size = max(1, min(_BATCH, _BATCH_WORDS // max(length, 1)))
-        for start in range(0, len(places), size):
-            yield places[start : start + size]
+        for start in range(0, len(indices), size):
+            yield indices[start : start + size]
 
 
 class Encoder(ABC):
@@ -39,24 +39,24 @@ class Encoder(ABC):
 
     @abstractmethod
     def encode(self, texts: Sequence[Masked]) -> Tensor:
-        """[texts, words, width]. Padding is 0."""
+        """Return the word vectors, [texts, words, width]. Shorter texts are padded with zeros."""
 
     def move(self, device: torch.device) -> None:  # noqa: B027
         """Encode on `device` from now on, where there are weights to move."""
 
     def encode_labels(self, labels: Sequence[str]) -> Tensor:
-        """[labels, width]: the mean of each label's words."""
+        """Return the mean of each label's word vectors, [labels, width]."""
         texts = {label: tuple(label.split()) or (label,) for label in labels}
         distinct = list(texts.values())
         means: dict[Masked, Tensor] = {}
-        for places in by_length(distinct):
-            batch = [distinct[place] for place in places]
+        for indices in by_length(distinct):
+            batch = [distinct[index] for index in indices]
             means.update(zip(batch, self.encode(batch).float().mean(1).cpu(), strict=True))
         return torch.stack([means[texts[label]] for label in labels])
 
 
 class WordCodes(Encoder):
-    """No pretraining: each word has a fixed random code, so the reader's first layer learns its embedding."""
+    """An encoder without pretraining. Each word has a fixed random code, from which the next layer learns."""
 
     def __init__(self) -> None:
         self.width, self.vocabulary = 256, {}
@@ -90,10 +90,10 @@ class Pretrained(Encoder):
 
     @torch.no_grad()
     def encode(self, texts: Sequence[Masked]) -> Tensor:
-        """The mean of each word's pieces, over the first and the last layer."""
+        """Return the word vectors: the sum of the first and the last layer, averaged over each word's pieces."""
         spelled = [[self._masks.get(word, word) for word in text] for text in texts]
         pieces = self._tokenizer.encode_batch(spelled, is_pretokenized=True)
-        ids, seen, owners = torch.tensor(
+        ids, attention_mask, word_of_piece = torch.tensor(
             [
                 [piece.ids for piece in pieces],
                 [piece.attention_mask for piece in pieces],
@@ -101,25 +101,29 @@ class Pretrained(Encoder):
             ],
             device=self.model.device,
         )
-        layers = self.model(input_ids=ids, attention_mask=seen, output_hidden_states=True).hidden_states
-        owns = (owners[:, None, :] == torch.arange(max(map(len, texts)), device=ids.device)[:, None]).float()
-        return (owns / owns.sum(2, keepdim=True).clamp(min=1)) @ (layers[1] + layers[-1])
+        layers = self.model(input_ids=ids, attention_mask=attention_mask, output_hidden_states=True).hidden_states
+        membership = (
+            word_of_piece[:, None, :] == torch.arange(max(map(len, texts)), device=ids.device)[:, None]
+        ).float()
+        return (membership / membership.sum(2, keepdim=True).clamp(min=1)) @ (layers[1] + layers[-1])
 
     @torch.no_grad()
     def sentences(self, texts: Sequence[str]) -> Tensor:
-        """[texts, width]: unit vectors along the mean of the last layer, as a sentence encoder is trained to give."""
+        """Return a unit vector for each text, [texts, width], by mean pooling of the last layer."""
         vectors = torch.empty(len(texts), self.width)
-        order = sorted(range(len(texts)), key=lambda place: len(texts[place]))
-        for places in (order[start : start + _BATCH] for start in range(0, len(order), _BATCH)):
-            pieces = self._tokenizer.encode_batch([texts[place] for place in places])
-            ids, seen = torch.tensor([[piece.ids for piece in pieces], [piece.attention_mask for piece in pieces]])
-            last = self.model(input_ids=ids, attention_mask=seen).last_hidden_state
-            vectors[places] = (last.float() * seen[..., None]).sum(1)
+        order = sorted(range(len(texts)), key=lambda index: len(texts[index]))
+        for indices in (order[start : start + _BATCH] for start in range(0, len(order), _BATCH)):
+            pieces = self._tokenizer.encode_batch([texts[index] for index in indices])
+            ids, attention_mask = torch.tensor(
+                [[piece.ids for piece in pieces], [piece.attention_mask for piece in pieces]]
+            )
+            last_layer = self.model(input_ids=ids, attention_mask=attention_mask).last_hidden_state
+            vectors[indices] = (last_layer.float() * attention_mask[..., None]).sum(1)
         return torch.nn.functional.normalize(vectors)
 
 
 def load_pretrained(name: str, revision: str | None, add_prefix_space: bool = False, **options: Any) -> tuple[Any, Any]:
-    """A model, opened with `options`, and its tokenizer: from a folder, or else from the Hub."""
+    """Load a model and its tokenizer from a folder, or else from the Hub. `options` are passed to the model."""
     from transformers import AutoModel, AutoTokenizer
     from transformers.utils import logging
 
@@ -142,7 +146,10 @@ def load_pretrained(name: str, revision: str | None, add_prefix_space: bool = Fa
 
 
 def _download(name: str, revision: str | None) -> Path:
-    """Named files at a pinned revision come from the cache without any request, so kgqa starts offline."""
+    """Download the encoder's files and return their folder.
+
+    Files that are asked for by name at a pinned revision come from the cache without a request, so kgqa starts offline.
+    """
     from huggingface_hub import hf_hub_download
 
     paths = [

@@ -1,4 +1,4 @@
-"""Questions by their masked text. Hundreds of thousands of questions may be a few hundred texts."""
+"""Groups questions by their masked text. Hundreds of thousands of questions may share a few hundred texts."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
@@ -27,11 +27,11 @@ def group_questions(questions: Iterable[Question]) -> Grouped:
 
 
 def question_words(texts: Iterable[Masked]) -> tuple[str, ...]:
-    """The words that questions are made of, most frequent first. The linker corrects typos towards them."""
+    """Return the words of these texts, the most frequent first."""
     counts = Counter(word for text in texts for word in text if word not in (TOPIC, OTHER))
     return tuple(word for word, _ in counts.most_common() if word.isalpha())
 
 
 def digest(text: Masked) -> int:
-    """What a checkpoint may hold of a benchmark's wording: 63 bits that recognise it."""
+    """Return a 63-bit hash by which a checkpoint can recognise a benchmark's text without storing it."""
     return stable_hash(" ".join(text)) >> 1

@@ -1,4 +1,4 @@
-"""Stage 1: finding the words that name entities. Where that is open to doubt, every reading is returned."""
+"""Stage 1 finds the words that name entities. Where that is open to doubt, every reading is returned."""
 
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -14,15 +14,17 @@ from kgqa.text.words import Masked, Word, fold, mask, plain, split
 
 MAX_TOPICS = 3
 _MAX_READINGS = 4
-_USUAL = 600  # the most frequent question words, which are never taken for a name that was meant
+_NUM_FREQUENT_WORDS = 600  # the most frequent question words, which are never taken for a name that was meant
 _NEGATIVE_PREFIXES = ("un", "in", "im", "ir", "ex", "de", "re", "co", "no", "a")  # "unlisted" is no typo for "listed"
-_TYPO_SPAN = 4  # words
+_TYPO_SPAN = 4  # the most words in a misspelled name
 _MAX_UNKNOWN = 12  # unknown words looked at, which bounds the work on noise
 
 
 @dataclass(frozen=True)
 class Mention:
-    start: int  # words `start` up to `end`
+    """A run of a question's words, with the entities that it may name."""
+
+    start: int  # the index of the first word; `end` is one past the last
     end: int
     matches: tuple[Match, ...]
     doubtful: bool = False  # it may be just a word: "us", "mobile"
@@ -35,7 +37,7 @@ class Linking:
     """One way to read a question: its words, with each topic's words joined into one."""
 
     words: tuple[str, ...]  # as typed, with typos corrected
-    places: tuple[int, ...]
+    places: tuple[int, ...]  # the index in `words` of each mention
     mentions: tuple[Mention, ...]
     foreign: bool  # most other words are not English
     typos: tuple[tuple[str, str], ...] = ()  # each corrected word outside the topics, as typed and as corrected
@@ -47,6 +49,8 @@ class Linking:
 
 
 class Linker:
+    """Finds a graph's entities in questions, and corrects typos in the other words."""
+
     def __init__(
         self, graph: Graph, question_words: Sequence[str], english: Container[str], graph_words: Iterable[str] = ()
     ) -> None:
@@ -61,17 +65,20 @@ class Linker:
         frequency = {word: place for place, word in enumerate(question_words)}
         # An operator wins a tie, so that "nto" is never read as "to" where "not" is as close.
         self._corrections = sorted(self._known, key=lambda w: (w not in OPERATORS, frequency.get(w, len(frequency)), w))
-        self._usual = frozenset(question_words[:_USUAL])
+        self._frequent_words = frozenset(question_words[:_NUM_FREQUENT_WORDS])
 
     def link(self, question: str, topics: Sequence[tuple[Match, ...]] = ()) -> list[Linking]:
-        """The readings of a tidy question, fullest first. `topics` overrides the entities that it names."""
+        """Return the readings of a tidied question, those with the most topics first.
+
+        If `topics` are given, they take the place of the entities that the question names.
+        """
         words = split(question)
         named = self._mentions(question, words)
         mentions = named if any(word.forced for word in words) else _without_repeats(named)
         repeats = frozenset(plain(word.text) for m in named if m not in mentions for word in words[m.start : m.end])
         sure = [mention for mention in mentions if not mention.doubtful]
         if topics:
-            options = [self._override(words, mentions, topics)]
+            options = [self._assign_topics(words, mentions, topics)]
         elif sure:
             extra = [m for m in mentions if m.doubtful and not m.everyday]
             options = [*([*sure, mention] for mention in extra), sure]
@@ -83,12 +90,13 @@ class Linker:
         return [self._linking(question, words, chosen, repeats) for chosen in options[-_MAX_READINGS:]]
 
     def suggest(self, question: str) -> tuple[str, ...]:
-        """Names near the words that are least like a question's own."""
-        odd = [word.text for word in split(question) if word.forced or plain(word.text) not in self._usual]
-        odd = [text for text in odd if len(fold(text)) > 2][:_MAX_UNKNOWN]
-        return self.names.near([*odd, *map(" ".join, pairwise(odd))])
+        """Return entity names that resemble the question's unusual words."""
+        unusual = [word.text for word in split(question) if word.forced or plain(word.text) not in self._frequent_words]
+        unusual = [text for text in unusual if len(fold(text)) > 2][:_MAX_UNKNOWN]
+        return self.names.near([*unusual, *map(" ".join, pairwise(unusual))])
 
     def _mentions(self, question: str, words: list[Word]) -> list[Mention]:
+        """Return mentions that do not overlap, preferring long ones. If any name is in brackets, only those count."""
         if any(word.forced for word in words):
             forced = [
                 Mention(i, i + 1, self.names.named(word.text), misspelled=not self.names.spelled(word.text))
@@ -97,20 +105,21 @@ class Linker:
             ]
             return forced if all(mention.matches for mention in forced) else []
         keys = [fold(word.text) for word in words]
-        found = self._spelled(question, words, keys)
+        found = self._exact_mentions(question, words, keys)
         covered = {i for mention in found for i in range(mention.start, mention.end)}
-        unknown = [i for i, word in enumerate(words) if i not in covered and self._unknown(word.text)]
+        unknown = [i for i, word in enumerate(words) if i not in covered and self._is_unknown(word.text)]
         named = any(not mention.doubtful for mention in found)
-        for typo in filter(None, (self._misspelled(words, keys, i) for i in unknown[:_MAX_UNKNOWN])):
+        for typo in filter(None, (self._misspelled_mention(words, keys, i) for i in unknown[:_MAX_UNKNOWN])):
             found.append(replace(typo, doubtful=True) if named and typo.end - typo.start == 1 else typo)
         chosen: list[Mention] = []
-        usual = [key in self._usual for key in keys]
+        usual = [key in self._frequent_words for key in keys]
         for mention in sorted(found, key=lambda m: (m.start - m.end, m.doubtful, sum(usual[m.start : m.end]), m.start)):
             if all(mention.end <= other.start or other.end <= mention.start for other in chosen):
                 chosen.append(mention)
-        return self._qualified(words, sorted(chosen, key=lambda mention: mention.start))
+        return self._join_qualifiers(words, sorted(chosen, key=lambda mention: mention.start))
 
-    def _spelled(self, question: str, words: list[Word], keys: list[str]) -> list[Mention]:
+    def _exact_mentions(self, question: str, words: list[Word], keys: list[str]) -> list[Mention]:
+        """Return every run of words that spells a name or an alias. The runs may overlap."""
         found = []
         for start in (i for i, key in enumerate(keys) if key and plain(words[i].text)[0] != "'"):
             key = ""
@@ -121,7 +130,7 @@ class Linker:
                 if matches := self.names.matches.get(key):
                     typed = question[words[start].start : words[end - 1].end]
                     capitalised = start > 0 and typed[0].isupper() and not question.istitle() and not question.isupper()
-                    full_name = " " in key and matches[0].exact and not self._usual.issuperset(key.split())
+                    full_name = " " in key and matches[0].exact and not self._frequent_words.issuperset(key.split())
                     everyday = not (capitalised or full_name) and self._everyday.issuperset(key.split())
                     doubtful = everyday or not (capitalised or any(match.proper for match in matches))
                     if everyday and not typed.isupper():  # "my" is not the code MY
@@ -129,11 +138,14 @@ class Linker:
                     found += [Mention(start, end, matches, doubtful, everyday)] * bool(matches)
         return found
 
-    def _misspelled(self, words: list[Word], keys: list[str], place: int) -> Mention | None:
-        """The name around an unknown word, unless that word is closer to one that questions are made of."""
+    def _misspelled_mention(self, words: list[Word], keys: list[str], index: int) -> Mention | None:
+        """Return the misspelled name that includes the unknown word at `index`.
+
+        Return None if there is no such name, or if the word is closer to an ordinary question word.
+        """
         found = []
-        for start in range(max(place - _TYPO_SPAN + 1, 0), place + 1):
-            for end in range(place + 1, min(start + _TYPO_SPAN, len(keys)) + 1):
+        for start in range(max(index - _TYPO_SPAN + 1, 0), index + 1):
+            for end in range(index + 1, min(start + _TYPO_SPAN, len(keys)) + 1):
                 if (
                     keys[start]
                     and keys[end - 1]
@@ -143,21 +155,29 @@ class Linker:
         if not found:
             return None
         edits, minus_length, start, key = min(found)
-        word = plain(words[place].text)
+        word = plain(words[index].text)
         corrected = self._correct(word)
-        rival = OSA.distance(word, corrected) if corrected != word and minus_length == -1 else edits + 1
-        if rival < edits:
+        edits_to_word = OSA.distance(word, corrected) if corrected != word and minus_length == -1 else edits + 1
+        if edits_to_word < edits:
             return None
-        return Mention(start, start - minus_length, self.names.matches[key], doubtful=rival == edits, misspelled=True)
+        return Mention(
+            start, start - minus_length, self.names.matches[key], doubtful=edits_to_word == edits, misspelled=True
+        )
 
-    def _qualified(self, words: list[Word], mentions: list[Mention]) -> list[Mention]:
-        """Join "Hyderabad, Pakistan" into one mention: a name beside something that the entity points to."""
+    def _join_qualifiers(self, words: list[Word], mentions: list[Mention]) -> list[Mention]:
+        """Join a name and a neighbouring name that its entity points to, as in "Hyderabad, Pakistan"."""
         joined: list[Mention] = []
         for mention in mentions:
-            last = joined[-1] if joined else None
-            beside = last and all(word.text == "," for word in words[last.end : mention.start])
-            if last and beside and (fitting := self._within(last, mention) or self._within(mention, last)):
-                joined[-1] = Mention(last.start, mention.end, fitting, misspelled=last.misspelled or mention.misspelled)
+            previous = joined[-1] if joined else None
+            adjacent = previous and all(word.text == "," for word in words[previous.end : mention.start])
+            if (
+                previous
+                and adjacent
+                and (fitting := self._within(previous, mention) or self._within(mention, previous))
+            ):
+                joined[-1] = Mention(
+                    previous.start, mention.end, fitting, misspelled=previous.misspelled or mention.misspelled
+                )
             else:
                 joined.append(mention)
         return joined
@@ -165,58 +185,69 @@ class Linker:
     def _within(self, name: Mention, qualifier: Mention) -> tuple[Match, ...]:
         return () if qualifier.everyday or name.everyday else self.names.within(name.matches, qualifier.matches)
 
-    def _override(self, words: list[Word], found: list[Mention], topics: Sequence[tuple[Match, ...]]) -> list[Mention]:
-        """Give each chosen topic the words that name it; else another name's words; else the likest word."""
+    def _assign_topics(
+        self, words: list[Word], found: list[Mention], topics: Sequence[tuple[Match, ...]]
+    ) -> list[Mention]:
+        """Return a mention for each chosen topic.
+
+        A topic gets the words that name it. Failing that, it gets the words of another name, or else the word that is
+        most similar to its name.
+        """
         wanted = [{match.entity for match in matches} for matches in topics]
-        own = [next((m for m in found if any(match.entity in w for match in m.matches)), None) for w in wanted]
-        spare = [m for m in sorted(found, key=lambda m: m.doubtful) if m not in own and not m.everyday]
+        naming = [
+            next((m for m in found if any(match.entity in entities for match in m.matches)), None)
+            for entities in wanted
+        ]
+        spare = [m for m in sorted(found, key=lambda m: m.doubtful) if m not in naming and not m.everyday]
         chosen: list[Mention] = []
-        for matches, mention in zip(topics, own, strict=True):
+        for matches, mention in zip(topics, naming, strict=True):
             if mention is None or any(mention.start == other.start for other in chosen):
-                taken = {i for m in (*chosen, *filter(None, own)) for i in range(m.start, m.end)}
-                mention = spare.pop(0) if spare else self._likest(words, taken, matches[0].entity)
+                taken = {i for m in (*chosen, *filter(None, naming)) for i in range(m.start, m.end)}
+                mention = spare.pop(0) if spare else self._most_similar_word(words, taken, matches[0].entity)
             chosen.append(replace(mention, matches=matches, doubtful=False, everyday=False, misspelled=False))
         return chosen
 
-    def _likest(self, words: list[Word], taken: set[int], entity: int) -> Mention:
-        """Where no word could be the name, the name is added to `words`."""
+    def _most_similar_word(self, words: list[Word], taken: set[int], entity: int) -> Mention:
+        """Return the free word that is most like the entity's name. If there is none, append the name to `words`."""
         name = self._graph.names[entity]
-        odd = [
+        unusual = [
             i
             for i, word in enumerate(words)
-            if i not in taken and fold(word.text) and plain(word.text) not in self._usual
+            if i not in taken and fold(word.text) and plain(word.text) not in self._frequent_words
         ]
-        if not odd:
-            odd = [len(words)]
+        if not unusual:
+            unusual = [len(words)]
             words.append(Word(name, 0, 0, forced=True))
-        place = max(odd, key=lambda i: (words[i].forced, fuzz.ratio(fold(words[i].text), name_key(name))))
-        return Mention(place, place + 1, ())
+        index = max(unusual, key=lambda i: (words[i].forced, fuzz.ratio(fold(words[i].text), name_key(name))))
+        return Mention(index, index + 1, ())
 
     def _linking(self, question: str, words: list[Word], mentions: list[Mention], repeats: frozenset[str]) -> Linking:
+        """Build the reading that has these mentions as its topics, and correct typos in the other words."""
         mentions = sorted(mentions, key=lambda mention: mention.start)
         starts = {mention.start: mention for mention in mentions}
         inside = {i for mention in mentions for i in range(mention.start, mention.end)}
         texts: list[str] = []
-        places, strange, typos = [], [], []
+        places, is_foreign, typos = [], [], []
         for i, word in enumerate(words):
             if mention := starts.get(i):
                 places.append(len(texts))
                 texts.append(word.text if word.forced else question[word.start : words[mention.end - 1].end])
             elif i not in inside:
-                texts.append(self._correct(plain(word.text)) if self._unknown(word.text) else word.text)
+                texts.append(self._correct(plain(word.text)) if self._is_unknown(word.text) else word.text)
                 if plain(texts[-1]) != plain(word.text):
                     typos.append((word.text, texts[-1]))
                 if word.text.isalpha():
-                    strange.append(self._unknown(texts[-1]) or not word.text.isascii())
-        foreign = sum(strange) > len(strange) / 2
+                    is_foreign.append(self._is_unknown(texts[-1]) or not word.text.isascii())
+        foreign = sum(is_foreign) > len(is_foreign) / 2
         return Linking(tuple(texts), tuple(places), tuple(mentions), foreign, tuple(typos), repeats)
 
-    def _unknown(self, text: str) -> bool:
+    def _is_unknown(self, text: str) -> bool:
         word = plain(text)
         listed = word in self._known or word in self._everyday or word in self._english
         return word.isalpha() and not listed and not is_dictionary_word(word)
 
     def _correct(self, word: str) -> str:
+        """Return the known word that `word` is a typo for, or else `word` itself."""
         allowed = max(typos_allowed(word), len(word) == 3)
         found = process.extractOne(word, self._corrections, scorer=OSA.distance, score_cutoff=allowed)
         negated = found and word in (prefix + found[0] for prefix in _NEGATIVE_PREFIXES)
@@ -224,7 +255,10 @@ class Linker:
 
 
 def _without_repeats(mentions: list[Mention]) -> list[Mention]:
-    """ "What do the French speak in France" has one topic: the mention that leaves the least doubt."""
+    """Keep only the least doubtful of the mentions that name one entity.
+
+    "What do the French speak in France" then has one topic.
+    """
     kept: list[Mention] = []
     for mention in sorted(mentions, key=lambda mention: (mention.doubtful, len(mention.matches))):
         entities = {match.entity for match in mention.matches}

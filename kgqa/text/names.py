@@ -1,4 +1,4 @@
-"""Looking up entities by name: exactly, within a typo, or merely near."""
+"""Looks up entities by name: exactly, allowing for a typo, or by similarity."""
 
 import re
 from collections import defaultdict
@@ -20,22 +20,28 @@ _NUMBER = re.compile(r"\d+")
 
 
 class Match(NamedTuple):
+    """An entity that a name may mean."""
+
     entity: int
     exact: bool  # by its own name, not by an alias
     proper: bool  # spelled as a name: not a code like "ALL", a noun like "won" or a bare number
 
 
 def name_key(name: str) -> str:
+    """Return the form in which names are compared: their folded words, joined by spaces."""
     if name.isascii() and name.replace(" ", "").isalnum():
         return " ".join(name.lower().split())
     return " ".join(filter(None, (fold(word.text) for word in split(tidy(name).replace("[", " ")))))
 
 
 def typos_allowed(text: str) -> int:
+    """Return how many edits a text of this length may be from the one that was meant."""
     return (len(text) >= 4) + (len(text) >= 8)
 
 
 class NameIndex:
+    """An index of a graph's entities by their names and aliases."""
+
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
         found: dict[str, dict[int, Match]] = defaultdict(dict)
@@ -74,7 +80,7 @@ class NameIndex:
         return found[0], int(found[1])
 
     def near(self, texts: list[str], limit: int = 5) -> tuple[str, ...]:
-        """Names to suggest for words that matched nothing."""
+        """Return entity names to suggest for texts that matched nothing, the most similar first."""
         found = [
             hit
             for text in texts
@@ -84,7 +90,7 @@ class NameIndex:
         return tuple(dict.fromkeys(self._graph.names[self.matches[key][0].entity] for key, _, _ in found))[:limit]
 
     def spelled(self, name: str) -> tuple[Match, ...]:
-        """That very entity, or else those that have this name or alias in any case and punctuation."""
+        """Return the entity with exactly this name, or else those that match it but for case and punctuation."""
         if name in self._graph.ids:
             return (Match(self._graph.ids[name], exact=True, proper=True),)
         place, _, region = name.rpartition(",")
@@ -102,17 +108,19 @@ class NameIndex:
         return tuple(match for match in matches if match.entity in pointing)
 
     def named(self, name: str) -> tuple[Match, ...]:
-        """What a name given on its own means: the entities that it spells, or else nearly spells."""
+        """Return the entities that a name spells, or else those that it spells with a typo."""
         if matches := self.spelled(name):
             return matches
         typo = self.misspelled(name_key(name))
         return self.matches[typo[0]] if typo else ()
 
     def required(self, name: str) -> tuple[Match, ...]:
+        """Return what `named` does, but raise a KgqaError that suggests similar names if nothing matches."""
         if matches := self.named(name):
             return matches
         raise unknown(name, self.near([name]))
 
 
 def unknown(name: str, near: Sequence[str]) -> KgqaError:
+    """Return the error for a name that is not in the graph."""
     return KgqaError(f"'{name}' is not in this graph." + (f" Near names: {'; '.join(near)}." if near else ""))

@@ -1,4 +1,4 @@
-"""Stage 2: the dependency tree, from the shipped spaCy pipeline or any other."""
+"""Stage 2 parses a question into a dependency tree, with the shipped spaCy pipeline or any other."""
 
 import threading
 from collections.abc import Sequence
@@ -52,8 +52,11 @@ def load_parser(name: str) -> Parser:
 
 
 def workspace_parser(stored: str, chosen: str | None) -> Parser:
-    """A spaCy folder can run code, so a workspace by itself may name only the shipped parser or an installed one."""
-    if not chosen and stored != SHIPPED and stored not in {own.name for own in entry_points(group="spacy_models")}:
+    """Load the parser that the user has `chosen`, or else the one `stored` in the workspace.
+
+    A spaCy folder can run code, so a workspace by itself may name only the shipped parser or an installed one.
+    """
+    if not chosen and stored != SHIPPED and stored not in {entry.name for entry in entry_points(group="spacy_models")}:
         raise KgqaError(
             f"This workspace names the parser '{stored}', which is not an installed spaCy pipeline. A parser can run "
             "code: if you trust it, name it with --parser."

@@ -1,4 +1,4 @@
-"""Cutting a question into words, and masking its topics."""
+"""Splits a question into words, and masks its topics."""
 
 import hashlib
 import re
@@ -37,7 +37,7 @@ class Word(NamedTuple):
 
 
 def split(question: str) -> list[Word]:
-    """The words of a tidy question, without tags, emoji, other symbols, or the punctuation that ends it."""
+    """Split a tidied question into words, dropping tags, emoji, other symbols and its final punctuation."""
     words = [
         Word((match["forced"] or match[0]).strip(), match.start(), match.end(), bool(match["forced"]))
         for match in _WORD.finditer(question)
@@ -49,7 +49,7 @@ def split(question: str) -> list[Word]:
 
 
 def leave_out(question: str, omitted: Container[str]) -> str:
-    """A tidy question without these words, which are as `plain` gives them."""
+    """Remove the `omitted` words from a tidied question. They must be in the form that `plain` returns."""
     for word in reversed(split(question) if omitted else []):
         if plain(word.text) in omitted:
             question = question[: word.start].rstrip() + question[word.end :]
@@ -57,7 +57,7 @@ def leave_out(question: str, omitted: Container[str]) -> str:
 
 
 def fold(text: str) -> str:
-    """What is left of a name without case, accents, spaces or punctuation; `.de`, `-5` and `C++` keep their signs."""
+    """Remove case, accents, spaces and punctuation from a name. `.de`, `-5` and `C++` keep their signs."""
     if text.isascii() and text.isalnum():
         return text.lower()
     letters = "".join(char for char in plain(text) if char.isalnum())
@@ -68,12 +68,12 @@ def fold(text: str) -> str:
 
 
 def plain(word: str) -> str:
-    """A word as the parser and the encoder get it."""
+    """Return a word in the lower-case form that the parser and the encoder are given."""
     return word.lower().replace("’", "'").replace("&", "and")
 
 
 def mask(words: Sequence[str], topics: Sequence[int]) -> list[Masked]:
-    """One text for each topic, given the topics' places among `words`."""
+    """Return one masked text for each topic. `topics` are indices into `words`."""
     return [
         tuple(TOPIC if i == place else OTHER if i in topics else word for i, word in enumerate(words))
         for place in topics
@@ -81,16 +81,20 @@ def mask(words: Sequence[str], topics: Sequence[int]) -> list[Masked]:
 
 
 def stable_hash(text: str) -> int:
+    """Return a 64-bit hash that, unlike `hash`, is the same in every process."""
     return int.from_bytes(hashlib.sha256(text.encode()).digest()[:8])
 
 
 def short_label(label: str) -> str:
-    """Freebase's `film.actor.film..film.performance.character` as `film: character`. Any other label stays."""
+    """Shorten a Freebase label, and return any other label unchanged.
+
+    For example, `film.actor.film..film.performance.character` becomes `film: character`.
+    """
     if not re.fullmatch(r"\w+(\.\.?\w+){2,}", label):
         return label
     return ": ".join(dict.fromkeys(part.rpartition(".")[2] for part in label.split("..")))
 
 
 def label_words(label: str) -> str:
-    """`plays_in_club` and `hasManager` as words."""
+    """Spell a label such as `plays_in_club` or `hasManager` as lower-case words."""
     return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", label))).lower()

@@ -1,4 +1,4 @@
-"""Phrase files: the ways of saying each step of a graph, each assigned to train, dev or test."""
+"""Reads phrase files, which list the ways to say each step. Each phrase is assigned to train, dev or test."""
 
 import tomllib
 from collections import defaultdict
@@ -11,6 +11,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from kgqa.errors import KgqaError
 from kgqa.graph.graph import Chain, Graph
+from kgqa.graph.steps import steps_of
 from kgqa.paths import ASSETS
 from kgqa.text.words import label_words, short_label, stable_hash
 
@@ -21,6 +22,8 @@ _BUCKETS = 9
 
 @dataclass(frozen=True)
 class Phrase:
+    """A template that says a step or a chain of steps. In its text, `{x}` stands for the topic."""
+
     form: str  # which of the grammar's templates it fits: noun, clause, modifier, thing, ask, direct, owner, sharer
     text: str
     split: str
@@ -29,12 +32,14 @@ class Phrase:
 
 @dataclass(frozen=True)
 class Phrasebook:
+    """All the phrases and words from which questions about one graph are written."""
+
     steps: dict[Chain, list[Phrase]]  # a phrase may cover several steps: "the same currency as"
     kinds: dict[str, list[str]]
-    unknown: list[Phrase]
+    unknown: list[Phrase]  # phrases that ask for something that the graph does not hold
     mistaken: list[tuple[str, str]]  # pairs of kinds: the first's questions make no sense of the second
     ends: list[Chain]  # steps after which a question does not go on
-    written: list[Chain]  # those that the file has phrases for
+    written: list[Chain]  # the chains that the file has phrases for
     counted: Container[str] = ()  # kinds of numbers, for which "how many" is no count but a path
     roles: dict[str, list[str]] = field(default_factory=dict)  # by kind, what a topic is often called: "the actor X"
 
@@ -52,7 +57,7 @@ class _PhrasesFile(BaseModel, extra="forbid"):
 
 
 def read_phrases(graph: Graph, path: Path | None = None) -> Phrasebook:
-    """The phrases of `path`, with each relation that it leaves out spoken of by its label."""
+    """Read the phrase file at `path`. A relation that the file leaves out gets its label as its only noun."""
     try:
         given = tomllib.loads(path.read_text(encoding="utf-8-sig")) if path else {}
         given = _PhrasesFile.model_validate(given).model_dump(exclude_unset=True)
@@ -66,17 +71,17 @@ def read_phrases(graph: Graph, path: Path | None = None) -> Phrasebook:
         steps[parse_chain(graph, key)] += _phrases(forms)
     written = list(steps)
     for relation, label in enumerate(graph.relations):
-        forward, backward = 2 * relation, graph.opposite(2 * relation)
+        forward, backward = steps_of(relation), graph.opposite(steps_of(relation))
         if not steps[forward,]:
             steps[forward,] += _phrases({"noun": [label_words(short_label(label))]})
         if forward != backward:
             nouns = [phrase for phrase in steps[forward,] if phrase.form == "noun"]
             steps[backward,] += [replace(noun, form="owner", plain=False) for noun in nouns]
             steps[forward, backward] += [replace(noun, form="sharer") for noun in nouns]
-    for silent, spoken in given.get("implied", {}).items():
-        for key in spoken:
+    for implied_chain, stated_chains in given.get("implied", {}).items():
+        for key in stated_chains:
             phrases = [phrase for phrase in steps[parse_chain(graph, key)] if phrase.form != "direct"]
-            steps[parse_chain(graph, f"{silent}>{key}")] += phrases
+            steps[parse_chain(graph, f"{implied_chain}>{key}")] += phrases
     kinds = {kind: [label_words(kind)] for kind in graph.kinds} | given.get("kinds", {})
     unknown = [*_phrases(GRAMMAR["unknown"]), *_phrases(given.get("unknown", {}))]
     ends = [parse_chain(graph, key) for key in given.get("ends", [])]
@@ -84,23 +89,24 @@ def read_phrases(graph: Graph, path: Path | None = None) -> Phrasebook:
 
 
 def parse_chain(graph: Graph, text: str) -> Chain:
-    """`located in>~capital` as steps; `~` goes against a relation."""
+    """Parse a text such as `located in>~capital` into steps. A `~` marks a step against its relation."""
     chain = []
     for part in text.split(">"):
         label = part.removeprefix("~")
         if label not in graph.relations:
             raise KgqaError(f"'{label}' is not a relation of this graph. It has: {', '.join(graph.relations[:50])}.")
-        step = 2 * graph.relation_ids[label]
+        step = steps_of(graph.relation_ids[label])
         chain.append(step if label == part else graph.opposite(step))
     return tuple(chain)
 
 
 def _phrases(forms: dict[str, list[str]]) -> Iterator[Phrase]:
+    """Check the texts of each form and yield them as phrases, with a split that their hash decides."""
     for form, texts in forms.items():
-        for place, text in enumerate(texts):
+        for index, text in enumerate(texts):
             if text.count("[") != text.count("]") or (
                 ("{x}" in text) == (form in ("noun", "owner", "sharer")) and form != "thing"
             ):
                 raise KgqaError(f"In the {form} phrase {text!r:.80}, close every [, and use {{x}} unless it is a noun.")
-            split = _HELD_OUT.get(stable_hash(text) % _BUCKETS, "train") if place else "train"
-            yield Phrase(form, text, split, plain=place == 0)
+            split = _HELD_OUT.get(stable_hash(text) % _BUCKETS, "train") if index else "train"
+            yield Phrase(form, text, split, plain=index == 0)

@@ -1,4 +1,4 @@
-"""The ways to put one sense of a relation into phrases."""
+"""Templates that put one sense of a relation into phrases."""
 
 from collections.abc import Callable, Iterator
 
@@ -6,15 +6,17 @@ from kgqa.text.phrasing.labels import PREPOSITIONS, Sense, inflect
 
 _BE, _WHICH = "[<is/are>|<was/were>|is|was]", "[what|which] {kind}"
 
-# Each gives (ways, form, text). Of the ways, > goes from the sense's head to its tail, and < back. `tail` and `head`
-# are the words that ask for those: who, where, when, or none.
+# Each function below yields (directions, form, template). There is one direction for each step of the phrase: > goes
+# from the sense's head to its tail, and < goes back. The arguments `tail` and `head` are the question words that ask
+# for those ends: "who", "where", "when", or an empty string. A template that is yielded twice is drawn twice as often.
 Wordings = Iterator[tuple[str, str, str]]
 
 
-def _noun(text: str, tail: str, head: str) -> Wordings:
-    one, many = text, inflect(text, "NNS")
-    noun, either = f"<{one}/{many}>", f"[{one}|{many}]"
-    which, be, role = f"[what|which] {noun}", "[is|are|was|were]", f"[the|a] {one} [of|for|in|on]"
+def _noun_wordings(text: str, tail: str, head: str) -> Wordings:
+    """Yield the templates for a noun, such as "the capital of X"."""
+    singular, plural = text, inflect(text, "NNS")
+    noun, either = f"<{singular}/{plural}>", f"[{singular}|{plural}]"
+    which, be, role = f"[what|which] {noun}", "[is|are|was|were]", f"[the|a] {singular} [of|for|in|on]"
     yield from [(">", "noun", noun)] * 4
     yield ">", "ask", f"{tail or 'what'} {_BE} [the {noun} [of|of|for|in|on] {{x}}|{{x}} 's {noun}]"
     yield (
@@ -24,26 +26,27 @@ def _noun(text: str, tail: str, head: str) -> Wordings:
     )
     yield ">", "clause", f"{_BE} [the|a|listed as|] {noun} [of|for|in|on] {{x}}"
     yield ">", "thing", f"[the|] {noun} of {{x}}"
-    yield "<", "owner", one
+    yield "<", "owner", singular
     yield (
         "<",
         "ask",
         f"[{head or 'what'} [is|was] {{x}} {role}|{{x}} [is|was] {role} {_WHICH}]",
     )
-    yield "<", "clause", f"<has/have> [{{x}} as [a|the|] {one}|[the|] {one} {{x}}|{one} [in|of] {{x}}]"
-    yield "<", "modifier", f"[with|of|by|for|from|in] [the {one} {{x}}|{one} {{x}}|the {{x}} {one}]"
+    yield "<", "clause", f"<has/have> [{{x}} as [a|the|] {singular}|[the|] {singular} {{x}}|{singular} [in|of] {{x}}]"
+    yield "<", "modifier", f"[with|of|by|for|from|in] [the {singular} {{x}}|{singular} {{x}}|the {{x}} {singular}]"
     yield "><", "sharer", either
     yield (
         "><",
         "clause",
-        f"[<has/have>|<shares/share>] [the same {either} [as|with|of]|{either} with|a {one} with] {{x}}",
+        f"[<has/have>|<shares/share>] [the same {either} [as|with|of]|{either} with|a {singular} with] {{x}}",
     )
     yield "><", "modifier", f"whose {noun} [<is/are>|<is/are> also] [the|] {noun} [of|in] {{x}}"
     if tail == "who":
         yield "<>", "noun", f"[co -|co|fellow] {noun}"
 
 
-def _verb(text: str, tail: str, head: str) -> Wordings:
+def _verb_wordings(text: str, tail: str, head: str) -> Wordings:
+    """Yield the templates for a verb, such as "who directed X"."""
     base, does, did, done, doing = (inflect(text, tag) for tag in ("VB", "VBZ", "VBD", "VBN", "VBG"))
     who = head or "what"
     finite, do = f"[<{does}/{base}>|{did}|{did}|<has/have> {done}]", "[does|did|did|do]"
@@ -57,16 +60,16 @@ def _verb(text: str, tail: str, head: str) -> Wordings:
     yield "<", "modifier", f"{doing} {{x}}"
     yield "><", "clause", f"{finite} the same [{{other}}|one] as {{x}}"
     if head == "who":
-        company = "[with|together with|alongside]"
+        together = "[with|together with|alongside]"
         yield (
             "><",
             "clause",
-            f"[[co -|co] {did} [{{other}}|] with|{inflect(verb, 'VBD')} [{preposition} {{other}}|||] {company}] {{x}}",
+            f"[[co -|co] {did} [{{other}}|] with|{inflect(verb, 'VBD')} [{preposition} {{other}}|||] {together}] {{x}}",
         )
         yield (
             "><",
             "ask",
-            f"{{x}} [[co -|co] {did} [{{other}}|] with|{inflect(verb, 'VBD')} {company}] [who|whom|{_WHICH}]",
+            f"{{x}} [[co -|co] {did} [{{other}}|] with|{inflect(verb, 'VBD')} {together}] [who|whom|{_WHICH}]",
         )
         yield "><", "ask", f"[who|{_WHICH}] {inflect(verb, 'VBD')} [in|on|for|] the same {{other}} [with|as] {{x}}"
         yield "<>", "modifier", f"[whose {{other}}|of someone who|by the person who] also {did} {{x}}"
@@ -85,7 +88,8 @@ def _verb(text: str, tail: str, head: str) -> Wordings:
         yield "<>", "modifier", f"{done} by the same [{{other}}|{'person' if head == 'who' else 'one'}] as {{x}}"
 
 
-def _state(text: str, tail: str, head: str) -> Wordings:
+def _state_wordings(text: str, tail: str, head: str) -> Wordings:
+    """Yield the templates for a state, such as "what is located in X"."""
     rest, _, preposition = text.rpartition(" ") if text.split()[-1] in PREPOSITIONS else (text, "", "")
     be = "[is|is|was|are|were]"
     yield ">", "thing", f"the {{kind}} [that|which||] {{x}} {be} {text}"
@@ -103,8 +107,8 @@ def _state(text: str, tail: str, head: str) -> Wordings:
             yield from [(">", "ask", f"{tail or 'where'} {be} {{x}} {rest}")] * 2
 
 
-def _kind(text: str, *_: str) -> Wordings:
-    """ "The department of X", whatever the relation is called."""
+def _kind_wordings(text: str, *_: str) -> Wordings:
+    """Yield the templates that name only the kind of the answer, such as "the department of X"."""
     noun = f"<{text}/{inflect(text, 'NNS')}>"
     yield ">", "thing", f"[the {noun} [of|of|in|from|for|by] {{x}}|{{x}} 's {noun}]"
     yield (
@@ -115,7 +119,10 @@ def _kind(text: str, *_: str) -> Wordings:
 
 
 def enclosing(sense: Sense) -> Wordings:
-    """For what holds the tail: "in which country was X born", where the graph has the town."""
+    """Yield the templates that ask for a larger place than the graph states.
+
+    An example is "in which country was X born", where the graph has the town of birth.
+    """
     rest, _, preposition = sense.text.rpartition(" ")
     if preposition not in ("in", "at") or not rest or sense.form == "noun":
         return
@@ -128,8 +135,8 @@ def enclosing(sense: Sense) -> Wordings:
 
 
 WORDINGS: dict[str, Callable[[str, str, str], Wordings]] = {
-    "noun": _noun,
-    "verb": _verb,
-    "state": _state,
-    "kind": _kind,
+    "noun": _noun_wordings,
+    "verb": _verb_wordings,
+    "state": _state_wordings,
+    "kind": _kind_wordings,
 }
