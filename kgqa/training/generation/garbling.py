@@ -8,33 +8,34 @@ from kgqa.text.words import Masked
 from kgqa.training.generation.vocabulary import neighbours
 from kgqa.training.preparation import Searched
 
-DAMAGE = 0.15  # the chance for each word
-CASES = 8  # questions that a copy keeps
+_DAMAGE_CHANCE = 0.15  # the chance that a word is damaged
+_CASES_PER_COPY = 8  # the number of questions that a copy keeps
 
 
 def garble(given: Searched, encoder: Encoder, count: int, seed: int) -> Searched:
+    """Return `count` damaged copies of the given texts, each with the targets of its original."""
     rng, weights = random.Random(seed), [len(prompt.cases) ** 0.5 for prompt in given.prompts]
     rows = rng.choices(range(len(weights)), weights, k=count) if weights else []
     originals = [given.prompts[row] for row in rows]
     near = neighbours(encoder, sorted({word for prompt in originals for word in prompt.text if word.isalpha()}))
     copies = [
-        prompt._replace(text=_damaged(prompt.text, near, rng), cases=rng.choices(prompt.cases, k=CASES))
+        prompt._replace(text=_damaged(prompt.text, near, rng), cases=rng.choices(prompt.cases, k=_CASES_PER_COPY))
         for prompt in originals
     ]
     return Searched(copies, given.targets.of(rows))
 
 
 def _damaged(text: Masked, near: Mapping[str, Sequence[str]], rng: random.Random) -> Masked:
-    """A few words are dropped, moved, or replaced by near ones."""
-    surely, moved = rng.randrange(len(text)), []
+    """Return the text with a few words dropped, moved, or replaced by similar ones."""
+    always_damaged, moved = rng.randrange(len(text)), []
 
     def kept() -> Iterator[str]:
-        for place, word in enumerate(text):
-            way = rng.random() if word in near and (place == surely or rng.random() < DAMAGE) else 1.0
-            if way < 0.15:
+        for index, word in enumerate(text):
+            draw = rng.random() if word in near and (index == always_damaged or rng.random() < _DAMAGE_CHANCE) else 1.0
+            if draw < 0.15:
                 moved.append(word)
-            elif way >= 0.5:
-                yield word if way == 1.0 else rng.choice(near[word])
+            elif draw >= 0.5:
+                yield word if draw == 1.0 else rng.choice(near[word])
 
     words = list(kept())
     for word in moved:

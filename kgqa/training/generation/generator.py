@@ -1,4 +1,4 @@
-"""Questions for any graph: chains of steps put into words, with whole phrases and whole topics held out."""
+"""Generates questions for any graph by putting chains of steps into words. Whole phrases and topics are held out."""
 
 import random
 import re
@@ -17,9 +17,9 @@ from kgqa.text.phrasing.phrase_files import Phrase, Phrasebook
 from kgqa.training.generation.topic_pools import Pool, Pools
 from kgqa.training.generation.wording import Part, Writer
 
-COMPOUND = 0.3  # how often a phrase for two steps is drawn, against one for a single step
-MIN_SHARE = 0.1  # of the entities that take a step; a kind with fewer is not asked about it
-ASKED = {1: 0.6, 2: 0.85, 3: 0.9}  # of the texts, where the chains that people ask are known
+_TWO_STEP_WEIGHT = 0.3  # how often a phrase for two steps is drawn, against one for a single step
+MIN_SHARE = 0.1  # a kind is asked about a step only if it has this share of the entities that take the step
+ASKED = {1: 0.6, 2: 0.85, 3: 0.9}  # by hops, the share of texts that follow a chain that people have asked
 SHARES: tuple[float, ...] = (0.25, 0.25, 0.22, 0.03, 0.21, 0.04)  # of the texts, in the order of `drafts`
 _ATTEMPTS = 200
 
@@ -30,10 +30,15 @@ class Draft(NamedTuple):
     text: str
     fillings: Pool
     hops: int | None = None
-    chains: tuple[Chain, ...] = ()  # from {x}, and from {y}
+    chains: tuple[Chain, ...] = ()  # the chain from {x}, and the one from {y} if there is one
 
 
 class Generator:
+    """Draws chains of steps at random, words them, and fills them with topics.
+
+    A fragment is a part of a chain, of one step or more, that a single phrase says.
+    """
+
     pools, noise = Pools, 1.0
 
     def __init__(
@@ -53,53 +58,65 @@ class Generator:
         self._writer = Writer(book, other_words, self._rng, self.noise)
         self._pools = self.pools(graph, self._rng)
         self._topics, self._pool = self._pools.topics, self._pools.get
-        self._asking, self._shares = ASKED, SHARES
+        self._asked_shares, self._shares = ASKED, SHARES
         self._max_hops, kinds = max_hops, len(graph.kinds)
         self._kind_sizes = np.bincount(graph.kind_of)
-        taking = [np.bincount(graph.kind_of[takers], minlength=kinds) for takers in self._pools.takers]
-        usual = list(map(self._is_usual, taking))
+        takers_by_kind = [np.bincount(graph.kind_of[takers], minlength=kinds) for takers in self._pools.takers]
+        usual = list(map(self._is_usual, takers_by_kind))
         self._fragments = {kind: [chain for chain in book.steps if usual[chain[0]][kind]] for kind in range(kinds)}
         self._starts = [(kind, chain) for kind, chains in self._fragments.items() for chain in chains]
-        self._ending: dict[int, list[tuple[int, Chain]]] = defaultdict(list)
+        self._starts_by_end_kind: dict[int, list[tuple[int, Chain]]] = defaultdict(list)
         for start in self._starts:
-            self._ending[self._end(start[1])].append(start)
+            self._starts_by_end_kind[self._end_kind(start[1])].append(start)
         self._asked = {hops: [chain for chain in asked if len(chain) == hops] for hops in range(1, max_hops + 1)}
-        self._usual_kind = [int(counts.argmax()) for counts in taking]
-        self._openings = cache(self._weigh_starts)
-        self._several = cache(self._usually_several)
-        self._telling = cache(self._telling_words)
+        self._usual_kind = [int(counts.argmax()) for counts in takers_by_kind]
+        self._weighted_starts = cache(self._weigh_starts)
+        self._has_several_answers = cache(self._usually_several)
+        self._distinctive_words = cache(self._find_distinctive_words)
         self._phrase_splits = {phrase.split for phrases in book.steps.values() for phrase in phrases}
-        self._written: dict[str, str] = {}
+        self._split_of_text: dict[str, str] = {}
 
     def questions(self, split: str, texts: int, topics_per_text: int = 1) -> list[Question]:
-        """About `texts` wordings. No wording is used in two splits, so ask for train first."""
+        """Return questions in about `texts` wordings. No wording is used in two splits, so ask for train first."""
         return [
             question for draft in self.drafts(split, texts) for question in self.fill(draft, topics_per_text, split)
         ]
 
     def drafts(self, split: str, texts: int) -> Iterator[Draft]:
+        """Yield about `texts` drafts: paths of one to three hops, two-topic questions, and unanswerable ones."""
         paths = (partial(self._path, hops=hops) for hops in (1, 2, 3))
-        makers: list[Callable[[str], Draft | None]] = [*paths, self._two_topics, self._unanswerable, self._mistaken]
+        makers: list[Callable[[str], Draft | None]] = [
+            *paths,
+            self._two_topics,
+            self._unanswerable,
+            self._wrong_namesake,
+        ]
         for make, share in zip(makers, self._shares, strict=True):
-            yield from islice(iter(partial(self._fresh, make, split), None), round(texts * share))
+            yield from islice(iter(partial(self._draft_for_split, make, split), None), round(texts * share))
 
     def _is_usual(self, counts: Ints) -> list[bool]:
-        """By kind, from how many of its entities take a step."""
+        """Return for each kind whether to ask it about a step, given how many of its entities take that step."""
         return list((counts > MIN_SHARE * counts.sum()).tolist())
 
-    def _fresh(self, make: Callable[[str], Draft | None], split: str) -> Draft | None:
+    def _draft_for_split(self, make: Callable[[str], Draft | None], split: str) -> Draft | None:
+        """Return a draft from `make` whose text no other split uses, or None if every attempt fails."""
         for _ in range(_ATTEMPTS):
             if draft := make(split):
                 text = self._writer.roughen(draft.text)
-                if self._written.setdefault(text, split) == split:
+                if self._split_of_text.setdefault(text, split) == split:
                     return draft._replace(text=text)
         return None
 
     def fill(self, draft: Draft, count: int, split: str) -> list[Question]:
-        """Training also sees a topic without an answer, which is all that tells "capital of" from "located in"."""
-        full, empty = ([filling for filling in draft.fillings if bool(filling[1]) is has] for has in (True, False))
-        chosen = self._rng.sample(full, min(count, len(full)))
-        chosen += self._rng.sample(empty, 1) if empty and (split == "train" or not full) else []
+        """Make questions from a draft by filling in up to `count` topics that have answers.
+
+        Training also gets a topic without an answer, because nothing else tells "capital of" from "located in".
+        """
+        answered, unanswered = (
+            [filling for filling in draft.fillings if bool(filling[1]) is has] for has in (True, False)
+        )
+        chosen = self._rng.sample(answered, min(count, len(answered)))
+        chosen += self._rng.sample(unanswered, 1) if unanswered and (split == "train" or not answered) else []
         questions, spaced = [], re.sub(r" ('s|n't|'m|'d|'re|'ve|[,.:?])(?!\w)", r"\1", draft.text)
         for topics, answers in chosen:
             names = [f"[{self._graph.names[topic]}]" for topic in topics]
@@ -108,9 +125,10 @@ class Generator:
         return questions
 
     def _path(self, split: str, hops: int) -> Draft | None:
+        """Draft a question that follows a chain of `hops` steps from one topic."""
         hops = min(hops, self._max_hops)
-        asked = self._asked[hops] and self._rng.random() < self._asking[hops]
-        kind, fragments = self._cut(self._rng.choice(self._asked[hops])) if asked else self._walk(hops)
+        asked = self._asked[hops] and self._rng.random() < self._asked_shares[hops]
+        kind, fragments = self._fragments_of(self._rng.choice(self._asked[hops])) if asked else self._walk(hops)
         chain = sum(fragments, ())
         if len(chain) != hops or not (pool := self._pool(kind, chain, split)):
             return None
@@ -119,14 +137,15 @@ class Generator:
         return Draft(text, pool, hops, (chain,)) if text else None
 
     def _two_topics(self, split: str) -> Draft | None:
+        """Draft a question whose answers are one step from each of two topics."""
         rng = self._rng
         first = rng.choice(self._starts)
-        alike = rng.random() < 0.4
-        second = first if alike else rng.choice(self._ending[self._end(first[1])])
+        same_step = rng.random() < 0.4
+        second = first if same_step else rng.choice(self._starts_by_end_kind[self._end_kind(first[1])])
         parts = self._parts([first[1], second[1]], split)
         if len(first[1] + second[1]) != 2 or not parts:
             return None
-        if alike:
+        if same_step:
             subject = rng.choice(("both {x} and {y}", "{x} and {y}", "{x} as well as {y}"))
             text = self._writer.question(
                 self._graph.kinds[first[0]], self._parts([first[1]], split) or parts[:1], subject
@@ -138,40 +157,41 @@ class Generator:
             return None
         fillings = []
         tries = min(300, 2 * len(left) * len(right))
-        for (x, ours), (y, theirs) in zip(rng.choices(left, k=tries), rng.choices(right, k=tries), strict=True):
-            if x != y and (shared := set(ours).intersection(theirs)):
+        for (x, x_answers), (y, y_answers) in zip(rng.choices(left, k=tries), rng.choices(right, k=tries), strict=True):
+            if x != y and (shared := set(x_answers).intersection(y_answers)):
                 fillings.append((x + y, tuple(sorted(shared))))
         return Draft(text, fillings, None, (first[1], second[1])) if len(set(fillings)) > 1 else None
 
     def _unanswerable(self, split: str) -> Draft | None:
+        """Draft a question that the graph cannot answer."""
         rng, graph = self._rng, self._graph
         kind, fragments = self._walk(rng.choice((1, 1, 1, 2)))
         parts = self._parts(fragments, split)
         unknown = self._pick([phrase for phrase in self._book.unknown if phrase.split == split])
         if not parts or unknown is None:
             return None
-        kinds, part, way = [kind], Part(unknown, "thing"), rng.random()
+        kinds, part, draw = [kind], Part(unknown, "thing"), rng.random()
         if unknown.form == "pair":
             kinds.append(rng.choice(self._starts)[0])
             text = self._writer.pair(unknown, parts[0]) if parts[0].phrase.form == "noun" else None
-        elif way < 0.2:
+        elif draw < 0.2:
             text = self._writer.beyond(graph.kinds[kind], parts)
-        elif way < 0.3:  # a sound question about the wrong kind of thing: "the capital of Lyon"
+        elif draw < 0.3:  # a sound question about the wrong kind of thing: "the capital of Lyon"
             kinds = [rng.randrange(len(graph.kinds))]
-            telling = self._telling(fragments[0], kinds[0])
+            distinctive = self._distinctive_words(fragments[0], kinds[0])
             text = self._writer.question(graph.kinds[kinds[0]], parts[:1])
-            text = text if text and telling.intersection(text.split()) else None
-        elif way < 0.35:
+            text = text if text and distinctive.intersection(text.split()) else None
+        elif draw < 0.35:
             text = self._writer.mislinked(graph.kinds[kind], parts)
-        elif way < 0.42 or unknown.form == "thing":  # "the capital of New X"
+        elif draw < 0.42 or unknown.form == "thing":  # "the capital of New X"
             text = self._writer.question(graph.kinds[kind], [part, *parts[: rng.randrange(2)]])
         else:
-            text = self._writer.question(graph.kinds[kind], [*parts[: way < 0.54], part])
+            text = self._writer.question(graph.kinds[kind], [*parts[: draw < 0.54], part])
         topics = [self._topics[kind, split] for kind in kinds]
         return Draft(text, [(tuple(map(rng.choice, topics)), ())]) if text and all(topics) else None
 
-    def _mistaken(self, split: str) -> Draft | None:
-        """A question about France, asked of the language French."""
+    def _wrong_namesake(self, split: str) -> Draft | None:
+        """Draft a question whose topic is of the wrong kind, such as one about France asked of the language French."""
         if not self._book.mistaken or split != "train":  # unmarked, it would be a sound question
             return None
         meant, found = map(self._graph.kinds.index, self._rng.choice(self._book.mistaken))
@@ -179,29 +199,34 @@ class Generator:
         parts, topics = self._parts(fragments, split), self._topics[found, split]
         if not parts or not topics or parts[0].phrase.form == "direct":
             return None
-        if any(parts[0].phrase in self._book.steps[own] for own in self._fragments[found]):
+        if any(parts[0].phrase in self._book.steps[chain] for chain in self._fragments[found]):
             return None
-        if self._end(fragments[0]) != found and self._rng.random() < 0.6:  # the step between them misleads the most
+        if (
+            self._end_kind(fragments[0]) != found and self._rng.random() < 0.6
+        ):  # the step between them misleads the most
             return None
         text = self._writer.question(self._graph.kinds[kind], parts)
         return Draft(text, [((self._rng.choice(topics),), ())]) if text else None
 
     def _walk(self, hops: int, kind: int | None = None) -> tuple[int, list[Chain]]:
-        """A kind of topic, and fragments that lead on from it for at least `hops` steps where they can."""
-        starts, cumulative = self._openings(kind)
+        """Draw a kind of topic, and fragments that lead on from it for at least `hops` steps where they can."""
+        starts, cumulative = self._weighted_starts(kind)
         kind, first = self._rng.choices(starts, cum_weights=cumulative)[0]
         fragments = [first]
-        while sum(map(len, fragments)) < hops and (onward := self._fragments[self._end(fragments[-1])]):
+        while sum(map(len, fragments)) < hops and (onward := self._fragments[self._end_kind(fragments[-1])]):
             if fragments[-1][-1:] in self._book.ends:
                 break
-            fragments += self._rng.choices(onward, [COMPOUND ** (len(chain) - 1) for chain in onward])
+            fragments += self._rng.choices(onward, [_TWO_STEP_WEIGHT ** (len(chain) - 1) for chain in onward])
         return kind, fragments
 
-    def _cut(self, chain: Chain) -> tuple[int, list[Chain]]:
-        """As `_walk`, for a given chain. Two steps that have phrases of their own are often said at once."""
+    def _fragments_of(self, chain: Chain) -> tuple[int, list[Chain]]:
+        """Return the usual kind of topic for a chain, and the chain cut into fragments.
+
+        Two steps that have a phrase in common often become one fragment.
+        """
         fragments = [chain[:1]]
         for step in chain[1:]:
-            if (*fragments[-1], step) in self._book.steps and self._rng.random() < self._at_once(
+            if (*fragments[-1], step) in self._book.steps and self._rng.random() < self._joint_phrase_chance(
                 fragments[-1][-1], step
             ):
                 fragments[-1] += (step,)
@@ -209,7 +234,8 @@ class Generator:
                 fragments.append((step,))
         return self._usual_kind[chain[0]], fragments
 
-    def _at_once(self, first: int, second: int) -> float:
+    def _joint_phrase_chance(self, first: int, second: int) -> float:
+        """Return the chance that two steps which have a phrase in common are said with it."""
         return 0.7
 
     def _weigh_starts(self, kind: int | None) -> tuple[list[tuple[int, Chain]], list[float]]:
@@ -217,21 +243,23 @@ class Generator:
         return starts, list(accumulate(self._start_weight(chain) for _, chain in starts))
 
     def _start_weight(self, chain: Chain) -> float:
-        return COMPOUND ** (len(chain) - 1)
+        return _TWO_STEP_WEIGHT ** (len(chain) - 1)
 
-    def _end(self, fragment: Chain) -> int:
+    def _end_kind(self, fragment: Chain) -> int:
         return self._graph.usual_ends[fragment[-1]]
 
     def _parts(self, fragments: list[Chain], split: str) -> list[Part] | None:
-        """A phrase for each fragment. Outside train, at least one is held out for that split, if any phrase is."""
+        """Draw a phrase for each fragment. For dev and test, at least one is held out for that split, if any is."""
         held_out = self._rng.randrange(len(fragments)) if split in self._phrase_splits else None
         parts = []
-        for place, fragment in enumerate(fragments):
-            allowed = {split} if place == held_out else {split, "train"}
+        for index, fragment in enumerate(fragments):
+            allowed = {split} if index == held_out else {split, "train"}
             phrase = self._pick([phrase for phrase in self._book.steps[fragment] if phrase.split in allowed])
             if phrase is None:
                 return None
-            parts.append(Part(phrase, self._graph.kinds[self._end(fragment)], self._several(fragment[-1])))
+            parts.append(
+                Part(phrase, self._graph.kinds[self._end_kind(fragment)], self._has_several_answers(fragment[-1]))
+            )
         return parts
 
     def _pick(self, phrases: list[Phrase]) -> Phrase | None:
@@ -242,8 +270,8 @@ class Generator:
         partners = self._graph.partners(step)
         return bool(partners.sum() > 1.5 * len(partners))
 
-    def _telling_words(self, fragment: Chain, kind: int) -> set[str]:
-        """Words that are typical of `fragment`, and that no question starting from `kind` uses."""
+    def _find_distinctive_words(self, fragment: Chain, kind: int) -> set[str]:
+        """Return the words that are typical of `fragment` and that no question starting from `kind` uses."""
 
         def words(chain: Chain) -> Counter[str]:
             return Counter(word for p in self._book.steps[chain] for word in set(re.findall(r"[a-z]{4,}", p.text)))

@@ -11,30 +11,36 @@ from kgqa.graph.graph import MAX_HOPS, Chain, Graph
 from kgqa.text.words import stable_hash
 
 MAX_ANSWERS = {1: 1000, 2: 400, 3: 150}  # nobody asks for longer lists
-TRIED = 400  # topics for each chain
+TRIED = 400  # scales the number of topics that are tried for each chain
 MIN_TOPICS = 5  # a chain that works for fewer entities than this is a curiosity
 
 Pool = list[tuple[tuple[int, ...], tuple[str, ...]]]
+"""The ways to fill one text. Each is a tuple of topics and the names of their answers."""
 
 
 class Pools:
+    """Splits each kind's entities into train, dev and test topics, and finds their answers along chains.
+
+    `takers[step]` holds the entities that have an edge along that step.
+    """
+
     def __init__(self, graph: Graph, rng: random.Random) -> None:
         self._graph, self._rng = graph, rng
         self.takers = [edges.start[firsts(edges.start)] for edges in graph.along]
         self.topics: dict[tuple[int, str], list[int]] = {}
         for kind in range(len(graph.kinds)):
-            own = (i for i in np.flatnonzero(graph.kind_of == kind).tolist() if not {"[", "]"} & set(graph.names[i]))
-            members = sorted(own, key=lambda i: stable_hash(graph.names[i]))
-            held = max(len(members) // 10, len(members) >= 5)
-            shares = (members[2 * held :], members[:held], members[held : 2 * held])
+            usable = (i for i in np.flatnonzero(graph.kind_of == kind).tolist() if not {"[", "]"} & set(graph.names[i]))
+            members = sorted(usable, key=lambda i: stable_hash(graph.names[i]))
+            num_held_out = max(len(members) // 10, len(members) >= 5)
+            shares = (members[2 * num_held_out :], members[:num_held_out], members[num_held_out : 2 * num_held_out])
             self.topics |= {(kind, split): share for split, share in zip(SPLITS, shares, strict=True)}
         self.get = cache(self._find)
 
     def _find(self, kind: int, chain: Chain, split: str) -> Pool:
-        """Topics of `split` with their answers along `chain`; empty when the chain makes no sensible question."""
+        """Return topics of `split` with their answers along `chain`, or none if it makes no sensible question."""
         graph, topics = self._graph, self.topics[kind, split]
         if (
-            self._idle(chain, np.array(topics[:40], np.int64))
+            self._is_pointless_detour(chain, np.array(topics[:40], np.int64))
             if split == "train"
             else not self.get(kind, chain, "train")
         ):
@@ -49,12 +55,14 @@ class Pools:
     def _filling(self, topic: int, answers: Ints) -> tuple[tuple[int, ...], tuple[str, ...]]:
         return (topic,), tuple(map(self._graph.names.__getitem__, answers.tolist()))
 
-    def _idle(self, chain: Chain, topics: Ints, most: int = 0) -> bool:
-        """Whether `chain` mostly goes out and back for nothing, as in "the country of the calling code of"."""
+    def _is_pointless_detour(self, chain: Chain, topics: Ints, most: int = 0) -> bool:
+        """Return whether `chain` mostly goes out and back for nothing, as "the country of the calling code of" does."""
         graph = self._graph
         for at in (i for i in range(len(chain) - 1) if graph.opposite(chain[i]) == chain[i + 1]):
-            both = (graph.follow_all(topics, own, most=most) for own in (chain, chain[:at] + chain[at + 2 :]))
-            same = [np.array_equal(long, short) for long, short in zip(*both, strict=True) if len(long)]
+            with_and_without = (
+                graph.follow_all(topics, steps, most=most) for steps in (chain, chain[:at] + chain[at + 2 :])
+            )
+            same = [np.array_equal(long, short) for long, short in zip(*with_and_without, strict=True) if len(long)]
             if sum(same) > 0.7 * len(same):
                 return True
         return False

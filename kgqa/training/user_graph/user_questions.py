@@ -1,4 +1,4 @@
-"""A user's questions: their topics linked, their answers found in the graph, and the whole split by topic."""
+"""Links the topics and answers of a user's questions to the graph, and splits the questions by topic."""
 
 from collections import defaultdict
 from collections.abc import Container, Sequence
@@ -20,6 +20,8 @@ _SPLITS = ("dev", "test", *["train"] * 8)
 
 
 class Unmatched(NamedTuple):
+    """A question that names no topic or has an answer that the graph lacks, with its line in the user's file."""
+
     line: int
     question: str
     problem: str
@@ -27,19 +29,24 @@ class Unmatched(NamedTuple):
 
 @dataclass
 class Given:
+    """A user's questions, split into those to train on and those held out, with the problems found in them."""
+
     train: Grouped = field(default_factory=lambda: defaultdict(list))
     held_out: dict[str, list[Question]] = field(default_factory=lambda: {"dev": [], "test": []})
     unmatched: list[Unmatched] = field(default_factory=list)
 
 
 def link_questions(graph: Graph, questions: Sequence[Question], words: Sequence[str], english: Container[str]) -> Given:
-    """A question with several topics goes with the first. One that is held out keeps an answer that the graph lacks."""
+    """Link a user's questions to the graph, and assign each to a split by its first topic.
+
+    A held-out question keeps any answer that the graph lacks, so that the answer counts as missed.
+    """
     linker, given = Linker(graph, words, english), Given()
-    for question in track(sorted(questions, key=lambda own: (own.text, sorted(own.answers))), "Linking your questions"):
+    for question in track(sorted(questions, key=lambda q: (q.text, sorted(q.answers))), "Linking your questions"):
         spelled = {name: linker.names.spelled(name) for name in sorted(question.answers)}
         answers = tuple(sorted({matches[0].entity for matches in spelled.values() if matches}))
         readings = linker.link(tidy(question.text)) if len(question.text) <= MAX_QUESTION else []
-        readings = [own for own in readings if len(own.mentions) <= MAX_TOPICS]
+        readings = [reading for reading in readings if len(reading.mentions) <= MAX_TOPICS]
         problems = [] if readings else ["no entity of the graph is named in it"]
         if absent := [name for name, matches in spelled.items() if not matches]:
             problems.append(f"not in the graph: {'; '.join(absent)}")
@@ -47,7 +54,7 @@ def link_questions(graph: Graph, questions: Sequence[Question], words: Sequence[
             given.unmatched.append(Unmatched(question.line, question.text, ", and ".join(problems)))
         if not readings:
             continue
-        linking, topics = _likeliest(graph, readings, answers)
+        linking, topics = _likeliest_reading(graph, readings, answers)
         names = tuple(graph.names[answer] for answer in answers)
         if (split := _SPLITS[stable_hash(graph.names[topics[0]]) % len(_SPLITS)]) != "train":
             given.held_out[split].append(replace(question, answers=(*names, *absent), choices=()))
@@ -58,8 +65,8 @@ def link_questions(graph: Graph, questions: Sequence[Question], words: Sequence[
     return given
 
 
-def _likeliest(graph: Graph, readings: list[Linking], answers: tuple[int, ...]) -> tuple[Linking, list[int]]:
-    """Where there is a choice, the reading and the namesakes from which paths lead to the answers."""
+def _likeliest_reading(graph: Graph, readings: list[Linking], answers: tuple[int, ...]) -> tuple[Linking, list[int]]:
+    """Choose the reading, and an entity for each of its mentions, from which paths best lead to the answers."""
     if not answers or (len(readings) == 1 and all(len(mention.matches) == 1 for mention in readings[0].mentions)):
         return readings[-1], [mention.matches[0].entity for mention in readings[-1].mentions]
 
