@@ -88,7 +88,7 @@ def phrasebook(graph: Graph, meanings: Sequence[Meaning], words: dict[str, list[
         copies = 1 + written * len(steps[chain]) // (2 * len(phrases) + 1)  # or generated ones would outnumber them
         steps[chain] += [replace(phrase, split="train", plain=written) for phrase in phrases] * copies
     kinds = {kind: [*(f"<{word}/{inflect(word, 'NNS')}>" for word in nouns)] * 3 for kind, nouns in words.items()}
-    for kind, templates in kinds.items():  # arbitrary words teach the model to bear an unforeseen word for a kind
+    for kind, templates in kinds.items():  # arbitrary words teach the model to tolerate an unforeseen noun
         templates += ["<one/ones>", "{other}", *book.kinds[kind] * 3 * (book.kinds[kind] != [label_words(kind)])]
     numeric = [(step,) for step in range(graph.num_steps) if ends[step] in numbers]
     all_text = str([[phrase.text for phrase in phrases] for phrases in steps.values()] + list(kinds.values()))
