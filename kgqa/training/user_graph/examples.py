@@ -14,6 +14,10 @@ from kgqa.workspace.checkpoint import Example
 
 _MAX_RELATIONS = 12  # this many of the commonest relations are tried
 _MOST_ANSWERS = 12
+# These nouns have no plural. The first take a plural verb ("the staff are"), and the others a singular one.
+_COLLECTIVE_NOUNS = {"staff", "personnel", "police", "livestock"}
+_MASS_NOUNS = {"equipment", "furniture", "hardware", "software", "machinery", "merchandise", "luggage", "baggage"}
+_MASS_NOUNS |= {"information", "feedback", "research", "evidence", "advice", "knowledge", "music", "news", "clothing"}
 
 
 def examples(
@@ -44,6 +48,15 @@ def examples(
     return tuple(map(Example, dict.fromkeys(question.text for question in found)))
 
 
+def _plural(noun: str) -> str:
+    """Put a noun phrase in the plural, unless it ends in a noun that has none, such as "staff" or "equipment"."""
+    return noun if _is_mass_noun(noun) or noun.rpartition(" ")[2] in _COLLECTIVE_NOUNS else inflect(noun, "NNS")
+
+
+def _is_mass_noun(noun: str) -> bool:
+    return noun.rpartition(" ")[2] in _MASS_NOUNS
+
+
 class _PlainQuestions:
     """Writes plain questions, with their answers, about a graph's commonest relations."""
 
@@ -64,7 +77,8 @@ class _PlainQuestions:
         for first, second in permutations(self._steps, 2):
             for inner in (first, graph.opposite(first)):
                 if graph.leaves[graph.usual_ends[inner], second]:
-                    text = self._ask(second, self._noun_phrase(inner), many=not self._wording(inner)[2])
+                    _, _, to_tail, kind = self._wording(inner)
+                    text = self._ask(second, self._noun_phrase(inner), many=not to_tail and not _is_mass_noun(kind))
                     yield from self._with_topic(text, (inner, second))
 
     def both(self) -> Iterator[Question]:
@@ -104,8 +118,8 @@ class _PlainQuestions:
         form, text, to_tail, kind = self._wording(step)
         what = {"person": "Who", "thing": "What"}.get(kind, f"Which {kind}")
         if form == "noun" and to_tail:
-            several = np.mean(self._graph.partners(step)) > 1.5
-            noun = f"are the {inflect(text, 'NNS')}" if several else f"is the {text}"
+            several = np.mean(self._graph.partners(step)) > 1.5 and not _is_mass_noun(text)
+            noun = f"are the {_plural(text)}" if several else f"is the {text}"
             return f"{'Who' if kind == 'person' else 'What'} {noun} of {subject}?"
         if form == "noun":
             return f"{what} has {subject} as {text}?"
@@ -123,11 +137,10 @@ class _PlainQuestions:
         """Write a noun phrase for what `step` reaches from the topic `{x}`."""
         form, text, to_tail, kind = self._wording(step)
         if form == "noun":
-            return f"the {text} of {{x}}" if to_tail else f"the {inflect(kind, 'NNS')} with the {text} {{x}}"
+            return f"the {text} of {{x}}" if to_tail else f"the {_plural(kind)} with the {text} {{x}}"
         if form == "verb":
-            return (
-                f"the {kind} that {{x}} {inflect(text, 'VBZ')}"
-                if to_tail
-                else f"the {inflect(kind, 'NNS')} that {text} {{x}}"
-            )
-        return f"the {kind} that {{x}} is {text}" if to_tail else f"the {inflect(kind, 'NNS')} {text} {{x}}"
+            singular_verb = inflect(text, "VBZ")
+            if to_tail:
+                return f"the {kind} that {{x}} {singular_verb}"
+            return f"the {_plural(kind)} that {singular_verb if _is_mass_noun(kind) else text} {{x}}"
+        return f"the {kind} that {{x}} is {text}" if to_tail else f"the {_plural(kind)} {text} {{x}}"
