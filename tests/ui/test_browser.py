@@ -96,6 +96,7 @@ def test_a_bad_edit_is_explained_and_forgotten(page):
 
 def test_the_topic_can_be_changed(page):
     ask(page, "What time zone is Hyderabad in?")
+    expect(page.locator(".topic-line .linked")).to_contain_text("India")
     click(page, "[data-topic='Hyderabad, Pakistan']")
     assert answers(page) == ["Asia/Karachi"]
     click(page, ".asking .primary")
@@ -106,7 +107,6 @@ def test_the_topic_can_be_changed(page):
     page.fill("[data-form=topic] input", "Paris, France")
     page.press("[data-form=topic] input", "Enter")
     expect(page.locator(".answers")).to_have_text("Europe/Paris")
-    expect(page.locator(".topic-line .linked")).to_contain_text("France")
 
 
 def test_a_word_that_cannot_be_used_is_named_and_a_typo_is_shown(page):

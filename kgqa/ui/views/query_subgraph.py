@@ -15,6 +15,7 @@ from kgqa.answer.explanation import Candidate, Explanation
 from kgqa.ui.views.network import ROWS, HopEdge, Node, Subgraph, build_network, shorten
 
 MAX_NEAR_MISSES = 3
+_NEAR_MISS_PATHS = 2  # for each; more would crowd out the rows' own facts
 _CONDITION_WIDTH = 24  # characters in each of two lines under a name; the tooltip has every condition in full
 _EDGE_WIDTH = 1.8
 
@@ -76,7 +77,7 @@ def _fitting_paths(listed: list[Candidate], named: Container[str]) -> dict[str, 
 def _placed_paths(candidate: Candidate, named: Container[str]) -> Iterator[list[HopEdge]]:
     """Yield each path's edges with their columns. One that starts at an entity of an earlier path goes on from it."""
     column_of = {candidate.name: 0}
-    for path in candidate.paths:
+    for path in candidate.paths[: _NEAR_MISS_PATHS if candidate.failed else None]:
         edges, arrives = path.edges, path.edges[-1].end == candidate.name
         if arrives and path.topic in named:
             first = -len(edges)
