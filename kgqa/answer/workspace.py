@@ -138,7 +138,8 @@ class Workspace(GraphWorkspace):
         ):
             words = Explainer(self.edited_graph(prediction.switches), prediction.by_hop_head).explain(1)
             return replace(explanation, tokens=words.tokens, typos=words.typos)
-        if prediction.message == NO_TOPIC:
+        first = prediction.by_hop_head if isinstance(prediction, QueryPrediction) else prediction
+        if first and first.message == NO_TOPIC and prediction.status != "answered":
             return replace(explanation, suggestions=self.linker.suggest(tidy(explanation.question)))
         return explanation
 

@@ -77,6 +77,11 @@ def test_no_topic_gets_a_plain_message(atlas, question, message):
     assert message in explanation.message
 
 
+def test_a_near_name_is_suggested_whichever_model_declines(atlas):
+    for reader in (True, False):
+        assert "Hungary" in atlas.ask("capital of hungry", reader=reader).suggestions
+
+
 @given(st.lists(st.text(max_size=8) | st.sampled_from(["Peru", "[", "]", "capital of", "us", "[Lyon]", "+44", "<b>"])))
 def test_any_text_gets_a_result(atlas, parts):
     result = json.loads(atlas.ask(" ".join(parts)).to_json())
