@@ -20,6 +20,11 @@ SMALL_TALK = frozenset(_CLASSES["small_talk"])
 PERSONAL = frozenset(_CLASSES["personal"])
 NEGATION = frozenset(_CLASSES["negation"])
 OPERATORS = NEGATION.union(_CLASSES["operators"])
+UNITS = {
+    spelling: (measure, spellings)
+    for measure, spellings in (entry.split(":") for entry in _CLASSES["units"])
+    for spelling in spellings.split("/")
+}
 QUERY_WORDS = frozenset(_CLASSES["query_words"])
 COMPARING = frozenset(_CLASSES["comparing"])
 RESTRICTING = frozenset(_CLASSES["restricting"])

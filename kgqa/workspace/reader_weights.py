@@ -34,7 +34,6 @@ class ReaderManifest:
     recipe: dict[str, Any]
     sha256: dict[str, str]  # of each weights file
     calibration: dict[str, float]  # the weight of each feature in the confidence, chosen on dev
-    min_confidence: float = 0.5
     format_version: Literal[1] = 1
 
 

@@ -12,7 +12,8 @@ import numpy as np
 import torch
 from scipy.special import expit, logsumexp
 
-from kgqa.answer.reader.sketch_reader_checks import meaning_key, unused_places, word_evidence, words_of_steps
+from kgqa.answer.reader.sketch_reader_checks import doubted_places, meaning_key, word_evidence, words_of_steps
+from kgqa.answer.reader.sketch_reader_rules import dropped_places, is_implausible
 from kgqa.model.reader.features import reader_input
 from kgqa.model.reader.inputs import stack
 from kgqa.model.reader.search import Found, search
@@ -32,6 +33,7 @@ from kgqa.unicode import tidy
 from kgqa.workspace.reader_weights import SHIPPED, read_reader_manifest, read_reader_network
 
 MIN_CONFIDENCE = 0.6
+_BROKEN_RULE = 6.0  # in log-probability
 
 
 class SketchReading(NamedTuple):
@@ -97,23 +99,26 @@ class Reader:
         return self._with_readings(read, actions, found, check) if found else read
 
     def _with_readings(self, read: ReadQuestion, actions: Actions, found: list[Found], check: bool) -> ReadQuestion:
-        merged = sorted(_merged(actions, found), key=lambda pair: -(pair[0].forward + check * pair[0].backward))
+        """A reading that passes the rules comes before any that does not, unless it is far less likely."""
+        merged = _merged(actions, found)
+        dropped = [dropped_places(actions, each.taken, sketch) for each, sketch in merged]
         scores = np.array([each.forward + check * each.backward for each, _ in merged])
-        shares = np.exp(scores - logsumexp(scores)).tolist()
+        odd = [is_implausible(actions, each.taken, sketch) for each, sketch in merged]
+        scores -= _BROKEN_RULE * (np.array(list(map(bool, dropped))) | odd)
+        order = np.argsort(-scores, kind="stable")
+        merged, shares = [merged[place] for place in order], np.exp(scores[order] - logsumexp(scores)).tolist()
         best, sketch = merged[0]
-        used = [
-            actions.mention(action) for action in best.taken if actions.first_mention <= action < actions.first_word
-        ]
+        used = [actions.mention(action) for action in best.taken if actions.is_mention(action)]
         features = _features(best, shares[0], used) | word_evidence(actions, best, sketch, self._matcher)
         calibrated = float(expit(sum(weight * features[name] for name, weight in self.manifest.calibration.items())))
-        unused = unused_places(actions, best, sketch, check)
+        unused = tuple(sorted(dropped[order[0]] | (doubted_places(actions, best) if check else set())))
         return replace(
             read,
             readings=tuple(
                 SketchReading(sketch, math.exp(each.forward), math.exp(each.backward), share)
                 for (each, sketch), share in zip(merged, shares, strict=True)
             ),
-            confidence=0.0 if unused else calibrated if check else math.exp(best.forward),
+            confidence=0.0 if unused or odd[order[0]] else calibrated if check else math.exp(best.forward),
             unused=unused,
             typos=tuple(_typos(used)),
             weights=tuple(best.attention.max(0).tolist()),

@@ -1,23 +1,20 @@
-"""Which words of a question a sketch accounts for.
-
-The backward check judges each word. Beside it stands a rule that needs no training: a name, a number or a negation
-that the sketch does not use stops the answer, however sure the network is.
-"""
+"""Which words of a question each part of a sketch came from, and how well the sketch accounts for the others."""
 
 import math
 from dataclasses import replace
 
 import numpy as np
 
+from kgqa.answer.reader.sketch_reader_rules import used_places
 from kgqa.model.reader.features import labels_of
 from kgqa.model.reader.search import Found
 from kgqa.query.sketch.canonical import canonical
 from kgqa.query.sketch.catalog import Field, Link
 from kgqa.query.sketch.grammar import KEY, Actions
-from kgqa.query.sketch.tree import AnyOf, Not, Part, Related, Sketch, Test, labels_in, parts_of
+from kgqa.query.sketch.tree import AnyOf, Not, Related, Sketch, labels_in
 from kgqa.text.label_matching import LabelMatcher, is_content_word
-from kgqa.text.word_classes import COMPARING, LIGHT, NEGATION, OPERATORS, QUERY_WORDS
-from kgqa.text.words import label_words, plain
+from kgqa.text.word_classes import COMPARING, LIGHT, OPERATORS, QUERY_WORDS
+from kgqa.text.words import plain
 
 _ACCOUNTED = 0.35  # the check's chance, below which a word counts as unused
 _UNEXPLAINED = 0.45  # the similarity to every label of the sketch, below which nothing explains a word
@@ -28,11 +25,11 @@ _SILENT = (KEY["end"], KEY["close"], KEY["self"], KEY["show"], KEY["via"])
 
 def words_of_steps(actions: Actions, found: Found) -> list[tuple[int, ...]]:
     """Return the places of the words that each action came from: a mention's own, or those that it attended to."""
-    mentioned = {place for a in found.taken if _is_mention(actions, a) for place in actions.mention(a).words}
+    mentioned = used_places(actions, found.taken)
     free = [place for place, word in enumerate(actions.words) if place not in mentioned and plain(word) not in LIGHT]
     return [
         tuple(actions.mention(action).words)
-        if _is_mention(actions, action)
+        if actions.is_mention(action)
         else (action - actions.first_word,)
         if action >= actions.first_word
         else tuple(place for place in free if attention[place] > _ATTENDED and action not in _SILENT)
@@ -40,22 +37,16 @@ def words_of_steps(actions: Actions, found: Found) -> list[tuple[int, ...]]:
     ]
 
 
-def unused_places(actions: Actions, found: Found, sketch: Sketch, check: bool) -> tuple[int, ...]:
-    used = {place for a in found.taken if _is_mention(actions, a) for place in actions.mention(a).words}
-    used |= {action - actions.first_word for action in found.taken if action >= actions.first_word}
-    unused = {place for m in actions.mentions if m.certain and used.isdisjoint(m.words) for place in m.words}
-    if not any(map(_can_negate, parts_of(sketch))):
-        unused |= {place for place, word in enumerate(actions.words) if plain(word) in NEGATION} - used
-    if check:
-        doubted = np.flatnonzero(found.accounted < _ACCOUNTED).tolist()
-        unused |= {place for place in doubted if is_content_word(actions.words[place]) and place not in used}
-    return tuple(sorted(unused))
+def doubted_places(actions: Actions, found: Found) -> set[int]:
+    """Return the places of the words that the backward check finds unaccounted for."""
+    doubted = set(np.flatnonzero(found.accounted < _ACCOUNTED).tolist()) - used_places(actions, found.taken)
+    return {place for place in doubted if is_content_word(actions.words[place])}
 
 
 def word_evidence(actions: Actions, found: Found, sketch: Sketch, matcher: LabelMatcher) -> dict[str, float]:
     """Compare the question's words with the sketch's labels, without the network, for the confidence."""
-    taken = [actions.mention(action) for action in found.taken if _is_mention(actions, action)]
-    used = {place for mention in taken for place in mention.words} | {a - actions.first_word for a in found.taken}
+    taken = [actions.mention(action) for action in found.taken if actions.is_mention(action)]
+    used = used_places(actions, found.taken)
     words = [word for place, word in enumerate(actions.words) if place not in used and plain(word) not in _ANY_QUERY]
     words = [word for word in words if word.isalpha()] or ["the"]
     items = labels_in(sketch)
@@ -83,16 +74,3 @@ def meaning_key(sketch: Sketch) -> object:
         return ("not", key(value.condition)) if isinstance(value, Not) else value
 
     return key(canonical(sketch))
-
-
-def _is_mention(actions: Actions, action: int) -> bool:
-    return actions.first_mention <= action < actions.first_word
-
-
-def _can_negate(part: Part) -> bool:
-    """Whether a part can be what a negation asks for: "no more than 3" is a bound, and "no reviews" may be a zero."""
-    if isinstance(part, Test):
-        in_label = part.field and not NEGATION.isdisjoint(label_words(part.field.label).split())
-        values = [getattr(operand, "value", None) for operand in part.operands]
-        return bool(in_label) or part.operator in ("<", "<=", ">", ">=") or any(value in (0, True) for value in values)
-    return isinstance(part, Not)

@@ -98,6 +98,9 @@ class Actions:
         self._steps: dict[str, dict[int, Path]] = {}
         self._starts: dict[str, list[int]] = {}
 
+    def is_mention(self, action: int) -> bool:
+        return self.first_mention <= action < self.first_word
+
     def mention(self, action: int) -> Mention:
         return self.mentions[action - self.first_mention]
 

@@ -58,9 +58,7 @@ class _Linearizer:
 
     def _mentioned_at(self, written: list[int]) -> list[int]:
         actions = self._actions
-        mentions = (
-            actions.mention(action) for action in written if actions.first_mention <= action < actions.first_word
-        )
+        mentions = (actions.mention(action) for action in written if actions.is_mention(action))
         return [mention.words[0] for mention in mentions if mention.words]
 
     def _condition(self, kind: str, condition: Condition) -> Iterator[int]:
@@ -119,7 +117,7 @@ class _Linearizer:
         actions, wanted = self._actions, str(value.value).lower()
 
         def stands_for_it(action: int) -> bool:
-            as_said = actions.first_mention <= action < actions.first_word and actions.mention(action).text.lower()
+            as_said = actions.is_mention(action) and actions.mention(action).text.lower()
             return as_said == wanted or any(
                 str(each).lower() == wanted for each in actions.values(action, field, operator)
             )
@@ -133,7 +131,7 @@ class _Linearizer:
         actions = self._actions
 
         def rank(action: int) -> tuple[bool, int]:
-            is_mention = actions.first_mention <= action < actions.first_word
+            is_mention = actions.is_mention(action)
             return action in self._used, -len(actions.mention(action).words) if is_mention else 1
 
         self._used.add(best := min(options, key=rank))

@@ -37,6 +37,8 @@ class MentionFinder:
         by_span: dict[range, Mention] = {}
         for mention in (*found, *(number for number in numbers if number.exact)):
             by_span[mention.words] = _joined(by_span[mention.words], mention) if mention.words in by_span else mention
+        codes = [set(m.words) for m in found if m.exact and len(m.words) > 1 and not any(map(str.isalpha, m.text))]
+        by_span = {span: m for span, m in by_span.items() if not any(set(span) < code for code in codes)}
         mentions = [*by_span.values(), *(number for number in numbers if not number.exact)]
         mentions = [replace(m, certain=False) if self._is_label(lower, m.words) else m for m in mentions]
         mentions = sorted(mentions, key=lambda mention: (not mention.certain, not mention.exact))[:MAX_MENTIONS]
