@@ -56,8 +56,8 @@ def test_the_main_one_comes_first(atlas, question, first):
         "Wie viele Einwohner wohnen eigentlich in Lima?",
     ],
 )
-def test_what_the_graph_cannot_answer_is_unsure_with_what_it_knows(atlas, question):
-    explanation = atlas.ask(question)
+def test_what_no_chain_answers_is_unsure_with_what_the_graph_knows(atlas, question):
+    explanation = atlas.ask(question, reader=False)
     assert (explanation.status, explanation.answers) == ("unsure", ())
     assert explanation.message and explanation.candidates and explanation.topics[0].facts
 

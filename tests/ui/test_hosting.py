@@ -22,6 +22,7 @@ from huggingface_hub.utils import filter_repo_objects
 from playwright.sync_api import expect
 
 import kgqa
+from kgqa.answer.reader.sketch_reader import Reader
 from kgqa.cli.main import main
 from kgqa.paths import ENCODER_FILES, ROOT
 from kgqa.text.encoder import SMALL, SMALL_REVISION
@@ -139,6 +140,11 @@ def test_an_exported_space_runs_by_itself_under_a_path_in_a_frame(zoo, tmp_path,
         expect(frame.locator(".stages .graph")).to_contain_text("off")
         assert failed == [] and frame.locator("[data-view=upload]").count() == 0
         page.close()
+
+
+def test_an_export_holds_the_reader(tmp_path):
+    kgqa.export_space(tmp_path)
+    assert Reader(tmp_path / "checkpoints/reader").manifest == Reader.shipped().manifest
 
 
 def test_a_new_export_removes_the_old_ones_data_and_nothing_else(old_workspace, tmp_path, capsys):

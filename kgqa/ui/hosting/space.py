@@ -86,7 +86,8 @@ def _write_app(out: Path, workspaces: list[ExportedWorkspace]) -> None:
 
     for path in _PACKAGE.rglob("*.py"):
         copy(path, "kgqa" / path.relative_to(_PACKAGE))
-    for path in (*ASSETS.glob("*/**/[!.]*"), *(CHECKPOINTS / "parser").rglob("[!.]*"), ROOT / "requirements.txt"):
+    shared_models = (path for name in ("parser", "reader") for path in (CHECKPOINTS / name).rglob("[!.]*"))
+    for path in (*ASSETS.glob("*/**/[!.]*"), *shared_models, ROOT / "requirements.txt"):
         if path.is_file() and path.parent.name != "screenshots":
             copy(path, path.relative_to(ROOT))
     folders = []
