@@ -3,7 +3,6 @@
 import sys
 
 import kgqa
-from kgqa.datasets.catalogue import NEEDS
 from kgqa.workbench import analyse
 from kgqa.workspace.locations import shipped_workspaces
 
@@ -12,8 +11,7 @@ def main() -> None:
     print("| | `full` | `--no-graph` |\n|---|--:|--:|")
     for name in sys.argv[1:] or shipped_workspaces():
         workspace = kgqa.load(name)
-        link = workspace.manifest.graph not in NEEDS
-        errors = (analyse(workspace, link=link, graph=graph).calibration_error for graph in (True, False))
+        errors = (analyse(workspace, graph=graph, reader=False).calibration_error for graph in (True, False))
         print(f"| `{name}` | {' | '.join(f'{error:.3f}' for error in errors)} |", flush=True)
 
 

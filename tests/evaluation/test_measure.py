@@ -16,7 +16,7 @@ def test_figures_worked_out_by_hand(atlas):
         Question("capital of Qwxzzy", ("Lima",), 2),  # no topic, and still in the denominator
         Question("Who is the president of France?", ()),
     ]
-    summary = summarise(list(grade(atlas, questions)))
+    summary = summarise(list(grade(atlas, questions, reader=False)))
     assert (summary["hits@1"], summary["mrr"], summary["f1"]) == approx((1 / 3, 1.5 / 3, 1.5 / 3), abs=1e-4)
     assert {hops: figures["hits@1"] for hops, figures in summary["by_hops"].items()} == {"1": 0.5, "2": 0}
     assert summary["unanswerable"] == {"questions": 1, "refused": 1}
@@ -39,8 +39,8 @@ def test_the_shipped_figures_come_from_the_shipped_weights(request, name):
 def test_a_question_that_ask_finds_no_topic_in_has_no_candidates_here_either(atlas):
     question = "what is the meaning of all this"  # ALL is a currency's code
     assert atlas.linker.link(question)
-    assert atlas.ask(question).status == "no_entity"
-    (outcome,) = grade(atlas, [Question(question, ("Albania",))])
+    assert atlas.ask(question, reader=False).status == "no_entity"
+    (outcome,) = grade(atlas, [Question(question, ("Albania",))], reader=False)
     assert (outcome.best, outcome.gold_rank) == (None, None)
 
 

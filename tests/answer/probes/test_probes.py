@@ -88,7 +88,7 @@ def test_why_not_agrees_with_the_ranking(atlas):
     with pytest.raises(KgqaError, match="not in this graph"):
         why_not(atlas, QUESTION, "Qwxzzy")
     with pytest.raises(KgqaError, match="Nothing is ranked"):
-        why_not(atlas, "hello there", "Peru")
+        why_not(atlas, "hello there", "Peru", reader=False)
 
 
 @pytest.mark.parametrize("country", ["Peru", "Spain", "Mali"])
@@ -124,7 +124,7 @@ def test_leaving_a_word_out_is_asking_without_it(atlas):
     shorter = atlas.ask(QUESTION, omit=["Currency", "Peru"])
     assert shorter.candidates == atlas.ask(QUESTION.replace("currency ", "")).candidates
     effects = word_effects(atlas, QUESTION)
-    assert max(effects, key=effects.get) == "currency" and effects["the"] < 0.05 and "peru" not in effects
+    assert effects["currency"] > 0.5 and effects["the"] < 0.05 and "peru" not in effects
 
 
 def test_the_probes_work_among_choices(quiz):

@@ -53,7 +53,7 @@ def record(right, confidence=1.0, chain="a", **more):
     ],
 )
 def test_a_planted_error_gets_its_cause(atlas, cause, question, options):
-    (found,) = analyse(atlas, questions=[question], cache=False, **options)
+    (found,) = analyse(atlas, questions=[question], cache=False, reader=False, **options)
     assert (found.cause, found.right) == (cause, not cause)
 
 
@@ -173,8 +173,8 @@ def test_causes_among_choices(atlas, quiz):
 def test_it_counts_as_eval_does_and_its_confidence_is_calibrated(half):
     questions = half.questions("test")[::4]
     asked = QuestionSet(questions, exact_gold=True)
-    analysis = run.run_analysis(half, asked, half.switches(alpha=0.3), lambda _: None, cache=False)
-    measured, answerable = summarise(list(grade(half, questions, alpha=0.3))), Analysis([r for r in analysis if r.gold])
+    analysis = run.run_analysis(half, asked, half.switches(alpha=0.3, reader=False), lambda _: None, cache=False)
+    measured, answerable = summarise(list(grade(half, questions, alpha=0.3, reader=False))), Analysis([r for r in analysis if r.gold])
     assert analysis.hits == measured["hits@1"]
     assert answerable.accuracy == pytest.approx(measured["answered_right"], abs=1e-4)
     assert analysis.by_alpha()[0.3] == pytest.approx(measured["embedding_hits@1"], abs=2e-3)
