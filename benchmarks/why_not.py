@@ -7,6 +7,7 @@ answer, another entity of that kind, or any entity. Trials go on until 500 edges
 import random
 import sys
 from collections import Counter
+from collections.abc import Sequence
 
 import kgqa
 from kgqa.answer.answerer import Answerer
@@ -18,7 +19,7 @@ COLUMNS = ("trials", "edges offered", "made it an answer", "of the right kinds",
 
 
 def run_trial(
-    workspace: Answerer, question: Question, joined_kinds: set[tuple[int, ...]], rng: random.Random
+    workspace: Answerer, question: Question, joined_kinds: set[tuple[int, int, int]], rng: random.Random
 ) -> list[str]:
     """Give the columns that this trial counts in."""
     graph, text, before = workspace.graph, question.text, workspace.ask(question.text, top=1)
@@ -28,7 +29,8 @@ def run_trial(
     paths = before.candidates[0].paths
     cut = [rng.choice(paths[0].edges).triple] if paths and rng.random() < 1 / 3 else []
     same_kind = graph.members[graph.kinds[graph.kind_of[gold[0]]]]
-    entity = rng.choice(rng.choice([gold, gold, same_kind, range(len(graph.names))]))
+    pools: list[Sequence[int]] = [gold, gold, same_kind.tolist(), range(len(graph.names))]
+    entity = rng.choice(rng.choice(pools))
     why, counted = why_not(workspace, text, graph.names[entity], cut=cut), ["trials"]
     if why.missing:
         head, relation, tail = why.missing.triple
@@ -47,11 +49,8 @@ def main() -> None:
     print(f"| | {' | '.join(COLUMNS)} |\n|---{'|--:' * len(COLUMNS)}|")
     for name in sys.argv[1:] or ["atlas-half"]:
         workspace, rng, counts = kgqa.load(name), random.Random(0), Counter[str]()
-        questions, kind_of, (heads, relations, tails, _) = (
-            workspace.questions("test"),
-            workspace.graph.kind_of,
-            workspace.graph.triples.T,
-        )
+        questions, kind_of = workspace.questions("test"), workspace.graph.kind_of
+        heads, relations, tails, _ = workspace.graph.triples.T
         joined_kinds = set(zip(kind_of[heads], relations, kind_of[tails], strict=True))
         while counts["edges offered"] < OFFERS and counts["trials"] < MAX_TRIALS:
             counts.update(run_trial(workspace, rng.choice(questions), joined_kinds, rng))

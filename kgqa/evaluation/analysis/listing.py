@@ -19,13 +19,15 @@ class Filters(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    search: str = Field("", max_length=300, description="words of the question, gold, the first candidate or a note")
-    form: str | None = Field(None, description="as listed, such as count")
-    hops: int | None = Field(None, description="the hop count")
-    chain: str | None = Field(None, description='as listed, such as "borders > currency"')
-    confidence: tuple[float, float] | None = Field(None, description="the least and the greatest confidence")
-    cause: str | None = Field(None, description="one of the keys that the summary lists")
-    show: Show = Field("wrong", description="the questions to list")
+    search: str = Field(
+        default="", max_length=300, description="words of the question, gold, the first candidate or a note"
+    )
+    form: str | None = Field(default=None, description="as listed, such as count")
+    hops: int | None = Field(default=None, description="the hop count")
+    chain: str | None = Field(default=None, description='as listed, such as "borders > currency"')
+    confidence: tuple[float, float] | None = Field(default=None, description="the least and the greatest confidence")
+    cause: str | None = Field(default=None, description="one of the keys that the summary lists")
+    show: Show = Field(default="wrong", description="the questions to list")
 
     @property
     def narrow_figures(self) -> bool:

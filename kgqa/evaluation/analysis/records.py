@@ -8,7 +8,7 @@ CAUSES = {
     "unused-words": "declined, for words that it could not use",
     "withheld": "declined, though it had the right answer",
     "no-reading": "declined: no query fits the question",
-    "reading": "read as another query than was meant",
+    "reading": "the result of its query is not gold",
     "relation": "wrong relation or hop count",
     "missing-edge": "the question's chain lacks an edge to gold",
     "no-path": "no path to gold in the graph",

@@ -61,8 +61,8 @@ class ErrorsState(BaseModel):
     split: str = Field("test", max_length=100)
     upload: str | None = Field(None, max_length=100)  # in place of the split: the key that `ErrorsTab.upload` gave
     link: bool | None = None  # by default, as for the workspace's stored results; and off for an upload
-    switches: SwitchOptions = SwitchOptions()
-    baseline: SwitchOptions = SwitchOptions()
+    switches: SwitchOptions = SwitchOptions.parse({})
+    baseline: SwitchOptions = SwitchOptions.parse({})
     start: bool = False  # without it, only a finished analysis is shown, and this browser tab's running ones end
     filters: Filters = Filters()
     page: int = Field(0, ge=0)
