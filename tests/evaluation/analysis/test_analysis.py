@@ -174,7 +174,10 @@ def test_it_counts_as_eval_does_and_its_confidence_is_calibrated(half):
     questions = half.questions("test")[::4]
     asked = QuestionSet(questions, exact_gold=True)
     analysis = run.run_analysis(half, asked, half.switches(alpha=0.3, reader=False), lambda _: None, cache=False)
-    measured, answerable = summarise(list(grade(half, questions, alpha=0.3, reader=False))), Analysis([r for r in analysis if r.gold])
+    measured, answerable = (
+        summarise(list(grade(half, questions, alpha=0.3, reader=False))),
+        Analysis([r for r in analysis if r.gold]),
+    )
     assert analysis.hits == measured["hits@1"]
     assert answerable.accuracy == pytest.approx(measured["answered_right"], abs=1e-4)
     assert analysis.by_alpha()[0.3] == pytest.approx(measured["embedding_hits@1"], abs=2e-3)
