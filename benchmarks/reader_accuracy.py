@@ -47,14 +47,14 @@ class Graded(NamedTuple):
 def grade(workspace: Answerer, case: Case, prediction: Prediction, names: dict[str, str]) -> Graded:
     """`names` has the graph's name for each source id."""
     values = [[names.get(v.value, v.value) if isinstance(v, SourceId) else v for v in c] for c in case.gold or ()]
-    gold, given = list(map(gold_column, values)), answer_columns(workspace.graph, prediction)
+    gold, given = list(map(gold_column, values)), answer_columns(workspace, prediction)
     compared = given if case.any_column or len(gold) > 1 else given[:1]
     right = bool(gold and given) and has_columns(compared, gold)
     f1 = overlap(_joined(given), _joined(gold)).f1 if gold and prediction.status == "answered" else 0.0
     read = getattr(prediction, "read", None)
     report = (
         f"{case.question}  [{case.graph}]\n  {prediction.status}, {prediction.confidence:.2f} {prediction.message}\n"
-        f"  read as: {describe_reading(workspace.graph, prediction)}\n  gave: {prediction.answers[:5]}\n"
+        f"  read as: {describe_reading(workspace, prediction)}\n  gave: {prediction.answers[:5]}\n"
         f"  gold: {None if case.gold is None else [column[:5] for column in values]}"
     )
     confidence = None if prediction.unused_words else prediction.confidence

@@ -20,7 +20,6 @@ from kgqa.evaluation.gold import GoldNames
 from kgqa.evaluation.whole_answers import NONE, Column, node_column, overlap, result_columns, spellings
 from kgqa.formats.choices import clean_choices
 from kgqa.formats.questions import Question, f1
-from kgqa.graph.graph import Graph
 from kgqa.query.english import describe
 
 _SHOWN_VALUES = 3  # of a query's result, which stand for it in lists
@@ -65,7 +64,7 @@ def grade(
     """
     predictions = predict_all(workspace, questions, link, workspace.switches(**switches))
     for question, prediction in zip(questions, predictions, strict=True):
-        yield grade_prediction(workspace.graph, question, prediction, gold_names)
+        yield grade_prediction(workspace, question, prediction, gold_names)
 
 
 def predict_all(
@@ -83,11 +82,11 @@ _cleaned = lru_cache(1)(clean_choices)  # most sets have no choices at all
 
 
 def grade_prediction(
-    graph: Graph, question: Question, prediction: Prediction, gold_names: GoldNames | None = None
+    workspace: Answerer, question: Question, prediction: Prediction, gold_names: GoldNames | None = None
 ) -> Outcome:
     """A question that gets no candidates and no reading counts as missed."""
     if isinstance(prediction, QueryPrediction):
-        return _grade_result(graph, question, prediction, gold_names)
+        return _grade_result(workspace, question, prediction, gold_names)
     question = gold_names.resolve(question, prediction) if gold_names else question
     leaders, candidates, answers = prediction.leaders, prediction.candidates, prediction.answers
     if not candidates or not leaders:
@@ -107,12 +106,12 @@ def grade_prediction(
 
 
 def _grade_result(
-    graph: Graph, question: Question, prediction: QueryPrediction, gold_names: GoldNames | None
+    workspace: Answerer, question: Question, prediction: QueryPrediction, gold_names: GoldNames | None
 ) -> Outcome:
     """Compare the first column with gold. For a question without gold answers, "none" is as good as declining."""
     outcome = Outcome(question, False, None, None, 0.0, result_right=False)
     if prediction.result is not None:
-        values, given = prediction.result.answers, answer_columns(graph, prediction)[0]
+        values, given = prediction.result.answers, answer_columns(workspace, prediction)[0]
         meanings = ((name, *(gold_names.meanings(name) if gold_names else ())) for name in question.answers)
         gold = frozenset(frozenset[str]().union(*map(spellings, names)) for names in meanings)
         if not values and [name.casefold() for name in question.answers] == [NONE]:
@@ -125,27 +124,27 @@ def _grade_result(
         outcome = Outcome(question, answered, shown, None, f1_score, form=prediction.form, result_right=right)
     if not prediction.by_hop_head:
         return outcome
-    ranked = grade_prediction(graph, question, prediction.by_hop_head, gold_names)
+    ranked = grade_prediction(workspace, question, prediction.by_hop_head, gold_names)
     return replace(
         outcome, gold_rank=ranked.gold_rank, forward_right=ranked.forward_right, embedding_right=ranked.embedding_right
     )
 
 
-def answer_columns(graph: Graph, prediction: Prediction) -> list[Column]:
+def answer_columns(workspace: Answerer, prediction: Prediction) -> list[Column]:
     """Spell the answer that a prediction gives, or would give if it did not decline. Without one, the list is empty."""
     if isinstance(prediction, QueryPrediction) and prediction.result is not None:
-        return result_columns(graph, prediction.result)
+        return result_columns(workspace.queried_graph, prediction.result)
     if isinstance(prediction, EntityPrediction):
-        ranking = prediction.ranking
-        return [node_column(graph, prediction.scored.evidence.entities[ranking.order[: ranking.num_answers]])]
+        places = prediction.ranking.order[: prediction.ranking.num_answers]
+        return [node_column(workspace.graph, prediction.scored.evidence.entities[places])]
     return []
 
 
-def describe_reading(graph: Graph, prediction: Prediction) -> str:
+def describe_reading(workspace: Answerer, prediction: Prediction) -> str:
     """Give the query that the question was read as, in plain English. It is empty for a ranked answer."""
-    return (
-        describe(prediction.query, graph).text if isinstance(prediction, QueryPrediction) and prediction.query else ""
-    )
+    if isinstance(prediction, QueryPrediction) and prediction.query:
+        return describe(prediction.query, workspace.queried_graph).text
+    return ""
 
 
 def summarise(outcomes: Sequence[Outcome]) -> dict[str, Any]:

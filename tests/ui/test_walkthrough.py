@@ -48,6 +48,12 @@ def check_step(number, *shown):
     assert tuple(CODE.findall(step_text(number))) == shown
 
 
+def check_command(command):
+    if REFRESHING:
+        DOC.write_text(re.sub(r"kgqa probe .*", lambda _: command, DOC.read_text(encoding="utf-8")), encoding="utf-8")
+    assert command in DOC.read_text(encoding="utf-8")
+
+
 def screenshot(page, name, height=None):
     if REFRESHING:
         page.evaluate("scrollTo(0, 0)")
@@ -92,6 +98,7 @@ def test_the_walkthrough_holds_when_followed_in_order(page):
     question = next(q for q in (listed if REFRESHING else CODE.findall(step_text(3))[:1]) if fits_the_story(page, q))
     gold, (wrong,) = page.get_attribute(".golden [data-why]", "data-why"), answers(page)
     check_step(3, question, gold, wrong)
+    check_command(f'kgqa probe "{question}" --workspace atlas-half --no-reader --why-not "{gold}"')
 
     check_step(4, " → ".join(json.loads(page.get_attribute("[data-mend]", "data-mend"))))
     click(page, "text=Find the smallest cut")

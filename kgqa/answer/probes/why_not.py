@@ -50,7 +50,7 @@ def why_not_in_graph(workspace: Workspace, request: Request, name: str) -> WhyNo
         if not by_hop_head or not by_hop_head.candidates:
             return why_not_in_query(request, name)
         decision = by_hop_head  # the query found nothing, and the hop head can tell which edge is missing
-    namesakes = _namesakes(workspace, name)
+    namesakes = [graph.ids[namesake] for namesake in _namesakes(workspace, name)]
     prediction = decision.unrestricted if isinstance(decision, GivenChoicesPrediction) else decision
     if not isinstance(prediction, EntityPrediction):
         raise KgqaError(f"Nothing is ranked. {prediction.message}")
@@ -94,14 +94,14 @@ def why_not_in_query(request: Request, name: str) -> WhyNot:
     workspace, switches, prediction = request.workspace, request.switches, request.predict()
     if not isinstance(prediction, QueryPrediction) or not prediction.query:
         raise KgqaError(f"No query was run. {prediction.message}")
-    graph, query = workspace.graph, prediction.query
+    graph, query = workspace.queried_graph, prediction.query
     if _is_computed(prediction) and not workspace.gold_names(name):
         given = ", ".join(prediction.candidates[:_NAMED_VALUES]) or "no rows"
         return WhyNot(
             f"The query gives {given}. Name a thing to see whether it is taken into account.", _unranked(name)
         )
     evidence = Evidence(query, graph, switches.cut, switches.added)
-    supports = (evidence.why_not(graph.names[entity]) for entity in _namesakes(workspace, name)[:_MAX_NAMESAKES])
+    supports = map(evidence.why_not, _namesakes(workspace, name)[:_MAX_NAMESAKES])
     support = min(supports, key=lambda found: len(found.failed))
     name, failed = support.name, tuple(check.text for check in support.failed)
     if failed:
@@ -128,8 +128,8 @@ def _is_computed(prediction: QueryPrediction) -> bool:
     return bool(prediction.query and (prediction.query.yes_or_no or prediction.query.columns[0].aggregate))
 
 
-def _namesakes(workspace: Answerer, name: str) -> list[int]:
-    return [workspace.graph.ids[meaning] for meaning in workspace.gold_names(name)] or workspace.named(name)
+def _namesakes(workspace: Answerer, name: str) -> tuple[str, ...]:
+    return workspace.gold_names(name) or tuple(workspace.graph.names[entity] for entity in workspace.named(name))
 
 
 def _unranked(name: str) -> Candidate:

@@ -81,7 +81,7 @@ def _records(
     errors: dict[int, Attempt] = {}  # by the number of the record, which gets its cause once all are known
     for question, prediction in zip(questions, _predictions(workspace, question_set, switches), strict=True):
         progress(_ASKING_SHARE * len(records) / len(questions))
-        outcome = grade_prediction(graph, question, prediction, gold_names)
+        outcome = grade_prediction(workspace, question, prediction, gold_names)
         missed = question.answers and not (outcome.answered and outcome.correct)
         cause = "unanswerable" if outcome.answered and not question.answers else ""
         if isinstance(prediction, EntityPrediction) and isinstance(workspace, Workspace):
@@ -102,7 +102,7 @@ def _records(
             chain = [(edge.relation, edge.reversed) for path in best_paths for edge in path.edges]
         else:
             chain, cause = [], (cause_of_declining(outcome, prediction.unused_words) or "entity") if missed else ""
-        records.append(_record(prediction, outcome, chain, cause, describe_reading(graph, prediction)))
+        records.append(_record(prediction, outcome, chain, cause, describe_reading(workspace, prediction)))
     for done, (number, attempt) in enumerate(errors.items()):
         progress(_ASKING_SHARE + (1 - _ASKING_SHARE) * done / len(errors))
         records[number] = records[number]._replace(cause=finder.cause(attempt))

@@ -65,6 +65,15 @@ def test_the_reader_changes_what_is_right_but_not_the_hits(atlas, reader):
     assert (on.accuracy, off.accuracy, on.hits, off.hits) == (1, 0.5, 0.5, 0.5)
 
 
+def test_the_numbers_that_only_queries_see_are_graded_and_probed(atlas, reader):
+    atlas.forget()
+    text = reader.teach("Which countries have more than a billion people?", "country(population > 1000000000)")
+    analysis = workbench.analyse(atlas, questions=[Question(text, ("China", "India"))], cache=False)
+    why = workbench.why_not(atlas, text, "Peru")
+    atlas.forget()
+    assert analysis.accuracy == 1 and "population" in why.message
+
+
 def test_eval_and_the_report_slice_by_form_and_show_no_hits(reader, products, tmp_path, capsys, monkeypatch):
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path))
     monkeypatch.chdir(tmp_path)
