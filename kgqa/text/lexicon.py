@@ -6,6 +6,8 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
 
+import numpy as np
+
 from kgqa.graph.graph import Chain, Graph
 from kgqa.graph.steps import Step
 from kgqa.text.encoder import Encoder, Pretrained
@@ -59,11 +61,26 @@ class Lexicon:
         self.kinds = [self._kind_words(kind, book) for kind in graph.kinds]
         self.roles = [_words_in(book.roles.get(kind, ())) for kind in graph.kinds]
         self.words = frozenset().union(*self.fragments.values(), *self.kinds)
-        self.leads_to = cache(self._leads_to)
+        self.leads_to, self.end_kinds = cache(self._leads_to), cache(self._end_kinds)
 
     def is_agent(self, kind: int) -> bool:
         """Return whether the kind is one of people or organisations."""
         return not AGENTS.isdisjoint(self.kinds[kind])
+
+    def with_mixed(self, kinds: Iterable[int]) -> tuple[int, ...]:
+        """Return these kinds and the mixed ones that they are part of, such as "movie or tag" for "tag"."""
+        named = {self.graph.kinds[kind] for kind in kinds}
+        return tuple(k for k, name in enumerate(self.graph.kinds) if not named.isdisjoint([name, *name.split(" or ")]))
+
+    def _end_kinds(self, step: int) -> list[int]:
+        """Return the kinds at which a step ends. A mixed kind is left out where one of its parts is there.
+
+        In a graph with one node for each name, a few tags are of the kind "movie or tag", because a film has that name.
+        """
+        kinds = {self.graph.kinds[kind]: kind for kind in np.flatnonzero(self.graph.arrives[step]).tolist()}
+        return [
+            kind for name, kind in kinds.items() if " or " not in name or kinds.keys().isdisjoint(name.split(" or "))
+        ]
 
     def _leads_to(self, step: int) -> str:
         """Return "date", "number" or "thing"."""

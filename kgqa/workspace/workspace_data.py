@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -111,12 +111,26 @@ def _derive_from_training(benchmark: Benchmark, manifest: Manifest, text_chains:
     training, graph = group_questions(benchmark.questions("train")), benchmark.graph
     chain_of = {key: tuple(step for step in chain if step >= 0) for key, *chain in text_chains.tolist()}
     learned = _implied_edges(graph, _questions_by_chain(graph, training, chain_of if manifest.half else {}))
-    taught = taught_words(None, [(text, chain_of.get(digest(text), ())) for text in training])
+    chains = [(text, chain_of[digest(text)]) for text in training if digest(text) in chain_of]
+    if benchmark.name == "webqsp":
+        chains += [(text, (step,)) for text, asked in training.items() for step in _steps_to_answers(graph, asked)]
+    taught = taught_words(None, chains)
     return [
         np.array(question_words(training), str),
         np.frombuffer(json.dumps(taught).encode(), np.uint8),
         *learned.columns,
     ]
+
+
+def _steps_to_answers(graph: Graph, asked: Iterable[tuple[str, Sequence[str]]]) -> set[int]:
+    """The steps that lead from some question's topic to its answers, and to at most four times as many others."""
+    found: set[int] = set()
+    for topic, answers in asked:
+        if topic in graph.ids:
+            edges = graph.edges.leaving(np.array([graph.ids[topic]]))
+            right = np.isin(edges.end, [graph.ids[answer] for answer in answers if answer in graph.ids])
+            found.update(step for step in edges.step[right].tolist() if right[edges.step == step].mean() >= 0.2)
+    return found
 
 
 def _questions_by_chain(graph: Graph, training: Grouped, chain_of: Mapping[int, Chain]) -> dict[Chain, Asked]:

@@ -51,9 +51,9 @@ class CoverageCheck:
         restricted = [self._restrict(chain) for chain in chains]
         for chain, kinds in zip(chains, restricted, strict=True):
             for step, allowed in zip(chain, kinds, strict=True):
-                used |= self._naming(allowed or fragments.end_kinds(step))
+                used |= self._naming(allowed or self._lexicon.end_kinds(step))
         last = chains[0][-1]
-        answer_kinds = restricted[0][-1] or fragments.end_kinds(last)
+        answer_kinds = restricted[0][-1] or self._lexicon.end_kinds(last)
         is_list = Step(last).reversed or self._graph.opposite(last) == last
         asides = remarks(words, self._topics, asking, self._naming(answer_kinds) - fragments.places(LOCATING), is_list)
         for place, pair in enumerate(pairwise([*words, ""])):
@@ -94,14 +94,14 @@ class CoverageCheck:
         """The kinds that the question names, for each hop that has several. The last hop gets the first word."""
         taken, restricted = set(self._describing), []
         for step in reversed(chain):
-            ends = self.fragments.end_kinds(step)
+            ends = self._lexicon.end_kinds(step)
             named = {kind: self._naming([kind]) - taken for kind in ends} if len(ends) > 1 else {}
             places = {place for place in set().union(*named.values()) if self._words[place] not in LIGHT}
             allowed = [kind for kind in named if places and min(places) in named[kind]]
             taken.update(sorted(places)[:1])
             if not allowed and not restricted and "who" in self._words[:3]:
                 allowed = [kind for kind in named if self._lexicon.is_agent(kind)]
-            restricted.append(tuple(allowed) if 0 < len(allowed) < len(ends) else None)
+            restricted.append(self._lexicon.with_mixed(allowed) if 0 < len(allowed) < len(ends) else None)
         return tuple(reversed(restricted))
 
     def _question_word(self, place: int, last: int, kinds: Sequence[int], used: set[int]) -> tuple[set[int], bool]:
@@ -127,7 +127,7 @@ class CoverageCheck:
         fitting = self._naming(kinds) | self.fragments.places(self._lexicon.labels[Step(last).relation])
         is_plural = noun < len(self._words) and self._words[noun].endswith("s")
         if Step(last).reversed:  # the label then names the topic, and not the answers
-            fitting = self._naming(kinds) | fitting - self._naming(self.fragments.end_kinds(self._graph.opposite(last)))
+            fitting = self._naming(kinds) | fitting - self._naming(self._lexicon.end_kinds(self._graph.opposite(last)))
         names_other = noun in self._naming(range(len(self._graph.kinds))) - fitting - self.fragments.places(LIGHT)
         return {noun} if names_other and (is_plural or noun + 1 not in fitting) else set()
 
@@ -152,7 +152,7 @@ class CoverageCheck:
             if self._graph.leaves[self._graph.usual_ends[step], step]:
                 saying = sorted(self.fragments.asking((step,)) - self._describing)
                 label = self.fragments.places(self._lexicon.labels[Step(step).relation])
-                kinds = self._naming(self.fragments.end_kinds(step)) - label
+                kinds = self._naming(self._lexicon.end_kinds(step)) - label
                 for stem in {self._words[place][:5] for place in saying if place not in kinds}:
                     found.update(
                         [place for place in saying if self._words[place][:5] == stem][taken[Step(step).relation] :]

@@ -3,8 +3,6 @@
 from collections.abc import Iterator, Sequence
 from itertools import product
 
-import numpy as np
-
 from kgqa.graph.graph import Chain
 from kgqa.graph.steps import Step
 from kgqa.text.lexicon import Lexicon, Words
@@ -13,7 +11,7 @@ from kgqa.text.word_classes import LIGHT, SHARING, forms_of
 OTHERS = SHARING | {"other", "others", "else", "another", "fellow", "co"}
 _SMALL_WORDS = frozenset({"a", "an", "the", "has", "have", "is", "was", "of", "in", "on", "at", "to", "by", "for"})
 _TELLING_PREPOSITIONS = frozenset({"with", "by", "for", "at", "to", "from", "on", "as", "about"})
-_NEVER_ASKING = LIGHT | {"and", "how", "when"}
+_NEVER_ASKING = (LIGHT - {"kind", "type", "sort"}) | {"and", "how", "when"}
 _ONE_PARTNER = 1.5  # partners on average, below which a step leads to one thing
 
 
@@ -30,9 +28,6 @@ class Fragments:
     def places(self, words: Words) -> set[int]:
         """Return the places of the question's words that are among `words`, in any form."""
         return {place for place, forms in enumerate(self._forms) if not forms.isdisjoint(words)}
-
-    def end_kinds(self, step: int) -> list[int]:
-        return np.flatnonzero(self._graph.arrives[step]).tolist()
 
     def accounted(self, fragment: Chain) -> set[int]:
         """Return the places of the words that may be part of saying a fragment."""
@@ -87,4 +82,4 @@ class Fragments:
         return len(chain) == 1 or self._graph.partners(first[0]).mean() < _ONE_PARTNER
 
     def _kind_words(self, step: int) -> Words:
-        return frozenset().union(*(self._lexicon.kinds[kind] for kind in self.end_kinds(step)))
+        return frozenset().union(*(self._lexicon.kinds[kind] for kind in self._lexicon.end_kinds(step)))

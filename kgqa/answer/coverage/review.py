@@ -15,6 +15,7 @@ from kgqa.text.word_classes import OPERATORS
 from kgqa.text.words import TOPIC, plain
 
 _CLEAR_SHARE = 0.8  # of the fit of all the chains that pass, which a correction must have
+_FEW_RELATIONS = 100  # among more, some wrong relation always happens to have the question's words
 _MOST_ATTENTION = 0.5  # of one hop, above which the hop rests on that word
 
 
@@ -35,6 +36,7 @@ class _Wording(NamedTuple):
 class WordReviewer:
     def __init__(self, lexicon: Lexicon, training_words: Iterable[str], cached: int) -> None:
         self._lexicon, self._graph = lexicon, lexicon.graph
+        self._has_few_relations = len(self._graph.relations) <= _FEW_RELATIONS
         self._maybe_taught = frozenset(() if lexicon.knows_taught_words else training_words) - lexicon.words - OPERATORS
         self._checker = lru_cache(cached)(lambda wording: CoverageCheck(lexicon, *wording))
         self._check = lru_cache(4 * cached)(lambda wording, *given: self._checker(wording).check(*given))
@@ -53,7 +55,7 @@ class WordReviewer:
         if not coverage.complete and (taught := self._taught(words, coverage, predictions)):
             coverage = self._check(wording, chains, repeats + taught)
             coverage = Coverage(coverage.unused, True, coverage.kinds)
-        if not coverage.complete and may_correct and len(chains) == 1:
+        if not coverage.complete and may_correct and len(chains) == 1 and self._has_few_relations:
             chain = _clear_best(self._passing(wording, chains[0], repeats), predictions[0])
             if corrected := bool(chain):
                 coverage, predictions = self._check(wording, (chain,), repeats), [predictions[0].along(chain)]
@@ -89,7 +91,7 @@ class WordReviewer:
     def _variations(self, checker: CoverageCheck, chain: Chain, topic_kind: int) -> Iterator[Chain]:
         leaves = self._graph.leaves
         for kept in range(len(chain)):
-            possible = leaves[checker.fragments.end_kinds(chain[kept - 1])].any(0) if kept else leaves[topic_kind]
+            possible = leaves[self._lexicon.end_kinds(chain[kept - 1])].any(0) if kept else leaves[topic_kind]
             yield from ((*chain[:kept], s) for s in np.flatnonzero(possible).tolist() if checker.fragments.asking((s,)))
 
 
