@@ -30,6 +30,12 @@ def shop(products, reader):
     return kgqa.from_graph(products)
 
 
+@pytest.fixture
+def atlas(reader):
+    """Not the session's atlas, because a workspace keeps the reader that it first used."""
+    return kgqa.load("atlas")
+
+
 @pytest.mark.parametrize(
     ("sketch", "gold", "reading", "cause"),
     [
@@ -57,20 +63,16 @@ def test_a_result_is_right_only_as_a_whole(shop, reader, sketch, gold, reading, 
 
 
 def test_the_reader_changes_what_is_right_but_not_the_hits(atlas, reader):
-    atlas.forget()
     count = reader.teach("How many countries border Peru?", 'country("Peru") show count(borders)')
     questions = [Question(count, ("5",)), Question("capital of Peru", ("Lima",))]
     on, off = (workbench.analyse(atlas, questions=questions, cache=False, reader=reads) for reads in (True, False))
-    atlas.forget()
     assert (on.accuracy, off.accuracy, on.hits, off.hits) == (1, 0.5, 0.5, 0.5)
 
 
 def test_the_numbers_that_only_queries_see_are_graded_and_probed(atlas, reader):
-    atlas.forget()
     text = reader.teach("Which countries have more than a billion people?", "country(population > 1000000000)")
     analysis = workbench.analyse(atlas, questions=[Question(text, ("China", "India"))], cache=False)
     why = workbench.why_not(atlas, text, "Peru")
-    atlas.forget()
     assert analysis.accuracy == 1 and "population" in why.message
 
 
