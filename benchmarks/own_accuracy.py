@@ -51,10 +51,10 @@ def metaqa(out: Path, split: str, name: str = "metaqa") -> Iterator[str]:
 
 def no_thesaurus(out: Path, split: str) -> Iterator[str]:
     """As for a graph none of whose relations the thesaurus knows."""
-    known = labels.entries().copy()
-    labels.entries()[:] = [{}, {}]
+    known = labels.thesaurus_entries().copy()
+    labels.thesaurus_entries()[:] = [{}, {}]
     yield from metaqa(out, split, "no-thesaurus")
-    labels.entries()[:] = known
+    labels.thesaurus_entries()[:] = known
 
 
 def company(out: Path, _: str) -> Iterator[str]:

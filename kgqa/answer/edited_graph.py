@@ -1,6 +1,7 @@
 """The edges that one question may walk: those of the workspace, without the cut ones and with the added ones."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -81,7 +82,8 @@ def resolve_hops(graph: Graph, specs: Sequence[HopSpec], max_hops: int) -> tuple
     """Turn forced hops as a user wrote them into `Switches.forced`. Of two for one hop, the later counts."""
     forced = {}
     for spec in specs:
-        hop, label, *more = [*(spec.split("|", 1) if isinstance(spec, str) else spec), "", "", ""]
+        parts: Sequence[Any] = spec.split("|", 1) if isinstance(spec, str) else spec
+        hop, label, *more = [*parts, "", "", ""]
         if str(hop).strip() not in map(str, range(1, max_hops + 1)):
             raise KgqaError(f"A forced hop is written HOP|RELATION, with a hop from 1 to {max_hops}. '{spec}' is not.")
         number = int(str(hop))

@@ -63,8 +63,8 @@ class CoverageCheck:
                 used = used | {place} if self._joins(place, chains, is_list) else used - {place}
         used -= self._repeated(chains) | self._comparisons()
         for clause in requests(words, asking):
-            if (place := opening(words, clause)) is not None:
-                span, fits = self._question_word(place, last, answer_kinds, used)
+            if (first := opening(words, clause)) is not None:
+                span, fits = self._question_word(first, last, answer_kinds, used)
                 used = used | span if fits else used - span
         unused = tuple(place for place in range(len(words)) if place not in used and place not in asides)
         return Coverage(unused, all(covers), tuple(restricted))
@@ -92,7 +92,8 @@ class CoverageCheck:
 
     def _restrict(self, chain: Chain) -> tuple[Kinds | None, ...]:
         """The kinds that the question names, for each hop that has several. The last hop gets the first word."""
-        taken, restricted = set(self._describing), []
+        taken = set(self._describing)
+        restricted: list[Kinds | None] = []
         for step in reversed(chain):
             ends = self._lexicon.end_kinds(step)
             named = {kind: self._naming([kind]) - taken for kind in ends} if len(ends) > 1 else {}

@@ -78,7 +78,8 @@ def remarks(
     of the answers. `is_list` says that the answers are a list of things, which nearly any word could narrow, and not
     an attribute of the topic.
     """
-    asked, found = requests(words, asking), set()
+    asked = requests(words, asking)
+    found: set[int] = set()
     for clause in split_clauses(words):
         said = [words[place] for place in clause]
         if clause in asked:

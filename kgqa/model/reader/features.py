@@ -129,7 +129,7 @@ class _Builder:
     def _add_mention(self, token: int, mention: Mention) -> None:
         catalog, relations, of = self._actions.catalog, self._relations, self._token
         covered = 1 + np.flatnonzero((self._word_of >= mention.words.start) & (self._word_of < mention.words.stop))
-        meant: list[str | Field] = [item for item in (*mention.things, *mention.texts) if item in of]
+        meant: list[str | Field | Link] = [item for item in (*mention.things, *mention.texts) if item in of]
         is_number = mention.number is not None
         self._mark(
             np.append(covered, token),

@@ -67,7 +67,7 @@ class ReaderInput(NamedTuple):
     action_roles: Tensor  # [actions], 0 for a keyword or padding, 1 for a pointer, 2 for a link followed backwards
 
     def to(self, device: torch.device) -> Self:
-        return self._make(tensor.to(device) for tensor in self)
+        return type(self)(*(tensor.to(device) for tensor in self))
 
 
 class Steps(NamedTuple):
@@ -83,7 +83,7 @@ Tensors = TypeVar("Tensors", ReaderInput, Steps)
 
 def stack(rows: Sequence[Tensors]) -> Tensors:
     """Pad to one size, and stack. Stored integers of any width become `long`."""
-    return rows[0]._make(padded(column) for column in zip(*rows, strict=True))
+    return type(rows[0])(*(padded(column) for column in zip(*rows, strict=True)))
 
 
 def padded(tensors: Sequence[Tensor]) -> Tensor:

@@ -28,7 +28,7 @@ class Encoded(NamedTuple):
     keys_and_values: Tensor  # [batch, blocks, 2, heads, tokens, size / heads]
 
     def rows(self, rows: Tensor) -> "Encoded":
-        return self._make(tensor[rows] for tensor in self)
+        return Encoded(*(tensor[rows] for tensor in self))
 
 
 class Decoded(NamedTuple):

@@ -87,7 +87,8 @@ def _finish(
         scores = decoded.logits.masked_fill(torch.from_numpy(~allowed), -np.inf).log_softmax(2).numpy()[:, 0]
         scores = scores + np.array([each.score for each in live])[:, None]
         least = max(best, scores.max()) - _MARGIN
-        following, parents, continued = [], [], set()
+        following: list[_Hypothesis] = []
+        parents, continued = [], set()
         for place in np.argsort(-scores, axis=None)[: 2 * beam].tolist():
             parent, action = divmod(place, actions.size)
             if (score := scores.item(place)) < least or len(following) == beam:
@@ -117,4 +118,4 @@ def _rewound(actions: Actions, taken: tuple[int, ...]) -> Writing[Sketch]:
 
 
 def _copies(encoded: Encoded, count: int) -> Encoded:
-    return encoded._make(tensor.expand(count, *tensor.shape[1:]) for tensor in encoded)
+    return Encoded(*(tensor.expand(count, *tensor.shape[1:]) for tensor in encoded))

@@ -25,7 +25,8 @@ def relevance(
     scores = matches.similarity.max(0) + matches.share + 0.3 * matches.abbreviated.any(0)
     own: dict[Item, float] = dict(zip([*catalog.kinds, *catalog.fields, *catalog.links], scores.tolist(), strict=True))
     for mention in mentions:
-        for item in (*mention.things, *mention.texts):
+        meant: list[Item] = [*mention.things, *mention.texts]
+        for item in meant:
             own[item] += (2 if mention.certain else 1) / (1 + 0.1 * (len(mention.things) + len(mention.texts)))
     of_kind = {kind: max([own[kind], *(own[f] - 0.2 for f in fields)]) for kind, fields in catalog.fields_of.items()}
     for link in catalog.links:

@@ -33,7 +33,8 @@ def canonical(sketch: Sketch) -> Sketch:
     conditions = tuple(map(_simplified, sketch.conditions))
     followed = {column.path[0] for column in sketch.all_columns[: None if aggregated else 0] if column.path}
     followed |= {sketch.sort.path[0]} if sketch.sort and sketch.sort.path and (sketch.top or sketch.nth) else set()
-    return replace(sketch, conditions=tuple(c for c in conditions if c not in map(Related, followed)))
+    implied = [Related(hop) for hop in followed]
+    return replace(sketch, conditions=tuple(c for c in conditions if c not in implied))
 
 
 def rerooted(sketch: Sketch, hop: Hop) -> Sketch | None:

@@ -96,9 +96,10 @@ class Catalog:
 
     def _shortest_paths(self, start: str) -> dict[str, Path]:
         frontier: dict[str, list[Path]] = {start: [()]}
-        seen, obvious = {start}, {}
+        seen = {start}
+        obvious: dict[str, Path] = {}
         for _ in range(MAX_IMPLIED):
-            reached = defaultdict(list)
+            reached: dict[str, list[Path]] = defaultdict(list)
             for kind, paths in frontier.items():
                 for hop in self.hops_from[kind]:
                     if hop.end not in seen:

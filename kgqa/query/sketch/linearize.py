@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from kgqa.query.sketch.catalog import Field, Path
+from kgqa.query.sketch.catalog import Field, Hop, Path
 from kgqa.query.sketch.grammar import KEY, Actions, column_targets, conditions_at
 from kgqa.query.sketch.tree import (
     AnyOf,
@@ -76,7 +76,8 @@ class _Linearizer:
 
     def _related(self, kind: str, edge: Related) -> Iterator[int]:
         """Skip as many things without conditions of their own as an obvious path allows."""
-        actions, path, inner = self._actions, (edge.hop,), edge.conditions
+        actions, inner = self._actions, edge.conditions
+        path: tuple[Hop, ...] = (edge.hop,)
         action, end, conditions = actions.of[edge.hop], edge.hop.end, inner
         while True:
             if actions.catalog.implied_paths(kind).get(path[-1].end) == path:

@@ -23,7 +23,7 @@ class MentionFinder:
     def __init__(self, catalog: Catalog, names: NameTable, english: Container[str], days: Container[str] = ()) -> None:
         """`english` has everyday words and names, which are never taken for typos. `days` are those in the graph."""
         self._names, self._english, self._days = names, english, days
-        labels = (*catalog.kinds, *(each.label for each in (*catalog.fields, *catalog.links)))
+        labels = (*catalog.kinds, *(f.label for f in catalog.fields), *(link.label for link in catalog.links))
         self._label_words = frozenset(word for label in labels for word in label_words(label).split())
         self._has_dates = any(field.type == "date" for field in catalog.fields)
 

@@ -87,7 +87,7 @@ def meaning_of(label: str, dated: bool = False) -> Meaning:
         literal, suggested = [*(sense for sense in literal if sense.form == "noun" and len(words) > 1), *happened], []
     tail_type = "time" if dated else _TIME_OR_PLACE.get(words[-1], "")
     for sense in (*literal, *suggested):
-        known = _thesaurus_entries()[dated]
+        known = thesaurus_entries()[dated]
         if found := known.get(sense) or known.get(~sense):
             entry, is_swapped = found, sense not in known
             synonyms = [~other if is_swapped else other for other in _listed_senses(entry)]
@@ -207,7 +207,7 @@ def _listed_senses(line: dict[str, Any], recognised_only: bool = False) -> list[
 
 
 @cache
-def _thesaurus_entries() -> list[dict[Sense, dict[str, Any]]]:
+def thesaurus_entries() -> list[dict[Sense, dict[str, Any]]]:
     """Return two maps from a sense to its thesaurus entry: for labels in general, and for those that lead to dates.
 
     The second also has the vague senses of entries about time, because a date at the tail makes them clear.

@@ -1,7 +1,7 @@
 """What the reader is trained to do: write the right sketch, and tell it from wrong ones by checking backwards."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import torch
 from torch import Tensor
@@ -33,10 +33,11 @@ class Prepared(NamedTuple):
         return cls._make(stack(column) if isinstance(column[0], tuple) else padded(column) for column in columns)
 
     def to(self, device: torch.device) -> Self:
-        return self._make(
-            part._make(tensor.to(device) for tensor in part) if isinstance(part, tuple) else part.to(device)
+        moved: list[Any] = [
+            type(part)(*(tensor.to(device) for tensor in part)) if isinstance(part, tuple) else part.to(device)
             for part in self
-        )
+        ]
+        return type(self)(*moved)
 
 
 def reader_losses(network: ReaderNetwork, batch: Prepared, syntax: bool = True, gcn: bool = True) -> Tensor:

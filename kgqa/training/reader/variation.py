@@ -43,7 +43,8 @@ class Relabelling:
             for link in catalog.links
         }
         self._renamed: dict[Field | Link, Field | Link] = {}
-        for old, new in (*fields.items(), *links.items()):
+        pairs: list[tuple[Field | Link, Field | Link]] = [*fields.items(), *links.items()]
+        for old, new in pairs:
             self._renamed[old] = new if new not in self._renamed.values() else new._replace(label=old.label + " ")
         self.catalog = Catalog(tuple(self._kinds.values()), self.apply(catalog.links), self.apply(catalog.fields))
 

@@ -62,3 +62,14 @@ def test_each_step_needs_a_word(check):
 def test_the_kind_asked_for_restricts_the_answers(check):
     assert check("which suppliers are in X", "city", "~city")[1].kinds == (((GRAPH.kinds.index("supplier"),),),)
     assert check("what is in X", "city", "~city")[1].kinds == ((None,),)
+
+
+def test_a_name_shared_by_two_kinds_does_not_restrict_the_answers():
+    kinds = {"Tarn": "movie", "Mill": "movie", "Ada Quill": "person", "Cher": "movie or person"}
+    facts = [Triple("Tarn", "starred", "Ada Quill"), Triple("Tarn", "starred", "Cher")]
+    graph = Graph.build(facts, [Entity(*pair) for pair in kinds.items()])
+    lexicon = Lexicon(graph, load_encoder(SMALL, SMALL_REVISION), None, {})
+    words = ["who", "starred", "in", "the", "movie", "X"]
+    found = CoverageCheck(lexicon, words, [5], [graph.kinds.index("movie")]).check([parse_chain(graph, "starred")])
+    assert found.complete
+    assert found.kinds == ((None,),)
