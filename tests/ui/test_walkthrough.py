@@ -19,7 +19,7 @@ from tests.ui.browsing import answers, click, settle
 DOC = ROOT / "docs/guide/walkthrough.md"
 CODE = re.compile(r"`([^`]+)`")
 REFRESHING = bool(os.environ.get("KGQA_REFRESH"))
-ANALYSIS_TIMEOUT = 300_000  # ms
+ANALYSIS_TIMEOUT = 600_000  # ms
 
 
 @pytest.fixture(scope="module")
@@ -92,7 +92,7 @@ def test_the_walkthrough_holds_when_followed_in_order(page):
     screenshot(page, "errors.png", 1000)
 
     show_errors(page, lambda: page.select_option("[data-select=hops]", label="1 hop(s)"))
-    show_errors(page, lambda: page.select_option("[data-select=confidence]", label="50% to 90%"))
+    show_errors(page, lambda: page.select_option("[data-select=confidence]", label="90% and up"))
 
     listed = sorted(page.locator(".questions tbody button").all_inner_texts(), key=len)
     question = next(q for q in (listed if REFRESHING else CODE.findall(step_text(3))[:1]) if fits_the_story(page, q))

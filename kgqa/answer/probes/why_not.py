@@ -85,7 +85,8 @@ def why_not_in_graph(workspace: Workspace, request: Request, name: str) -> WhyNo
     if not can_end_chains(graph, chains, entity):
         asked = graph.kinds[graph.usual_ends[chains[0][-1]]]
         kind = graph.kinds[graph.kind_of[entity]]
-        return WhyNot(f"The question asks for the kind “{asked}”, and {name} is of “{kind}”.", candidate, detour=detour)
+        message = f"The question was read as asking for the kind “{asked}”, and {name} is of the kind “{kind}”."
+        return WhyNot(message, candidate, detour=detour)
     return replace(_find_cure(workspace, request, prediction, candidate), detour=detour)
 
 
