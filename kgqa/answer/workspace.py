@@ -23,7 +23,8 @@ from kgqa.answer.hops.topic_ranks import TopicRanker
 from kgqa.answer.hops.trained_model import TrainedModel
 from kgqa.answer.prediction import Prediction, QuestionInput, unreadable
 from kgqa.answer.reader.graph_reader import reader_stamp
-from kgqa.answer.reader.query_prediction import QueryPrediction, decide_query, is_about_the_graph
+from kgqa.answer.reader.query_prediction import QueryPrediction, decide_query
+from kgqa.answer.second_opinion import reader_is_better
 from kgqa.answer.switches import Switches
 from kgqa.formats.questions import Question
 from kgqa.graph.graph import Chain
@@ -75,17 +76,13 @@ class Workspace(GraphWorkspace):
                 yield prediction
 
     def _second_opinion(self, prediction: Prediction, topics: tuple[str, ...]) -> QueryPrediction | None:
-        """Give the reader a question that the hop head declined.
-
-        Its result counts if it is an answer. If it declines too, that counts only where the hop head found no topic
-        and the question is about the graph at all.
-        """
+        """Give the reader a question that the hop head declined, and return its result if that is the better one."""
         asked, switches = prediction.asked, prediction.switches
         is_plain = switches.reader and switches.graph and not (switches.forced or topics)
         if prediction.status == "answered" or not is_plain or unreadable(asked.question):
             return None
         read = self.reader.predict(asked, replace(switches, reading=None))
-        if read.status != "answered" and (prediction.candidates or not is_about_the_graph(self.queried_graph, read)):
+        if not reader_is_better(self.graph, self.queried_graph, prediction, read):
             return None
         return replace(self.reader.predict(asked, switches) if switches.reading else read, by_hop_head=prediction)
 

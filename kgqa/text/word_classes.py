@@ -26,6 +26,7 @@ UNITS = {
     for spelling in spellings.split("/")
 }
 QUERY_WORDS = frozenset(_CLASSES["query_words"])
+LEAST, GREATEST = frozenset(_CLASSES["least"]), frozenset(_CLASSES["greatest"])
 COMPARING = frozenset(_CLASSES["comparing"])
 RESTRICTING = frozenset(_CLASSES["restricting"])
 WISHING = frozenset(_CLASSES["wishing"])

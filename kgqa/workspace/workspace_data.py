@@ -38,7 +38,8 @@ class WorkspaceData:
             self.phrases_file: Path | None = ASSETS / "phrases" / f"{manifest.graph}.toml"
         else:
             self.graph, source = _graph_and_source(folder, manifest)
-            self.phrases_file = source / "phrases.toml" if source != folder / GRAPH_FOLDER else None
+            phrases = source / "phrases.toml"
+            self.phrases_file = phrases if source != folder / GRAPH_FOLDER and phrases.is_file() else None
             cure = "Restore the graph's files, or train again with `kgqa train`."
         if self.graph.fingerprint != manifest.fingerprint:
             raise KgqaError(

@@ -90,7 +90,7 @@ def test_any_text_gets_a_result(atlas, parts):
 
 @given(st.sampled_from(DEV), st.booleans(), st.booleans())
 def test_an_explanation_adds_up(half, question, learned, predicted):
-    explanation = half.ask(question.text, learned=learned, predicted=predicted)
+    explanation = half.ask(question.text, learned=learned, predicted=predicted, reader=False)
     scores = [candidate.score for candidate in explanation.candidates]
     assert scores == sorted(scores, reverse=True)
     assert sum(token.weight for token in explanation.tokens) == approx(1, abs=1e-3)
@@ -157,7 +157,7 @@ def test_examples_show_what_their_notes_say(atlas, half):
     assert repairs
     for example in repairs:
         on = half.ask(example.question, graph=example.graph)
-        off = half.ask(example.question, graph=example.graph, predicted=False)
+        off = half.ask(example.question, graph=example.graph, predicted=False, reader=False)
         if example.note.startswith("The backward score"):
             assert on.leaders.forward != on.leaders.backward in on.answers
         else:

@@ -60,8 +60,9 @@ def test_topics_are_masked_and_typos_corrected(atlas):
 
 @pytest.mark.parametrize(("question", "near"), [("capital of hungry", "Hungary"), ("capital of [Fraaaance]", "France")])
 def test_an_unknown_name_gets_near_names(atlas, question, near):
+    assert atlas.ask(question, reader=False).status == "no_entity"
     explanation = atlas.ask(question)
-    assert explanation.status == "no_entity"
+    assert not explanation.answers
     assert near in explanation.suggestions
 
 

@@ -1,6 +1,7 @@
 """Telling apart the entities that share a name."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
+from itertools import permutations
 
 import numpy as np
 
@@ -19,6 +20,16 @@ def rival_namesakes(graph: Graph, linked: LinkedQuestion, chains: Sequence[Chain
         chosen = next(match for match in mention.matches if match.entity == topic)
         found += [match.entity for match in mention.matches if match != chosen and _rivals(graph, match, chosen, chain)]
     return found
+
+
+def takes_rivalled_namesake(graph: Graph, linked: LinkedQuestion, named: Container[str]) -> bool:
+    """Return whether any of the `named` entities stands for a name that is as likely to mean another."""
+    return any(
+        _rivals(graph, other, chosen, ())
+        for mention in linked.linking.mentions
+        for chosen, other in permutations(mention.matches, 2)
+        if graph.names[chosen.entity] in named
+    )
 
 
 def describe_namesake(graph: Graph, entity: int) -> str:

@@ -91,6 +91,7 @@ def is_about_the_graph(graph: Graph, prediction: QueryPrediction) -> bool:
 
 
 def _with_names(query: Query) -> Query:
-    """Where the values of several named things are shown, add a column that says whose each is."""
+    """Add a column that says whose the values are, where several things are named or each has several values."""
     shows_values = not (query.yes_or_no or Column() in query.columns or any(c.aggregate for c in query.all_columns))
-    return replace(query, columns=(*query.columns, Column())) if shows_values and len(query.root.names) > 1 else query
+    is_unclear = len(query.root.names) > 1 or (len(query.columns) > 1 and not query.root.names)
+    return replace(query, columns=(*query.columns, Column())) if shows_values and is_unclear else query

@@ -12,7 +12,7 @@ import numpy as np
 import torch
 from scipy.special import expit, logsumexp
 
-from kgqa.answer.reader.sketch_reader_checks import doubted_places, meaning_key, word_evidence, words_of_steps
+from kgqa.answer.reader.sketch_reader_checks import WordEvidence, doubted_places, meaning_key, words_of_steps
 from kgqa.answer.reader.sketch_reader_rules import dropped_places, is_implausible
 from kgqa.model.reader.features import reader_input
 from kgqa.model.reader.inputs import stack
@@ -109,9 +109,11 @@ class Reader:
         merged, shares = [merged[place] for place in order], np.exp(scores[order] - logsumexp(scores)).tolist()
         best, sketch = merged[0]
         used = [actions.mention(action) for action in best.taken if actions.is_mention(action)]
-        features = _features(best, shares[0], used) | word_evidence(actions, best, sketch, self._matcher)
+        evidence = WordEvidence(actions, best, sketch, self._matcher)
+        features = _features(best, shares[0], used) | evidence.features()
         calibrated = float(expit(sum(weight * features[name] for name, weight in self.manifest.calibration.items())))
-        unused = tuple(sorted(dropped[order[0]] | (doubted_places(actions, best) if check else set())))
+        unexplained = dropped[order[0]] | evidence.other_labels() | evidence.surplus(read.tree)
+        unused = tuple(sorted(unexplained | doubted_places(actions, best) if check else unexplained))
         return replace(
             read,
             readings=tuple(

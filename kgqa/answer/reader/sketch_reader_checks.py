@@ -13,12 +13,15 @@ from kgqa.query.sketch.catalog import Field, Link
 from kgqa.query.sketch.grammar import KEY, Actions
 from kgqa.query.sketch.tree import AnyOf, Not, Related, Sketch, labels_in
 from kgqa.text.label_matching import LabelMatcher, is_content_word
-from kgqa.text.word_classes import COMPARING, LIGHT, OPERATORS, QUERY_WORDS
+from kgqa.text.parser import Tree
+from kgqa.text.word_classes import COMPARING, LIGHT, OPERATORS, QUERY_WORDS, is_dictionary_word
 from kgqa.text.words import plain
 
 _ACCOUNTED = 0.35  # the check's chance, below which a word counts as unused
 _UNEXPLAINED = 0.45  # the similarity to every label of the sketch, below which nothing explains a word
 _ANY_QUERY = LIGHT | OPERATORS | COMPARING | QUERY_WORDS
+_MODIFIERS = ("amod", "compound", "acomp", "nmod")
+_NOUNS = ("nsubj", "nsubjpass", "dobj", "pobj")
 _ATTENDED = 0.25
 _SILENT = (KEY["end"], KEY["close"], KEY["self"], KEY["show"], KEY["via"])
 
@@ -43,26 +46,58 @@ def doubted_places(actions: Actions, found: Found) -> set[int]:
     return {place for place in doubted if is_content_word(actions.words[place])}
 
 
-def word_evidence(actions: Actions, found: Found, sketch: Sketch, matcher: LabelMatcher) -> dict[str, float]:
-    """Compare the question's words with the sketch's labels, without the network, for the confidence."""
-    taken = [actions.mention(action) for action in found.taken if actions.is_mention(action)]
-    used = used_places(actions, found.taken)
-    words = [word for place, word in enumerate(actions.words) if place not in used and plain(word) not in _ANY_QUERY]
-    words = [word for word in words if word.isalpha()] or ["the"]
-    items = labels_in(sketch)
-    kinds = [kind for item in items if isinstance(item, Link) for kind in (item.head, item.tail)]
-    own = [*(item if isinstance(item, str) else item.label for item in items), *kinds]
-    matches = matcher.match(words, [*own, *(mention.text for mention in taken if not mention.words)])
-    fit = np.where(matches.same | matches.abbreviated, 1, matches.similarity).max(1)
-    elsewhere = matcher.match(words, labels_of(actions.catalog)).same.any(1)
-    is_content = np.array(list(map(is_content_word, words)))
-    fields = [item.label for item in items if isinstance(item, Field) and not any(item in m.texts for m in taken)]
-    support = matcher.match(actions.words, fields or ["?"])
-    return {
-        "unexplained words": math.log1p(np.sum(is_content & (fit < _UNEXPLAINED))),
-        "words of other labels": float(np.any(is_content & elsewhere & (fit < 1))),
-        "weakest field": float(np.where(support.same, 1, support.similarity).max(0).min()) if fields else 1.0,
-    }
+class WordEvidence:
+    """A comparison of the question's words with a sketch's labels, made without the network."""
+
+    def __init__(self, actions: Actions, found: Found, sketch: Sketch, matcher: LabelMatcher) -> None:
+        self._words = [plain(word) for word in actions.words]
+        taken = [actions.mention(action) for action in found.taken if actions.is_mention(action)]
+        used, items = used_places(actions, found.taken), labels_in(sketch)
+        self._free = np.array(
+            [
+                place not in used and is_content_word(word) and plain(word) not in _ANY_QUERY
+                for place, word in enumerate(actions.words)
+            ]
+        )
+        kinds = [kind for item in items if isinstance(item, Link) for kind in (item.head, item.tail)]
+        own = [*(item if isinstance(item, str) else item.label for item in items), *kinds]
+        matches = matcher.match(actions.words, [*own, *(mention.text for mention in taken if not mention.words)])
+        self._fit = np.where(matches.same | matches.abbreviated, 1, matches.similarity)  # [words, labels]
+        supplied = {place for place, item in enumerate(items) if any(item in mention.texts for mention in taken)}
+        self._fields = [place for place, item in enumerate(items) if isinstance(item, Field) and place not in supplied]
+        best_words = set(np.delete(self._fit, list(supplied), 1).argmax(0).tolist())
+        self._unexplained = self._free & (self._fit.max(1) < _UNEXPLAINED)
+        self._surplus = set(np.flatnonzero(self._unexplained).tolist()) - best_words
+        self._elsewhere = matcher.match(actions.words, labels_of(actions.catalog))
+
+    def features(self) -> dict[str, float]:
+        """Return the evidence that goes into the confidence."""
+        fit = self._fit.max(1)
+        return {
+            "unexplained words": math.log1p(self._unexplained.sum()),
+            "surplus words": math.log1p(len(self._surplus)),
+            "least explained word": float(fit[self._free].min(initial=1)),
+            "words of other labels": float(np.any(self._free & self._elsewhere.same.any(1) & (fit < 1))),
+            "weakest field": float(self._fit[:, self._fields].max(0).min(initial=1)),
+        }
+
+    def other_labels(self) -> set[int]:
+        """Return the places of the words that spell a whole label, when the sketch has nothing like it."""
+        spelled = self._elsewhere.same[:, self._elsewhere.share == 1].any(1)
+        return set(np.flatnonzero(self._unexplained & spelled).tolist())
+
+    def surplus(self, tree: Tree) -> set[int]:
+        """Return the places of the nouns and modifiers for which the sketch has no part, such as "landlocked".
+
+        Such a word resembles none of the sketch's labels, and each label that it could stand for has a better word.
+        Verbs are left to the network, because most of them only join the parts: "who lives in Leeds".
+        """
+        return {
+            place
+            for place in self._surplus
+            if (tree.labels[place] in _MODIFIERS and not self._words[place].endswith("est"))
+            or (tree.labels[place] in _NOUNS and is_dictionary_word(self._words[place]))
+        }
 
 
 def meaning_key(sketch: Sketch) -> object:

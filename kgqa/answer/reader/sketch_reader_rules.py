@@ -6,12 +6,17 @@ of answer that they ask for.
 
 from collections.abc import Iterator, Sequence
 
+from kgqa.query.sketch.catalog import Field, Hop
 from kgqa.query.sketch.grammar import Actions
-from kgqa.query.sketch.tree import AnyOf, Column, Named, Not, Part, Sketch, Test, Value, parts_of
-from kgqa.text.word_classes import LIGHT, NEGATION, UNITS
+from kgqa.query.sketch.tree import AnyOf, Average, Column, Condition, Named, Not, Part, Sketch, Test, Value, parts_of
+from kgqa.text.word_classes import GREATEST, LEAST, LIGHT, NEGATION, UNITS
 from kgqa.text.words import label_words, plain
 
 _ASKING = ("who", "where", "when", "how", "what", "which")
+_EVERYTHING = frozenset({"all", "everything", "everyone", "everybody"})
+_ID_WORDS = frozenset({"id", "ids", "identifier", "number", "numbers", "numbered", "first", "last"})
+_RANKS = frozenset({"rank", "ranking", "position", "place", "priority"})  # where the highest may be number 1
+_AVERAGES = frozenset({"average", "avg"})
 
 
 def used_places(actions: Actions, taken: Sequence[int]) -> set[int]:
@@ -26,20 +31,80 @@ def dropped_places(actions: Actions, taken: Sequence[int], sketch: Sketch) -> se
     dropped = {place for m in actions.mentions if m.certain and used.isdisjoint(m.words) for place in m.words}
     if not any(map(_can_negate, parts_of(sketch))):
         dropped |= {place for place, word in enumerate(words) if word in NEGATION} - used
+    dropped |= {*_other_direction(words, sketch), *_missing_average(words, sketch)} - used
     return dropped.union(_other_units(words, sketch), _other_sort_asked(words, sketch))
 
 
 def is_implausible(actions: Actions, taken: Sequence[int], sketch: Sketch) -> bool:
-    """Return whether a sketch only gives back the thing named, uses one name twice, or ranks by a text unasked."""
-    names_one = any(isinstance(each, Named) and len(each.names) == 1 for each in sketch.conditions)
-    if names_one and sketch.columns == (Column(),) and not sketch.yes_or_no:
+    """Return whether nobody would mean a sketch: it gives back the thing named, say, or ranks by a text or an id."""
+    words = {plain(word) for word in actions.words}
+    if words <= LIGHT - _EVERYTHING or (words.isdisjoint(_ID_WORDS) and any(map(_is_id, _measured_fields(sketch)))):
+        return True
+    if _names_one(sketch.conditions) and sketch.columns == (Column(),) and not sketch.yes_or_no:
+        return True
+    if _counts_a_single_partner(sketch):
         return True
     if (column := sketch.sort) and sketch.top and column.field and not column.aggregate and column.field.type == "text":
-        return not any(plain(word).startswith("alphabet") for word in actions.words)
+        return not any(word.startswith("alphabet") for word in words)
     places = [place for action in taken if actions.is_mention(action) for place in actions.mention(action).words]
     return len(set(places)) < len(places) and not any(
         isinstance(part, AnyOf | Sketch) for part in list(parts_of(sketch))[1:]
     )
+
+
+def _names_one(conditions: Sequence[Condition]) -> bool:
+    return any(isinstance(each, Named) and len(each.names) == 1 for each in conditions)
+
+
+def _counts_a_single_partner(sketch: Sketch) -> bool:
+    """Whether a sketch counts the countries that one city is in, which no one would ask."""
+    column, *others = sketch.columns
+    if others or column.aggregate != "count" or column.field:
+        return False
+    if column.path:
+        return _names_one(sketch.conditions) and all(map(_leads_to_one, column.path))
+    related = (each for each in sketch.conditions if isinstance(each, Related))
+    return any(_names_one(each.conditions) and _leads_to_one(each.hop.opposite) for each in related)
+
+
+def _leads_to_one(hop: Hop) -> bool:
+    return not (hop.reversed or hop.link.many or hop.link.symmetric)
+
+
+def _measured_fields(sketch: Sketch) -> Iterator[Field]:
+    """The fields whose values a sketch ranks, bounds, adds up or averages."""
+    for part in parts_of(sketch):
+        is_bound = isinstance(part, Test) and part.operator in ("<", "<=", ">", ">=")
+        is_sum = isinstance(part, Column) and part.aggregate in ("sum", "avg")
+        is_ranked = part is sketch.sort and sketch.sort.aggregate != "count"
+        if isinstance(part, Test | Column) and part.field and (is_bound or is_sum or is_ranked):
+            yield part.field
+
+
+def _is_id(field: Field) -> bool:
+    return label_words(field.label).split()[-1:] == ["id"]
+
+
+def _other_direction(words: Sequence[str], sketch: Sketch) -> Iterator[int]:
+    """The "cheapest" of a question whose sketch keeps the highest price. Two superlatives are left to the network."""
+    column = sketch.sort
+    if not column or not (column.aggregate == "count" or (column.field and column.field.type == "number")):
+        return
+    label = set(label_words(column.field.label).split()) if column.field else set()
+    least, greatest = (LEAST | {"youngest"}, GREATEST | {"oldest"}) if "age" in label else (LEAST, GREATEST)
+    places = [place for place, word in enumerate(words) if word in least | greatest | {"most", "least"}]
+    if len(places) == 1 and sketch.top and _RANKS.isdisjoint(label) and words[places[0]] not in label:
+        yield from (place for place in places if words[place] in (least if sketch.descending else greatest))
+
+
+def _missing_average(words: Sequence[str], sketch: Sketch) -> Iterator[int]:
+    parts = list(parts_of(sketch))
+    labels = " ".join(label_words(p.field.label) for p in parts if isinstance(p, Test | Column) and p.field)
+    averages = any(
+        isinstance(part, Average) or (isinstance(part, Column) and part.aggregate == "avg") for part in parts
+    )
+    if not averages and (_AVERAGES | {"mean"}).isdisjoint(labels.split()):
+        yield from (place for place, word in enumerate(words) if word in _AVERAGES)
 
 
 def _can_negate(part: Part) -> bool:

@@ -1,4 +1,4 @@
-"""Where the reader's training questions come from. Nothing that it is measured on is among them."""
+"""Where the reader's training questions come from. No question that it is measured on is among them."""
 
 import random
 from collections.abc import Callable, Iterator
@@ -15,7 +15,11 @@ _PER_CATALOG = 80  # generated questions
 
 def domains_of(phase: Phase, corpus: Path, seed: int) -> Iterator[tuple[str, float, list[Domain]]]:
     """Yield each source of a phase: its name, how many variations of each question are wanted, and its domains."""
-    readers: dict[str, Callable[[], list[Domain]]] = {"corpus": lambda: _corpus(corpus), "spider": _spider}
+    readers: dict[str, Callable[[], list[Domain]]] = {
+        "corpus": lambda: _corpus(corpus),
+        "atlas": lambda: _corpus(corpus / "atlas"),
+        "spider": _spider,
+    }
     if unknown := phase.copies.keys() - readers.keys():
         raise KgqaError(f"There is no source '{min(unknown)}'. There are: {', '.join(readers)}.")
     catalogs = []

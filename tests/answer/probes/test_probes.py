@@ -30,7 +30,7 @@ def held_out(workspace):
 
 @given(TEXTS, COUNTRIES, st.booleans())
 def test_for_each_topic_the_paths_add_up_to_the_graph_score(half, text, country, predicted):
-    for candidate in half.ask(text.format(country), predicted=predicted).candidates:
+    for candidate in half.ask(text.format(country), predicted=predicted, reader=False).candidates:
         sums = defaultdict(float)
         for path in candidate.paths:
             sums[path.topic] += path.weight
