@@ -86,7 +86,7 @@ def main() -> None:
         name = "WebQSP.train.json" if options.split == "dev" else "WebQSP.test.json"
         sets["WebQSP"] = webqsp(workspace, Path(os.environ["KGQA_DATA"]) / "webqsp" / name)
     for title, questions in sets.items():
-        outcomes = list(grade(workspace, questions))
+        outcomes = list(grade(workspace, questions, reader=False))
         print(f"{title}, {options.split}\n{format_summary(summarise(outcomes))}\n")
         for outcome in outcomes if options.errors else ():
             if outcome.answered != bool(outcome.question.answers) or (outcome.answered and outcome.gold_rank != 1):

@@ -9,13 +9,15 @@ import numpy as np
 from kgqa.answer.hops.network_outputs import MaskedQuestion, NetworkOutput
 from kgqa.graph.edges import sorted_set
 from kgqa.graph.graph import Graph
+from kgqa.graph.steps import Step
 from kgqa.text.linker import Linking, Mention
 from kgqa.text.names import Match
 from kgqa.text.words import Masked, plain
 
-OWN_NAME_BONUS = 1.5  # all four are log odds
+OWN_NAME_BONUS = 1.5  # all five are log odds
 PROMINENCE_BONUS = 0.3  # for each factor of ten
 TOPIC_BONUS = 1.0  # for each name that a reading accounts for, if it makes sense of them
+SPELLED_LABEL_BONUS = 2.0  # for a namesake whose chain has a relation that the question spells out
 HOP_PENALTY = 1.0  # the plainer reading wins: in "what do Russian people speak", the country over the language
 UNDERSTOOD = 0.3  # the certainty from which a reading makes sense
 
@@ -81,8 +83,10 @@ class TopicChooser:
             return readings[text, int(self._graph.kind_of[match.entity])]
 
         def fit(match: Match) -> float:
-            route = reading(match).hops
-            return _log(reading(match).certainty) - HOP_PENALTY * len(route.chain if route else ()) + self._prior(match)
+            chain = route.chain if (route := reading(match).hops) else ()
+            spelled = any(self._graph.relations[Step(step).relation] in text for step in chain)
+            evidence = _log(reading(match).certainty) - HOP_PENALTY * len(chain) + SPELLED_LABEL_BONUS * spelled
+            return evidence + self._prior(match)
 
         def is_code(match: Match) -> bool:
             """Whether it is only another match's code, which means its owner unless the question asks for the code."""

@@ -8,7 +8,20 @@ from collections.abc import Iterator, Sequence
 
 from kgqa.query.sketch.catalog import Field, Hop
 from kgqa.query.sketch.grammar import Actions
-from kgqa.query.sketch.tree import AnyOf, Average, Column, Condition, Named, Not, Part, Sketch, Test, Value, parts_of
+from kgqa.query.sketch.tree import (
+    AnyOf,
+    Average,
+    Column,
+    Condition,
+    Named,
+    Not,
+    Part,
+    Related,
+    Sketch,
+    Test,
+    Value,
+    parts_of,
+)
 from kgqa.text.word_classes import GREATEST, LEAST, LIGHT, NEGATION, UNITS
 from kgqa.text.words import label_words, plain
 
