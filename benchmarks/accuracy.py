@@ -32,7 +32,7 @@ def main() -> None:
     print("| hits@1 | forward | + backward | final | F1 |\n|---|--:|--:|--:|--:|")
     full: list[list[bool]] = []
     for title, switches in rows.items():
-        outcomes = list(grade(workspace, questions, link=not workspace.data.benchmark, **switches))
+        outcomes = list(grade(workspace, questions, link=not workspace.data.benchmark, reader=False, **switches))
         stages = [
             [outcome.forward_right for outcome in outcomes],
             [outcome.embedding_right for outcome in outcomes],

@@ -79,6 +79,7 @@ def main() -> None:
     arguments.add_argument("--split", choices=("dev", "test"), default="test")
     arguments.add_argument("--workspace", default="atlas")
     arguments.add_argument("--errors", action="store_true", help="list the questions that went wrong")
+    arguments.add_argument("--no-reader", dest="reader", action="store_false", help="ask the hop head alone")
     options = arguments.parse_args()
     workspace = Workspace(find_workspace(options.workspace))
     sets = {"typed": typed(workspace, options.split)}
@@ -86,7 +87,7 @@ def main() -> None:
         name = "WebQSP.train.json" if options.split == "dev" else "WebQSP.test.json"
         sets["WebQSP"] = webqsp(workspace, Path(os.environ["KGQA_DATA"]) / "webqsp" / name)
     for title, questions in sets.items():
-        outcomes = list(grade(workspace, questions, reader=False))
+        outcomes = list(grade(workspace, questions, reader=options.reader))
         print(f"{title}, {options.split}\n{format_summary(summarise(outcomes))}\n")
         for outcome in outcomes if options.errors else ():
             if outcome.answered != bool(outcome.question.answers) or (outcome.answered and outcome.gold_rank != 1):
