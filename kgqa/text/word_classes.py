@@ -45,6 +45,12 @@ def is_dictionary_word(word: str) -> bool:
     return bool(getAllLemmas(word))
 
 
+def is_inflected_verb(word: str) -> bool:
+    """Return whether a word in lower case is a form such as "made" or "involving", and no noun."""
+    lemmas = getAllLemmas(word)
+    return "NOUN" not in lemmas and word not in lemmas.get("VERB", (word,))
+
+
 @lru_cache(20_000)
 def forms_of(word: str) -> frozenset[str]:
     """Return a word with its inflections and those of its close relatives: "supplier" also gives "supplied".

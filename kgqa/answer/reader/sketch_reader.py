@@ -32,7 +32,7 @@ from kgqa.text.words import plain
 from kgqa.unicode import tidy
 from kgqa.workspace.reader_weights import SHIPPED, read_reader_manifest, read_reader_network
 
-MIN_CONFIDENCE = 0.6
+MIN_CONFIDENCE = 0.7
 _BROKEN_RULE = 6.0  # in log-probability
 
 

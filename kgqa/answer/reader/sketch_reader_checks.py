@@ -14,7 +14,7 @@ from kgqa.query.sketch.grammar import KEY, Actions
 from kgqa.query.sketch.tree import AnyOf, Not, Related, Sketch, labels_in
 from kgqa.text.label_matching import LabelMatcher, is_content_word
 from kgqa.text.parser import Tree
-from kgqa.text.word_classes import COMPARING, LIGHT, OPERATORS, QUERY_WORDS, is_dictionary_word
+from kgqa.text.word_classes import COMPARING, LIGHT, OPERATORS, QUERY_WORDS, is_dictionary_word, is_inflected_verb
 from kgqa.text.words import plain
 
 _ACCOUNTED = 0.35  # the check's chance, below which a word counts as unused
@@ -82,9 +82,10 @@ class WordEvidence:
         }
 
     def other_labels(self) -> set[int]:
-        """Return the places of the words that spell a whole label, when the sketch has nothing like it."""
+        """Return the places of the words, verbs apart, that spell a whole label when the sketch has none like it."""
         spelled = self._elsewhere.same[:, self._elsewhere.share == 1].any(1)
-        return set(np.flatnonzero(self._unexplained & spelled).tolist())
+        places = np.flatnonzero(self._unexplained & spelled).tolist()
+        return {place for place in places if not is_inflected_verb(self._words[place])}
 
     def surplus(self, tree: Tree) -> set[int]:
         """Return the places of the nouns and modifiers for which the sketch has no part, such as "landlocked".
