@@ -223,7 +223,8 @@ class SketchWriter:
         found: list[Condition] = []
         while True:
             widens = bool(found) and _widened(found[-1]) is not None
-            allowed = [*self._starts(kind, depth), *endings, *[KEY["or"]] * widens]
+            may_end = bool(found) or slot != Slot.ALTERNATIVE
+            allowed = [*self._starts(kind, depth), *endings * may_end, *[KEY["or"]] * widens]
             if (action := (yield from self._choose(allowed, slot, kind))) in endings:
                 self._pending = action
                 return tuple(found)

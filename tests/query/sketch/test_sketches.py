@@ -67,5 +67,6 @@ def test_whatever_the_grammar_writes_is_written_again_by_its_shortest_actions(ga
         except StopIteration as finished:
             sketch = replay(actions, linearize(finished.value, actions))[1]
             assert write_sketch(sketch, catalog) == write_sketch(finished.value, catalog)
+            assert canonical(sketch).kind in catalog.kinds
             compared += 1
     assert compared > 400
