@@ -132,7 +132,7 @@ def test_markup_stays_text_in_every_view_and_export(browser, guarded, tmp_path):
         if button not in downloads:
             page.click("[data-view=errors]")
             rows = f"Who is Bomba fed by? {MARKUP}\t{MARKUP}|Kissa\n{MARKUP}\tLynx".encode()
-            page.set_input_files(".bench [type=file]", {"name": f"{MARKUP}.tsv", "mimeType": "", "buffer": rows})
+            page.set_input_files(".errors-tab [type=file]", {"name": f"{MARKUP}.tsv", "mimeType": "", "buffer": rows})
             page.select_option("[data-select=show]", '"all"')
             expect(page.locator(".analysis")).to_contain_text(MARKUP)
         with page.expect_download() as download:
