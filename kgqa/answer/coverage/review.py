@@ -1,6 +1,7 @@
 """Checking the hop head's chains against the question's words, and correcting a chain that fails where that is safe."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -15,7 +16,7 @@ from kgqa.text.word_classes import OPERATORS
 from kgqa.text.words import TOPIC, plain
 
 _CLEAR_SHARE = 0.8  # of the fit of all the chains that pass, which a correction must have
-_FEW_RELATIONS = 100  # among more, some wrong relation always happens to have the question's words
+_FEW_RELATIONS = 100  # among more, some wrong relation or kind always happens to have the question's words
 _MOST_ATTENTION = 0.5  # of one hop, above which the hop rests on that word
 
 
@@ -59,6 +60,8 @@ class WordReviewer:
             chain = _clear_best(self._passing(wording, chains[0], repeats), predictions[0])
             if corrected := bool(chain):
                 coverage, predictions = self._check(wording, (chain,), repeats), [predictions[0].along(chain)]
+        if not self._has_few_relations:
+            coverage = replace(coverage, kinds=tuple((None,) * len(kinds) for kinds in coverage.kinds))
         restricted = [hops.restricted(kinds) for hops, kinds in zip(predictions, coverage.kinds, strict=True)]
         return Review(coverage, restricted, corrected)
 

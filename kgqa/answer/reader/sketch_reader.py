@@ -112,6 +112,7 @@ class Reader:
         evidence = WordEvidence(actions, best, sketch, self._matcher)
         features = _features(best, shares[0], used) | evidence.features()
         calibrated = float(expit(sum(weight * features[name] for name, weight in self.manifest.calibration.items())))
+        calibrated = min(calibrated, math.exp(best.backward))
         unexplained = dropped[order[0]] | evidence.other_labels() | evidence.surplus(read.tree)
         unused = tuple(sorted(unexplained | doubted_places(actions, best) if check else unexplained))
         return replace(

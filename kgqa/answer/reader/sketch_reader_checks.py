@@ -19,9 +19,11 @@ from kgqa.text.words import plain
 
 _ACCOUNTED = 0.35  # the check's chance, below which a word counts as unused
 _UNEXPLAINED = 0.45  # the similarity to every label of the sketch, below which nothing explains a word
+_STANDS_FOR = 0.25  # the similarity from which a label's best word may stand for it
+_REPEATS = 0.55  # the similarity from which another word may only repeat the label
 _ANY_QUERY = LIGHT | OPERATORS | COMPARING | QUERY_WORDS
 _MODIFIERS = ("amod", "compound", "acomp", "nmod")
-_NOUNS = ("nsubj", "nsubjpass", "dobj", "pobj")
+_NOUNS = ("nsubj", "nsubjpass", "dobj", "pobj", "attr")
 _ATTENDED = 0.25
 _SILENT = (KEY["end"], KEY["close"], KEY["self"], KEY["show"], KEY["via"])
 
@@ -65,17 +67,27 @@ class WordEvidence:
         self._fit = np.where(matches.same | matches.abbreviated, 1, matches.similarity)  # [words, labels]
         supplied = {place for place, item in enumerate(items) if any(item in mention.texts for mention in taken)}
         self._fields = [place for place, item in enumerate(items) if isinstance(item, Field) and place not in supplied]
-        best_words = set(np.delete(self._fit, list(supplied), 1).argmax(0).tolist())
         self._unexplained = self._free & (self._fit.max(1) < _UNEXPLAINED)
-        self._surplus = set(np.flatnonzero(self._unexplained).tolist()) - best_words
+        named = {kind for mention in taken for kind in mention.things}
+        named_kinds = {place for place, kind in enumerate(kinds, len(items)) if kind in named}
+        self._surplus = self._surplus_places(used, list(supplied), list(named_kinds))
         self._elsewhere = matcher.match(actions.words, labels_of(actions.catalog))
+
+    def _surplus_places(self, mentioned: set[int], supplied: list[int], named_kinds: list[int]) -> set[int]:
+        """The words that no label needs. A value supplies its field, and a name its kind, so those need no word."""
+        fit = self._fit.copy()
+        fit[list(mentioned)] = 0
+        wanting = fit.max(0) >= _STANDS_FOR
+        wanting[[*supplied, *named_kinds]] = False
+        repeats = (fit.max(1) >= _REPEATS) | (fit[:, supplied].max(1, initial=0) >= _UNEXPLAINED)
+        return set(np.flatnonzero(self._free & ~repeats).tolist()) - set(fit[:, wanting].argmax(0).tolist())
 
     def features(self) -> dict[str, float]:
         """Return the evidence that goes into the confidence."""
         fit = self._fit.max(1)
         return {
             "unexplained words": math.log1p(self._unexplained.sum()),
-            "surplus words": math.log1p(len(self._surplus)),
+            "surplus words": math.log1p(self._unexplained[list(self._surplus)].sum()),
             "least explained word": float(fit[self._free].min(initial=1)),
             "words of other labels": float(np.any(self._free & self._elsewhere.same.any(1) & (fit < 1))),
             "weakest field": float(self._fit[:, self._fields].max(0).min(initial=1)),

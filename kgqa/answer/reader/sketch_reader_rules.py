@@ -44,7 +44,11 @@ def dropped_places(actions: Actions, taken: Sequence[int], sketch: Sketch) -> se
     dropped = {place for m in actions.mentions if m.certain and used.isdisjoint(m.words) for place in m.words}
     if not any(map(_can_negate, parts_of(sketch))):
         dropped |= {place for place, word in enumerate(words) if word in NEGATION} - used
-    dropped |= {*_other_direction(words, sketch), *_missing_average(words, sketch)} - used
+    dropped |= {
+        *_other_direction(words, sketch),
+        *_missing_average(words, sketch),
+        *_second_request(words, sketch),
+    } - used
     return dropped.union(_other_units(words, sketch), _other_sort_asked(words, sketch))
 
 
@@ -108,6 +112,13 @@ def _other_direction(words: Sequence[str], sketch: Sketch) -> Iterator[int]:
     places = [place for place, word in enumerate(words) if word in least | greatest | {"most", "least"}]
     if len(places) == 1 and sketch.top and _RANKS.isdisjoint(label) and words[places[0]] not in label:
         yield from (place for place in places if words[place] in (least if sketch.descending else greatest))
+
+
+def _second_request(words: Sequence[str], sketch: Sketch) -> Iterator[int]:
+    """The "when" of "who wrote it, and when", if the sketch shows only one column."""
+    if len(sketch.columns) == 1 and not {"who", "what", "which", "where", "when", "how"}.isdisjoint(words[:2]):
+        asks_again = ("what", "when", "where", "how", "why")
+        yield from (place for place in range(1, len(words)) if words[place - 1] == "and" and words[place] in asks_again)
 
 
 def _missing_average(words: Sequence[str], sketch: Sketch) -> Iterator[int]:
