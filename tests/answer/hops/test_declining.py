@@ -55,7 +55,17 @@ def test_harmless_words_and_regions_get_an_answer(atlas, question, first):
 
 
 @pytest.mark.parametrize(
-    "question", ["what is the capital of Washington state", "capital of Texas", "what time zone is Virginia in"]
+    "question",
+    [
+        "what is the capital of Washington state",
+        "capital of Texas",
+        "what time zone is Virginia in",
+        "population of Texas",
+        "how many people live in Virginia",
+        "how big is Scotland",
+        "biggest city in Texas",
+        "how many cities are in Bavaria",
+    ],
 )
 def test_neither_a_namesake_nor_the_country_stands_in_for_a_region(atlas, question):
     assert atlas.ask(question).status == "unsure"

@@ -7,11 +7,11 @@ from kgqa.training.reader.recipe import Phase, ReaderRecipe
 from kgqa.training.reader.run import read_reader_recipe, train_reader
 
 CORPUS = """schema garden
-kind plant: price number, evergreen bool, colour [red|blue]
+kind plant: price number, evergreen boolean, colour [red|blue]
 plants under 15 => plant(price < 15)
 how many evergreens are there => plant(evergreen) show count(self)
 the dearest red plant => plant(colour = "red") sort price desc top 1
-which plants do bees like => ! bees like
+which plants do bees like => ! bees
 """
 RECIPE = ReaderRecipe(phases=(Phase(name="only", rates=(1, 0), copies={"corpus": 2}),), batch_size=4, warm_up=1)
 
