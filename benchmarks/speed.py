@@ -217,7 +217,7 @@ def write_orders(path: Path, rows: int, extra_columns: int = 0) -> Path:
 def reader_targets(scratch: Path, largest: int) -> Iterator[str]:
     """Yield a line for each of the reader's targets, with the target in brackets."""
     texts, bare_pass = [text.format(number) for number in range(11, 31) for text in ORDER_QUESTIONS], bare_encoder()
-    for relations, rows in ((5, 5_000), (1_000, 100)):
+    for relations, rows in ((5, 5_000), (999, 100)):  # with its key, the widest table that is read
         workspace = kgqa.from_graph(write_orders(scratch / "orders.csv", rows, relations - 5))
         workspace.ask("how many orders are there")
         timings.clear()
