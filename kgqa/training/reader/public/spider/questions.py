@@ -24,13 +24,15 @@ HELD_OUT = frozenset(
 def domains(folder: Path, skipped: Counter[str] | None = None) -> list[Domain]:
     """Return a domain for each training database. `skipped` counts the questions that are left out, by reason."""
     rows = defaultdict(list)
-    for line in (folder / "train.jsonl").read_text(encoding="utf-8").splitlines():
-        row = json.loads(line)
+    for row in _rows(folder):
         rows[row["database"]].append(row)
     schemas = {schema["db_id"]: schema for schema in json.loads((folder / "tables.json").read_bytes())}
     found, skipped = [], Counter() if skipped is None else skipped
     for name in sorted(rows):
-        database = read_schema(schemas[name], folder / "databases" / f"{name}.sqlite")
+        published = folder / "database" / name / f"{name}.sqlite"
+        database = read_schema(
+            schemas[name], published if published.exists() else folder / "databases" / published.name
+        )
         found.append(domain := Domain(name, database.catalog))
         for row in rows[name]:
             question = " ".join(row["question"].split())
@@ -39,6 +41,14 @@ def domains(folder: Path, skipped: Counter[str] | None = None) -> list[Domain]:
             except UnsupportedError as error:
                 skipped[str(error)] += 1
     return found
+
+
+def _rows(folder: Path) -> list[dict[str, str]]:
+    """Read `train.jsonl`, or else the publishers' `train_spider.json`."""
+    if (path := folder / "train.jsonl").exists():
+        return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
+    published = json.loads((folder / "train_spider.json").read_bytes())
+    return [{"database": row["db_id"], "question": row["question"], "sql": row["query"]} for row in published]
 
 
 def convert(question: str, sql: str, database: Database) -> Sketch:
