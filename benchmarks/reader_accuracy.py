@@ -17,10 +17,10 @@ from reader.sets import SETS, Case, SourceId
 
 from kgqa.answer.answerer import Answerer
 from kgqa.answer.prediction import Prediction
+from kgqa.answer.whole_answers import Column, gold_column, has_columns, overlap
 from kgqa.evaluation.analysis.analysis import calibration_error, reliability
 from kgqa.evaluation.measure import answer_columns, describe_reading
 from kgqa.evaluation.report import markdown_table
-from kgqa.evaluation.whole_answers import Column, gold_column, has_columns, overlap
 from kgqa.output_files import check_output, write_output
 
 HEADER = ("", "questions", "right", "wrong", "declined", "answers that are wrong", "first reading", "F1", "ECE")

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from kgqa.answer.answerer import Answerer
 from kgqa.answer.prediction import Prediction
+from kgqa.answer.whole_answers import is_computed
 from kgqa.evaluation.question_set import QuestionSet
-from kgqa.evaluation.whole_answers import is_computed
 from kgqa.formats.questions import Question
 
 

@@ -16,8 +16,8 @@ from kgqa.answer.hops.deciding import EntityPrediction
 from kgqa.answer.prediction import Prediction, QuestionInput
 from kgqa.answer.reader.query_prediction import QueryPrediction
 from kgqa.answer.switches import Switches
+from kgqa.answer.whole_answers import NONE, Column, node_column, overlap, result_columns, spellings
 from kgqa.evaluation.gold import GoldNames
-from kgqa.evaluation.whole_answers import NONE, Column, node_column, overlap, result_columns, spellings
 from kgqa.formats.choices import clean_choices
 from kgqa.formats.questions import Question, f1
 from kgqa.query.english import describe

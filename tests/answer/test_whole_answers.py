@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kgqa.evaluation.whole_answers import gold_column, has_columns, node_column, overlap
+from kgqa.answer.whole_answers import gold_column, has_columns, node_column, overlap
 from kgqa.graph.builder import GraphBuilder
 
 
