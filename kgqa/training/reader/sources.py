@@ -1,7 +1,8 @@
 """Where the reader's training questions come from. No question that it is measured on is among them."""
 
 import random
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from importlib import import_module
 from pathlib import Path
 
 from kgqa.datasets.catalogue import data_folder
@@ -11,21 +12,18 @@ from kgqa.training.reader.generator import generate, invented_catalogs, wikidata
 from kgqa.training.reader.recipe import Phase
 
 _PER_CATALOG = 80  # generated questions
+_PUBLIC = ("spider", "grailqa", "overnight", "schema2qa")
 
 
 def domains_of(phase: Phase, corpus: Path, seed: int) -> Iterator[tuple[str, float, list[Domain]]]:
     """Yield each source of a phase: its name, how many variations of each question are wanted, and its domains."""
-    readers: dict[str, Callable[[], list[Domain]]] = {
-        "corpus": lambda: _corpus(corpus),
-        "atlas": lambda: _corpus(corpus / "atlas"),
-        "spider": _spider,
-    }
-    if unknown := phase.copies.keys() - readers.keys():
-        raise KgqaError(f"There is no source '{min(unknown)}'. There are: {', '.join(readers)}.")
+    folders = {"corpus": corpus} | {folder.name: folder for folder in corpus.iterdir() if folder.is_dir()}
+    if unknown := phase.copies.keys() - {*folders, *_PUBLIC}:
+        raise KgqaError(f"There is no source '{min(unknown)}'. There are: {', '.join([*sorted(folders), *_PUBLIC])}.")
     catalogs = []
     for name, copies in phase.copies.items():
-        domains = readers[name]()
-        catalogs += [domain.catalog for domain in domains]
+        domains = _corpus(folders[name]) if name in folders else _public(name)
+        catalogs += [domain.catalog for domain in domains] * (name in folders or name == "spider")
         yield name, copies, domains
     if phase.generated:
         half = phase.generated // _PER_CATALOG // 2 + 1
@@ -39,7 +37,8 @@ def _corpus(folder: Path) -> list[Domain]:
     return [domain for path in sorted(folder.glob("*.txt")) for domain in read_domains(path)]
 
 
-def _spider() -> list[Domain]:
-    from kgqa.training.reader.public import spider
-
-    return [domain for domain in spider.domains(data_folder() / "spider") if domain.name not in spider.HELD_OUT]
+def _public(name: str) -> list[Domain]:
+    """The converters are imported only when they are needed, because Spider's needs sqlglot."""
+    converter = import_module(f"kgqa.training.reader.public.{name}")
+    held_out = getattr(converter, "HELD_OUT", ())
+    return [domain for domain in converter.domains(data_folder() / name) if domain.name not in held_out]
