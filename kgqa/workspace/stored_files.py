@@ -21,7 +21,7 @@ RESULTS = "results.json"
 _FIRST_WITH_CHECKSUMS = 4
 _OLD_GRAPH_FILES = ("graph/entities.tsv", "graph/triples.tsv")
 _OLD_SPLITS = ("dev.jsonl.gz", "test.jsonl.gz", "generated.jsonl.gz")
-_STORED_NAME = re.compile(r"results\.json|[\w-]+\.(safetensors|jsonl\.gz)|graph/\w[\w.-]*")
+_STORED_NAME = re.compile(r"(results|reader)\.json|[\w-]+\.(safetensors|jsonl\.gz)|graph/\w[\w.-]*")
 _REQUIRED = {"format_version": int, "fingerprint": str, "encoder_revision": str, "graph": str, "sha256": dict}
 
 
