@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from kgqa.answer.answerer import Answerer, Request
+from kgqa.answer.batching import chunks
 from kgqa.answer.edited_graph import EditedGraph
 from kgqa.answer.explanation import Explanation
 from kgqa.answer.options import SwitchOptions
@@ -43,6 +44,7 @@ from kgqa.workspace.stored_files import GRAPH_FOLDER, record_files
 if TYPE_CHECKING:
     from kgqa.answer.probes.why_not import WhyNot
 
+READ_AHEAD = 64  # questions that are read before the first of them is answered
 READER_VARIANTS = ("full", "no-syntax", "no-gcn")
 _QUALIFIER = re.compile(r" \(.*\)$|, [^,]*$")  # what tells namesakes apart: "Paris (film)", "Paris, Texas"
 
@@ -176,13 +178,15 @@ class GraphWorkspace(Answerer):
     def _predict(
         self, asked: Iterator[QuestionInput], switches: Switches, topics: tuple[str, ...]
     ) -> Iterator[Prediction]:
-        for question in asked:
-            if topics or question.choices.names:
+        for chunk in chunks(asked, READ_AHEAD):
+            if topics or any(question.choices.names for question in chunk):
                 raise self._needs_training("Giving a topic" if topics else "Ranking choices")
-            if reason := unreadable(question.question):
-                yield Prediction(question, switches, "no_entity", reason)
-            else:
-                yield self.reader.predict(question, switches)
+            self.reader.read_ahead([question for question in chunk if not unreadable(question.question)], switches)
+            for question in chunk:
+                if reason := unreadable(question.question):
+                    yield Prediction(question, switches, "no_entity", reason)
+                else:
+                    yield self.reader.predict(question, switches)
 
     def explain(self, prediction: Prediction, top: int = 10) -> Explanation:
         if not isinstance(prediction, QueryPrediction):

@@ -70,7 +70,7 @@ def result_columns(graph: Graph, result: Result) -> list[Column]:
     for place, cells in enumerate(zip(*result.rows, strict=True)):
         nodes = result.nodes(place)
         computed = isinstance(cells[0], bool) or len(nodes) != len(cells) or (nodes < 0).all()
-        columns.append(frozenset(map(_cell_spellings, set(cells) - {None})) if computed else node_column(graph, nodes))
+        columns.append(frozenset(map(cell_spellings, set(cells) - {None})) if computed else node_column(graph, nodes))
     return columns or [frozenset()]
 
 
@@ -79,7 +79,7 @@ def node_column(graph: Graph, nodes: Ints) -> Column:
     nodes = np.unique(nodes[nodes >= 0])
     pairs = zip(nodes.tolist(), plain_values(graph, nodes), strict=True)
     return frozenset(
-        _cell_spellings(cell) | spellings(graph.texts[node]) | spellings(graph.names[node]) for node, cell in pairs
+        cell_spellings(cell) | spellings(graph.texts[node]) | spellings(graph.names[node]) for node, cell in pairs
     )
 
 
@@ -94,7 +94,8 @@ def spellings(text: str) -> Spellings:
     return frozenset({f"'{name_key(text) or text}"})
 
 
-def _cell_spellings(cell: Cell) -> Spellings:
+def cell_spellings(cell: Cell) -> Spellings:
+    """Spell a computed cell: a boolean in the usual words, and a fraction as it may have been rounded."""
     if isinstance(cell, bool):
         return frozenset[str]().union(*map(spellings, _BOOLEANS[cell]))
     if isinstance(cell, float):

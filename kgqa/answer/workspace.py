@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,7 +12,7 @@ from kgqa.answer.batching import chunks
 from kgqa.answer.coverage.review import WordReviewer
 from kgqa.answer.edited_graph import EditedGraph
 from kgqa.answer.explanation import Explanation
-from kgqa.answer.graph_workspace import GraphWorkspace
+from kgqa.answer.graph_workspace import READ_AHEAD, GraphWorkspace
 from kgqa.answer.hops.chain_queries import QueryWriter
 from kgqa.answer.hops.deciding import NO_TOPIC, EntityPrediction, decide
 from kgqa.answer.hops.explain import Explainer
@@ -61,26 +62,30 @@ class Workspace(GraphWorkspace):
     def _predict(
         self, asked: Iterator[QuestionInput], switches: Switches, topics: tuple[str, ...]
     ) -> Iterator[Prediction]:
-        for question, scored in self.score(asked, switches, topics):
-            if scored:
-                prediction = self.decide(question, scored, switches)
-            else:
-                reason = self._question_linker.why_unlinked(question.question)
-                prediction = Prediction(question, switches, "no_entity", reason)
-            if not question.choices.names:
-                yield self._second_opinion(prediction, topics) or self._chosen_chain(prediction) or prediction
-            elif isinstance(prediction, EntityPrediction):
-                decide_among = partial(self.decide, question, switches=switches)
-                yield restrict_to_choices(prediction, self.graph, self.linker.names, decide_among)
-            else:
-                yield prediction
+        scoring = self.score(asked, switches, topics)
+        while chunk := list(islice(scoring, READ_AHEAD)):
+            decided = [self._by_hop_head(question, scored, switches) for question, scored in chunk]
+            if for_reader := [prediction.asked for prediction in decided if _needs_reader(prediction, topics)]:
+                self.reader.read_ahead(for_reader, switches)
+            for prediction in decided:
+                if not prediction.asked.choices.names:
+                    yield self._second_opinion(prediction, topics) or self._chosen_chain(prediction) or prediction
+                elif isinstance(prediction, EntityPrediction):
+                    decide_among = partial(self.decide, prediction.asked, switches=switches)
+                    yield restrict_to_choices(prediction, self.graph, self.linker.names, decide_among)
+                else:
+                    yield prediction
+
+    def _by_hop_head(self, asked: QuestionInput, scored: Scored | None, switches: Switches) -> Prediction:
+        if scored:
+            return self.decide(asked, scored, switches)
+        return Prediction(asked, switches, "no_entity", self._question_linker.why_unlinked(asked.question))
 
     def _second_opinion(self, prediction: Prediction, topics: tuple[str, ...]) -> QueryPrediction | None:
         """Give the reader a question that the hop head declined, and return its result if that is the better one."""
-        asked, switches = prediction.asked, prediction.switches
-        is_plain = switches.reader and switches.graph and not (switches.forced or topics)
-        if prediction.status == "answered" or not is_plain or unreadable(asked.question):
+        if not _needs_reader(prediction, topics):
             return None
+        asked, switches = prediction.asked, prediction.switches
         read = self.reader.predict(asked, replace(switches, reading=None))
         if not reader_is_better(self.graph, self.queried_graph, prediction, read):
             return None
@@ -212,3 +217,10 @@ class Workspace(GraphWorkspace):
     def stamp(self) -> object:
         benchmark = self.data.benchmark
         return self.manifest, self._parser_name, benchmark.stamp if benchmark else self.graph.entities, reader_stamp()
+
+
+def _needs_reader(prediction: Prediction, topics: tuple[str, ...]) -> bool:
+    """Whether the hop head has declined a question that the reader may be asked."""
+    asked, switches = prediction.asked, prediction.switches
+    is_plain = switches.reader and switches.graph and not (switches.forced or topics or asked.choices.names)
+    return is_plain and prediction.status != "answered" and not unreadable(asked.question)

@@ -2,7 +2,8 @@
 
 import re
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from copy import copy
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -58,10 +59,17 @@ class LabelMatcher:
         self._vectors: LRUCache[str, Floats] = LRUCache(_KEPT)
         self.start, self.end = encoder.vocabulary["[CLS]"], encoder.vocabulary["[SEP]"]
         self.pieces = lru_cache(_KEPT)(lambda text: encoder.pieces(text) or [encoder.vocabulary["[UNK]"]])
-        self._prepared = lru_cache(16)(self._prepare)
+        self._prepared = lru_cache(64)(self._prepare)
+        self._wordings: Mapping[str, str] = {}
+
+    def reworded(self, wordings: Mapping[str, str]) -> "LabelMatcher":
+        """Return a matcher that reads each of these labels as other words. It shares this one's caches."""
+        matcher = copy(self)
+        matcher._wordings = wordings
+        return matcher
 
     def label_pieces(self, label: str) -> list[int]:
-        return self.pieces(" ".join(_words_of(label, keep_small=True)))
+        return self.pieces(" ".join(_words_of(self._wordings.get(label, label), keep_small=True)))
 
     def vectors(self, words: Iterable[str]) -> Floats:
         wanted = list(words)
@@ -74,7 +82,7 @@ class LabelMatcher:
         return np.stack([found[word] for word in wanted])
 
     def match(self, words: Sequence[str], labels: Sequence[str]) -> Matches:
-        known = self._prepared(tuple(labels))
+        known = self._prepared(tuple(map(self._wordings.get, labels, labels)))
         same, abbreviated = np.zeros((2, len(words), len(known.vectors)), bool)
         similarity = np.zeros(same.shape, np.float32)
         content = {place: word.lower() for place, word in enumerate(words) if is_content_word(word)}

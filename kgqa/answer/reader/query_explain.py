@@ -25,7 +25,7 @@ def explain_query(graph: Graph, prediction: QueryPrediction, top: int) -> Explan
     answered = prediction.status == "answered"
     readings = tuple(
         Reading(describe(each, graph).text, weight, forward, backward, answered and place == prediction.taken)
-        for place, (each, weight, forward, backward) in enumerate(prediction.readings)
+        for place, (each, weight, forward, backward, _) in enumerate(prediction.readings)
     )
     explanation = Explanation(
         prediction.asked.question,

@@ -13,6 +13,7 @@ from kgqa.graph.graph import Graph
 from kgqa.query.english import describe
 from kgqa.query.executor import run
 from kgqa.query.result import Result
+from kgqa.query.sketch.tree import Sketch
 from kgqa.query.tree import Column, Query
 from kgqa.text.label_matching import is_content_word
 from kgqa.text.mentions.tokens import MAX_WORDS
@@ -32,6 +33,7 @@ class QueryReading(NamedTuple):
     weight: float
     forward: float | None = None
     backward: float | None = None
+    sketch: Sketch | None = None  # None for a chain of the hop head
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -42,6 +44,7 @@ class QueryPrediction(Prediction):
     readings: Sequence[QueryReading]  # the best first
     query: Query | None = None  # the one that was run
     result: Result | None = None
+    corrections: tuple[int, ...] = ()  # the numbers of those that the first reading rests on
     by_hop_head: Prediction | None = None  # in a trained workspace, the prediction that this one replaces
 
     @property
@@ -68,7 +71,7 @@ def decide_query(
     if prediction.taken >= len(readings):
         raise KgqaError(f"There is no reading {switches.reading}. This question has {len(readings)}.")
     reading = readings[prediction.taken]
-    query = _with_names(reading.query)
+    query = with_names(reading.query)
     try:
         result = run(query, graph, switches.cut, switches.added)
     except KgqaError as error:  # it would need too many rows
@@ -90,7 +93,7 @@ def is_about_the_graph(graph: Graph, prediction: QueryPrediction) -> bool:
     return any(word in said or not said.isdisjoint(forms_of(word)) for word in asked)
 
 
-def _with_names(query: Query) -> Query:
+def with_names(query: Query) -> Query:
     """Add a column that says whose the values are, where several things are named or each has several values."""
     shows_values = not (query.yes_or_no or Column() in query.columns or any(c.aggregate for c in query.all_columns))
     is_unclear = len(query.root.names) > 1 or (len(query.columns) > 1 and not query.root.names)

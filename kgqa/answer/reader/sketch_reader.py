@@ -1,7 +1,7 @@
 """Reading a question against any catalog: link, encode, decode with a beam, and check each sketch backwards."""
 
 import math
-from collections.abc import Container, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cache
@@ -16,14 +16,15 @@ from kgqa.answer.reader.sketch_reader_checks import WordEvidence, doubted_places
 from kgqa.answer.reader.sketch_reader_rules import dropped_places, is_implausible
 from kgqa.model.reader.features import reader_input
 from kgqa.model.reader.inputs import stack
-from kgqa.model.reader.search import Found, search
-from kgqa.model.reader.shortlist import relevance, shortlisted, unsaid_values
+from kgqa.model.reader.network import Encoded
+from kgqa.model.reader.search import Found, checked, search
+from kgqa.model.reader.shortlist import Item, relevance, shortlisted, unsaid_values
 from kgqa.query.sketch.catalog import Catalog
 from kgqa.query.sketch.grammar import Actions, replay
 from kgqa.query.sketch.mentions import Mention
 from kgqa.query.sketch.tree import Sketch
 from kgqa.text.encoder import Pretrained, load_encoder
-from kgqa.text.label_matching import LabelMatcher
+from kgqa.text.label_matching import LabelMatcher, is_content_word
 from kgqa.text.mentions.finder import MentionFinder
 from kgqa.text.mentions.tokens import MAX_WORDS, reader_words
 from kgqa.text.parser import SHIPPED as SHIPPED_PARSER
@@ -38,8 +39,8 @@ _BROKEN_RULE = 6.0  # in log-probability
 
 class SketchReading(NamedTuple):
     sketch: Sketch
-    forward: float  # the decoder's probability of the sketch, given the question
-    backward: float  # the check's probability that the sketch restores the question
+    forward: float | None  # the decoder's probability of the sketch, given the question
+    backward: float | None  # the check's probability that the sketch restores the question
     share: float  # of the joint score of all the readings
 
 
@@ -56,6 +57,24 @@ class ReadQuestion:
     features: dict[str, float] = field(default_factory=dict)  # from which the confidence is computed
 
 
+class ReaderQuestion(NamedTuple):
+    """A question with the graph that it is about."""
+
+    text: str
+    catalog: Catalog
+    finder: MentionFinder
+    omitted: Container[str] = ()
+    wordings: Mapping[str, str] = {}  # for some labels, the words that this question uses for them
+
+
+class Linked(NamedTuple):
+    """A question with its mentions found, its labels shortlisted and its words parsed."""
+
+    read: ReadQuestion  # without readings
+    actions: Actions
+    matcher: LabelMatcher
+
+
 class Reader:
     """It holds nothing of any graph, and can be shared between threads."""
 
@@ -63,8 +82,8 @@ class Reader:
         self.manifest = manifest = read_reader_manifest(folder)
         encoder = load_encoder(manifest.encoder, manifest.encoder_revision)
         assert isinstance(encoder, Pretrained)
-        self._network = read_reader_network(folder, manifest, encoder.model.state_dict())
-        self._matcher, self._parser = LabelMatcher(encoder), load_parser(SHIPPED_PARSER)
+        self.network = read_reader_network(folder, manifest, encoder.model.state_dict())
+        self.matcher, self.parser = LabelMatcher(encoder), load_parser(SHIPPED_PARSER)
 
     @staticmethod
     @cache
@@ -73,33 +92,45 @@ class Reader:
 
     @torch.inference_mode()
     def read(
-        self,
-        question: str,
-        catalog: Catalog,
-        finder: MentionFinder,
-        *,
-        syntax: bool = True,
-        gcn: bool = True,
-        check: bool = True,
-        omitted: Container[str] = (),
-    ) -> ReadQuestion:
-        """Without the `check`, the decoder alone orders the readings and gives the confidence."""
-        text = tidy(question)
-        spans = [word for word in reader_words(text) if plain(word.text) not in omitted]
-        words = tuple(word.text for word in spans)
-        if not 0 < len(words) <= MAX_WORDS or not catalog.kinds:
-            return ReadQuestion(())
-        mentions = finder.find(text, spans, date.today())
-        catalog = shortlisted(catalog, relevance(catalog, words, mentions, self._matcher))
-        actions = Actions(catalog, [*mentions, *unsaid_values(catalog, words, mentions, self._matcher)], words)
-        (tree,) = self._parser.parse([tuple(map(plain, words))])
-        given = stack([reader_input(actions, tree, self._matcher)])
-        found = search(self._network, self._network.encode(given, torch.tensor([syntax]), torch.tensor([gcn])), actions)
-        read = ReadQuestion(words, tree, tuple(mentions))
-        return self._with_readings(read, actions, found, check) if found else read
+        self, questions: Sequence[ReaderQuestion], *, syntax: bool = True, gcn: bool = True, check: bool = True
+    ) -> list[ReadQuestion]:
+        """Read a batch. Without the `check`, the decoder alone orders the readings and gives the confidence."""
+        linked = self.link(questions)
+        if not (readable := [each for each in linked if each]):
+            return [ReadQuestion(())] * len(linked)
+        encoded, actions = self.encode(readable, syntax, gcn), [each.actions for each in readable]
+        found = iter(checked(self.network, encoded, actions, search(self.network, encoded, actions)))
+        return [self.with_readings(each, next(found), check) if each else ReadQuestion(()) for each in linked]
 
-    def _with_readings(self, read: ReadQuestion, actions: Actions, found: list[Found], check: bool) -> ReadQuestion:
-        """A reading that passes the rules comes before any that does not, unless it is far less likely."""
+    def link(self, questions: Sequence[ReaderQuestion], needed: Sequence[Item] = ()) -> list[Linked | None]:
+        """Return None for a question without words or with too many. The labels `needed` are never left out."""
+        texts = [tidy(question.text) for question in questions]
+        spans = [
+            [word for word in reader_words(text) if plain(word.text) not in question.omitted]
+            for text, question in zip(texts, questions, strict=True)
+        ]
+        rows = [row for row, each in enumerate(spans) if 0 < len(each) <= MAX_WORDS and questions[row].catalog.kinds]
+        self.matcher.vectors(["a", *(w.text.lower() for row in rows for w in spans[row] if is_content_word(w.text))])
+        trees = self.parser.parse([tuple(plain(word.text) for word in spans[row]) for row in rows])
+        linked: list[Linked | None] = [None] * len(questions)
+        for row, tree in zip(rows, trees, strict=True):
+            _, catalog, finder, _, wordings = questions[row]
+            words, matcher = tuple(word.text for word in spans[row]), self.matcher.reworded(wordings)
+            mentions = finder.find(texts[row], spans[row], date.today())
+            catalog = shortlisted(catalog, relevance(catalog, words, mentions, matcher), needed=needed)
+            actions = Actions(catalog, [*mentions, *unsaid_values(catalog, words, mentions, matcher)], words)
+            linked[row] = Linked(ReadQuestion(words, tree, tuple(mentions)), actions, matcher)
+        return linked
+
+    def encode(self, linked: Sequence[Linked], syntax: bool = True, gcn: bool = True) -> Encoded:
+        given = stack([reader_input(actions, read.tree, matcher) for read, actions, matcher in linked])
+        return self.network.encode(given, torch.tensor([syntax] * len(linked)), torch.tensor([gcn] * len(linked)))
+
+    def with_readings(self, linked: Linked, found: list[Found], check: bool = True) -> ReadQuestion:
+        """Order the sketches. One that passes the rules comes before the others, unless it is far less likely."""
+        read, actions, matcher = linked
+        if not found:
+            return read
         merged = _merged(actions, found)
         dropped = [dropped_places(actions, each.taken, sketch) for each, sketch in merged]
         scores = np.array([each.forward + check * each.backward for each, _ in merged])
@@ -109,7 +140,7 @@ class Reader:
         merged, shares = [merged[place] for place in order], np.exp(scores[order] - logsumexp(scores)).tolist()
         best, sketch = merged[0]
         used = [actions.mention(action) for action in best.taken if actions.is_mention(action)]
-        evidence = WordEvidence(actions, best, sketch, self._matcher)
+        evidence = WordEvidence(actions, best, sketch, matcher)
         features = _features(best, shares[0], used) | evidence.features()
         calibrated = float(expit(sum(weight * features[name] for name, weight in self.manifest.calibration.items())))
         calibrated = min(calibrated, math.exp(best.backward))

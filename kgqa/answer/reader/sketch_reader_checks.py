@@ -21,7 +21,7 @@ _ACCOUNTED = 0.35  # the check's chance, below which a word counts as unused
 _UNEXPLAINED = 0.45  # the similarity to every label of the sketch, below which nothing explains a word
 _STANDS_FOR = 0.25  # the similarity from which a label's best word may stand for it
 _REPEATS = 0.55  # the similarity from which another word may only repeat the label
-_ANY_QUERY = LIGHT | OPERATORS | COMPARING | QUERY_WORDS
+ANY_QUERY = LIGHT | OPERATORS | COMPARING | QUERY_WORDS
 _MODIFIERS = ("amod", "compound", "acomp", "nmod")
 _NOUNS = ("nsubj", "nsubjpass", "dobj", "pobj", "attr")
 _ATTENDED = 0.25
@@ -57,7 +57,7 @@ class WordEvidence:
         used, items = used_places(actions, found.taken), labels_in(sketch)
         self._free = np.array(
             [
-                place not in used and is_content_word(word) and plain(word) not in _ANY_QUERY
+                place not in used and is_content_word(word) and plain(word) not in ANY_QUERY
                 for place, word in enumerate(actions.words)
             ]
         )

@@ -38,10 +38,16 @@ def used_places(actions: Actions, taken: Sequence[int]) -> set[int]:
     return used | {action - actions.first_word for action in taken if action >= actions.first_word}
 
 
+def dropped_mentions(actions: Actions, taken: Sequence[int]) -> set[int]:
+    """Return the places of the names, numbers and dates that a sketch leaves out."""
+    used = used_places(actions, taken)
+    return {place for m in actions.mentions if m.certain and used.isdisjoint(m.words) for place in m.words}
+
+
 def dropped_places(actions: Actions, taken: Sequence[int], sketch: Sketch) -> set[int]:
     """Return the places of the words that a sketch plainly does not honour."""
     words, used = [plain(word) for word in actions.words], used_places(actions, taken)
-    dropped = {place for m in actions.mentions if m.certain and used.isdisjoint(m.words) for place in m.words}
+    dropped = dropped_mentions(actions, taken)
     if not any(map(_can_negate, parts_of(sketch))):
         dropped |= {place for place, word in enumerate(words) if word in NEGATION} - used
     dropped |= {

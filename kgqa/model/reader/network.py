@@ -35,7 +35,6 @@ class Decoded(NamedTuple):
     logits: Tensor  # [batch, steps, actions]
     attention: Tensor  # [batch, steps, words], the words that each step rests on
     states: Tensor  # [batch, steps, size]
-    memory: Memory
 
 
 class Checked(NamedTuple):
@@ -112,27 +111,35 @@ class ReaderNetwork(nn.Module):
             self.keys_and_values(tokens).unflatten(2, (_BLOCKS, 2, _HEADS, -1)).permute(0, 2, 3, 4, 1, 5),
         )
 
-    def decode(self, encoded: Encoded, previous: Steps, taken: Tensor, memory: Memory | None = None) -> Decoded:
-        """Score the next action at each step. `previous` has the action before, and `taken` marks all earlier ones."""
-        before, kind = _take(encoded.actions, previous.actions), _take(encoded.actions, previous.kinds)
-        inputs = self.step_input(torch.cat([before, kind], 2)) + self.slots(previous.slots)
+    def step(self, encoded: Encoded, previous: Steps, taken: Tensor, memory: Memory) -> tuple[Tensor, Memory]:
+        """Score the next action of several unfinished sketches for each question: [batch, sketches, actions].
+
+        `previous` has each one's last action, `taken` marks all its actions, and `memory` is [batch × sketches, size].
+        """
+        inputs = self._step_inputs(encoded, previous)
+        hidden, cell = torch.lstm_cell(inputs.flatten(0, 1), memory, *self.lstm.all_weights[0])  # type: ignore[arg-type]
+        return self._point(encoded, inputs + hidden.view_as(inputs), taken).logits, (hidden, cell)
+
+    def follow(self, encoded: Encoded, steps: Steps) -> Decoded:
+        """Decode whole sketches at once."""
+        chosen = nn.functional.one_hot(steps.actions, encoded.actions.shape[1])
+        inputs = self._step_inputs(encoded, steps._replace(actions=nn.functional.pad(steps.actions[:, :-1], (1, 0))))
         with torch.autocast(inputs.device.type, enabled=False):
-            recurrent, memory = self.lstm(inputs.float(), memory)
-        states = inputs + recurrent
+            recurrent, _ = self.lstm(inputs.float())
+        return self._point(encoded, inputs + recurrent, chosen.cumsum(1) > chosen)
+
+    def _step_inputs(self, encoded: Encoded, previous: Steps) -> Tensor:
+        before, kind = _take(encoded.actions, previous.actions), _take(encoded.actions, previous.kinds)
+        return self.step_input(torch.cat([before, kind], 2)) + self.slots(previous.slots)
+
+    def _point(self, encoded: Encoded, states: Tensor, taken: Tensor) -> Decoded:
         for block, (keys, values) in zip(self.blocks, encoded.keys_and_values.permute(1, 2, 0, 3, 4, 5), strict=True):
             states = block(states, keys, values, encoded.token_mask)
         states = self.state_norm(states)
         to_action, to_word, repeating = self.pointers(states).split([SIZE, SIZE, 1], 2)
         attention = ((to_word @ encoded.words.mT).float() / 4 + encoded.word_mask[:, None]).softmax(2)
         logits = (to_action @ encoded.actions.mT).float() / 4 + (attention @ self.link_scores[encoded.links]).float()
-        assert memory
-        return Decoded(logits + repeating * taken, attention, states, memory)
-
-    def follow(self, encoded: Encoded, steps: Steps) -> Decoded:
-        """Decode whole sketches at once."""
-        chosen = nn.functional.one_hot(steps.actions, encoded.actions.shape[1])
-        previous = steps._replace(actions=nn.functional.pad(steps.actions[:, :-1], (1, 0)))
-        return self.decode(encoded, previous, chosen.cumsum(1) > chosen)
+        return Decoded(logits + repeating * taken, attention, states)
 
     def check(self, encoded: Encoded, steps: Steps, states: Tensor) -> Checked:
         """Go back from a sketch to the question, as BSEM goes back from an answer. `states` are the decoder's."""

@@ -1,6 +1,6 @@
 """Beam search over the actions that the grammar allows, and the backward check of what it finds."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +8,7 @@ import torch
 
 from kgqa.graph.edges import Floats
 from kgqa.model.reader.inputs import Steps, stack
-from kgqa.model.reader.network import Encoded, ReaderNetwork
+from kgqa.model.reader.network import SIZE, Encoded, ReaderNetwork
 from kgqa.query.sketch.grammar import Actions, Choice, SketchWriter, Writing, replay
 from kgqa.query.sketch.tree import Sketch
 
@@ -29,83 +29,123 @@ class Found(NamedTuple):
     attention: Floats  # [actions, words]
 
 
+Written = tuple[tuple[int, ...], float]
+"""A finished sketch's actions, with their log-probability."""
+
+
 class _Hypothesis(NamedTuple):
     taken: tuple[int, ...]
     score: float
     choice: Choice
     writing: Writing[Sketch]
+    parent: int = 0  # its place in the beam one step earlier
 
 
-def search(network: ReaderNetwork, encoded: Encoded, actions: Actions, beam: int = BEAM) -> list[Found]:
-    """Return the sketches of one question that the decoder likes best, in its order."""
-    finished = sorted(_finish(network, encoded, actions, beam), key=lambda pair: -pair[1])[:beam]
-    if not finished:
-        return []
-    choices = [replay(actions, taken)[0] for taken, _ in finished]
-    steps = stack([as_steps(taken, each) for (taken, _), each in zip(finished, choices, strict=True)])
-    copies = _copies(encoded, len(finished))
-    decoded = network.follow(copies, steps)
-    checked = network.check(copies, steps, decoded.states)
-    backward, words, asked = (
-        checked.log_probability().tolist(),
-        checked.words.sigmoid().numpy(),
-        checked.steps.sigmoid().numpy(),
-    )
-    attention = decoded.attention.numpy()
-    return [
-        Found(
-            taken,
-            choices[row],
-            score,
-            backward[row],
-            words[row],
-            asked[row, : len(taken)],
-            attention[row, : len(taken)],
-        )
-        for row, (taken, score) in enumerate(finished)
-    ]
+class _Beam:
+    """The unfinished and the finished sketches of one question."""
 
+    def __init__(self, actions: Actions, width: int, margin: float, roots: Container[int] | None) -> None:
+        self._actions, self._width, self._margin, writing = actions, width, margin, SketchWriter(actions).sketch()
+        first = next(writing)
+        first = first._replace(allowed=[kind for kind in first.allowed if roots is None or kind in roots])
+        self.live = [_Hypothesis((), 0.0, first, writing)] if first.allowed else []
+        self.finished: list[Written] = []
 
-def as_steps(taken: tuple[int, ...] | list[int], choices: list[Choice]) -> Steps:
-    rows = [(action, 1 + choice.slot, choice.kind) for action, choice in zip(taken, choices, strict=True)]
-    return Steps(*torch.tensor(rows, dtype=torch.int16).T)
-
-
-def _finish(
-    network: ReaderNetwork, encoded: Encoded, actions: Actions, beam: int
-) -> Iterator[tuple[tuple[int, ...], float]]:
-    writing = SketchWriter(actions).sketch()
-    live, memory, best = [_Hypothesis((), 0.0, next(writing), writing)], None, -np.inf
-    for _ in range(MAX_ACTIONS):
-        taken, allowed = np.zeros((2, len(live), 1, actions.size), bool)
-        for row, each in enumerate(live):
-            taken[row, 0, list(each.taken)] = allowed[row, 0, each.choice.allowed] = True
-        rows = [[(each.taken or (0,))[-1], 1 + each.choice.slot, each.choice.kind] for each in live]
-        decoded = network.decode(
-            _copies(encoded, len(live)), Steps(*torch.tensor(rows).T[..., None]), torch.from_numpy(taken), memory
-        )
-        scores = decoded.logits.masked_fill(torch.from_numpy(~allowed), -np.inf).log_softmax(2).numpy()[:, 0]
-        scores = scores + np.array([each.score for each in live])[:, None]
-        least = max(best, scores.max()) - _MARGIN
+    def advance(self, scores: Floats) -> None:
+        """Take the best next actions. `scores` [sketches, actions] are their log-probabilities."""
+        scores = scores[: len(self.live)] + np.array([each.score for each in self.live])[:, None]
+        least = max([scores.max(), *(score for _, score in self.finished)]) - self._margin
         following: list[_Hypothesis] = []
-        parents, continued = [], set()
-        for place in np.argsort(-scores, axis=None)[: 2 * beam].tolist():
-            parent, action = divmod(place, actions.size)
-            if (score := scores.item(place)) < least or len(following) == beam:
+        continued = set()
+        for place in np.argsort(-scores, axis=None)[: 2 * self._width].tolist():
+            parent, action = divmod(place, scores.shape[1])
+            if (score := scores.item(place)) < least or len(following) == self._width:
                 break
-            before = live[parent]
-            writing = _rewound(actions, before.taken) if parent in continued else before.writing
+            before = self.live[parent]
+            writing = _rewound(self._actions, before.taken) if parent in continued else before.writing
             continued.add(parent)
             try:
                 if (choice := writing.send(action)).allowed:
-                    following.append(_Hypothesis((*before.taken, action), score, choice, writing))
-                    parents.append(parent)
+                    following.append(_Hypothesis((*before.taken, action), score, choice, writing, parent))
             except StopIteration:
-                best = max(best, score)
-                yield (*before.taken, action), score
-        if not following:
-            return
-        live, memory = following, (decoded.memory[0][:, parents], decoded.memory[1][:, parents])
+                self.finished.append(((*before.taken, action), score))
+        self.live = following
+
+
+def search(
+    network: ReaderNetwork,
+    encoded: Encoded,
+    actions: Sequence[Actions],
+    width: int = BEAM,
+    margin: float = _MARGIN,
+    roots: Container[int] | None = None,
+) -> list[list[Written]]:
+    """Return the sketches of each question that the decoder likes best, in its order. `roots` limits their kinds."""
+    running = beams = [_Beam(each, width, margin, roots) for each in actions]
+    hidden = cell = torch.zeros(len(beams), 1, SIZE)
+    for _ in range(MAX_ACTIONS):
+        if not (rows := [row for row, beam in enumerate(running) if beam.live]):
+            break
+        if len(rows) < len(running):
+            running, encoded = [running[row] for row in rows], encoded.rows(torch.tensor(rows))
+        shape = len(running), max(len(beam.live) for beam in running)
+        taken, allowed = np.zeros((2, *shape, encoded.actions.shape[1]), bool)
+        previous = np.zeros((4, *shape), np.int64)
+        for row, beam in enumerate(running):
+            for place, each in enumerate(beam.live):
+                taken[row, place, list(each.taken)] = allowed[row, place, each.choice.allowed] = True
+                previous[:, row, place] = (each.taken or (0,))[-1], 1 + each.choice.slot, each.choice.kind, each.parent
+        *steps, parents = torch.from_numpy(previous)
+        kept = torch.tensor(rows)[:, None], parents
+        memory = hidden[kept].flatten(0, 1), cell[kept].flatten(0, 1)
+        logits, memory = network.step(encoded, Steps(*steps), torch.from_numpy(taken), memory)
+        hidden, cell = (state.view(*shape, SIZE) for state in memory)
+        scores = logits.masked_fill(torch.from_numpy(~allowed), -np.inf).log_softmax(2).numpy()
+        for beam, of_beam in zip(running, scores, strict=True):
+            beam.advance(of_beam)
+    return [sorted(beam.finished, key=lambda pair: -pair[1])[:width] for beam in beams]
+
+
+def checked(
+    network: ReaderNetwork, encoded: Encoded, actions: Sequence[Actions], written: Sequence[Sequence[Written]]
+) -> list[list[Found]]:
+    """Check each question's sketches backwards."""
+    found: list[list[Found]] = [[] for _ in written]
+    rows = [
+        (owner, taken, score, replay(actions[owner], taken)[0])
+        for owner, sketches in enumerate(written)
+        for taken, score in sketches
+    ]
+    if not rows:
+        return found
+    steps = stack([as_steps(taken, choices) for _, taken, _, choices in rows])
+    copies = encoded.rows(torch.tensor([owner for owner, *_ in rows]))
+    decoded = network.follow(copies, steps)
+    check = network.check(copies, steps, decoded.states)
+    backward, attention = check.log_probability().tolist(), decoded.attention.numpy()
+    accounted, asked_for = check.words.sigmoid().numpy(), check.steps.sigmoid().numpy()
+    for row, (owner, taken, score, choices) in enumerate(rows):
+        words, own = slice(len(actions[owner].words)), slice(len(taken))
+        by_place = accounted[row, words], asked_for[row, own], attention[row, own, words]
+        found[owner].append(Found(taken, choices, score, backward[row], *by_place))
+    return found
+
+
+def likelihoods(network: ReaderNetwork, encoded: Encoded, actions: Actions, taken: Sequence[int]) -> Floats:
+    """Return one sketch's forward plus backward log-probability, for each of several encodings of one question."""
+    choices = replay(actions, taken)[0]
+    steps = stack([as_steps(taken, choices)] * len(encoded.words))
+    allowed = torch.zeros(len(taken), encoded.actions.shape[1], dtype=torch.bool)
+    for row, choice in zip(allowed, choices, strict=True):
+        row[choice.allowed] = True
+    decoded = network.follow(encoded, steps)
+    forward = decoded.logits.masked_fill(~allowed, -np.inf).log_softmax(2).gather(2, steps.actions[..., None])
+    return (forward.sum((1, 2)) + network.check(encoded, steps, decoded.states).log_probability()).numpy()
+
+
+def as_steps(taken: Sequence[int], choices: list[Choice]) -> Steps:
+    rows = [(action, 1 + choice.slot, choice.kind) for action, choice in zip(taken, choices, strict=True)]
+    return Steps(*torch.tensor(rows, dtype=torch.int16).T)
 
 
 def _rewound(actions: Actions, taken: tuple[int, ...]) -> Writing[Sketch]:
@@ -115,7 +155,3 @@ def _rewound(actions: Actions, taken: tuple[int, ...]) -> Writing[Sketch]:
     for action in taken:
         writing.send(action)
     return writing
-
-
-def _copies(encoded: Encoded, count: int) -> Encoded:
-    return Encoded(*(tensor.expand(count, *tensor.shape[1:]) for tensor in encoded))

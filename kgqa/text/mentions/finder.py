@@ -1,14 +1,15 @@
 """Finding everything in a question that may be a constant of its query. The reader decides which are."""
 
 import re
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 from datetime import date
 
 from kgqa.query.sketch.catalog import Catalog, Field
 from kgqa.query.sketch.mentions import Mention
 from kgqa.text.mentions.dates import find_dates
-from kgqa.text.mentions.name_table import Meanings, NameTable, key_of
+from kgqa.text.mentions.name_table import Meanings, NameTable, Owner, key_of
 from kgqa.text.mentions.numbers import find_numbers
 from kgqa.text.word_classes import COMPARING, LIGHT, OPERATORS, forms_of, is_dictionary_word
 from kgqa.text.words import Word, label_words
@@ -26,6 +27,17 @@ class MentionFinder:
         labels = (*catalog.kinds, *(f.label for f in catalog.fields), *(link.label for link in catalog.links))
         self._label_words = frozenset(word for label in labels for word in label_words(label).split())
         self._has_dates = any(field.type == "date" for field in catalog.fields)
+        self._synonyms: Mapping[str, str] = {}
+
+    def with_synonyms(self, names: Mapping[str, str]) -> "MentionFinder":
+        """Return a finder that also takes each of these phrases for a name."""
+        finder = copy(self)
+        finder._synonyms = {key_of(phrase): key_of(name) for phrase, name in names.items()}
+        return finder
+
+    def owners_of(self, name: str) -> set[Owner]:
+        """Return the kinds that have a thing of this name, and the fields that have it as a text."""
+        return set(self._names.spelled(key_of(name)))
 
     def find(self, question: str, words: Sequence[Word], today: date) -> list[Mention]:
         """Return one mention for each span of words that stands for anything, in the order of the question."""
@@ -77,6 +89,7 @@ class MentionFinder:
 
     def _spelled(self, span: range, keys: list[str], *_: object) -> Meanings:
         key = "".join(keys[span.start : span.stop])
+        key = self._synonyms.get(key, key)
         return self._names.spelled(key) or (self._names.spelled("the" + key) if len(key) > 3 else {})
 
     def _inflected(self, span: range, keys: list[str], lower: list[str], _: object) -> Meanings:

@@ -16,8 +16,11 @@ class FakeReader:
         self.taught[question] = sketches, confidence, unused
         return question
 
-    def read(self, question, catalog, finder, *, omitted=(), **switches):
-        self.calls.append(switches)
+    def read(self, questions, **switches):
+        self.calls += [switches] * len(questions)
+        return [self._read(each.text, each.catalog, each.omitted) for each in questions]
+
+    def _read(self, question, catalog, omitted):
         words = tuple(word for word in question.split() if word not in omitted)
         sketches, confidence, unused = self.taught.get(question, ((), 0.0, ()))
         shares = [1.0] if len(sketches) == 1 else [0.7, 0.3]

@@ -1,0 +1,65 @@
+"""Finding the readings of a question that give a known answer, with ever wider beams."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+import torch
+
+from kgqa.answer.reader.sketch_reader import Linked, Reader, ReaderQuestion, SketchReading
+from kgqa.answer.reader.sketch_reader_rules import dropped_mentions
+from kgqa.answer.whole_answers import NONE, gold_column, is_computed, overlap, result_columns
+from kgqa.errors import KgqaError
+from kgqa.model.reader.search import Written, checked, search
+from kgqa.query.executor import run
+from kgqa.query.sketch.catalog import Field
+from kgqa.query.sketch.compile import compile_sketch
+from kgqa.query.sketch.grammar import replay
+from kgqa.query.sketch.graph_catalog import GraphCatalog
+from kgqa.query.sketch.tree import Sketch
+
+BEAMS = ((8, 8.0), (48, 14.0), (200, 20.0))  # the width of each, and how far behind the best a sketch may be
+_ENOUGH = 6  # sketches that give the answer
+
+
+class AnswerSearch:
+    """The search for one question's readings."""
+
+    def __init__(self, reader: Reader, asked: ReaderQuestion, answers: Sequence[str]) -> None:
+        assert isinstance(asked.catalog, GraphCatalog)
+        self._reader, self._asked, self._catalog = reader, asked, asked.catalog
+        answers = [] if [answer.casefold() for answer in answers] == [NONE] else answers
+        self._gold = gold_column(answers)
+        names = [answer for answer in answers[:3] if not is_computed(answer)]
+        self._owners = list(set.intersection(*map(asked.finder.owners_of, names))) if names else []
+        self._tried: set[Sketch] = set()
+
+    @torch.inference_mode()
+    def readings(self, beams: Sequence[tuple[int, float]] = BEAMS) -> list[SketchReading]:
+        """Return the readings whose first column is the answer and that drop no name or number, the likeliest first."""
+        reader = self._reader
+        (linked,) = reader.link([self._asked], sorted(self._owners, key=str)[:8])
+        if not linked:
+            return []
+        encoded, actions = reader.encode([linked]), linked.actions
+        kinds = {owner.kind if isinstance(owner, Field) else owner for owner in self._owners}
+        for width, margin in beams:
+            roots = {actions.of.get(kind, 0) for kind in kinds} if kinds and (width, margin) != beams[0] else None
+            (written,) = search(reader.network, encoded, [actions], width, margin, roots)
+            if right := [each for each, _ in zip(self._right(linked, written), range(_ENOUGH), strict=False)]:
+                (found,) = checked(reader.network, encoded, [actions], [right])
+                return list(reader.with_readings(linked, found).readings)
+        return []
+
+    def _right(self, linked: Linked, written: Sequence[Written]) -> Iterator[Written]:
+        graph = self._catalog.graph
+        for taken, score in written:
+            if dropped_mentions(linked.actions, taken):
+                continue
+            sketch = replay(linked.actions, taken)[1]
+            if sketch and sketch not in self._tried:
+                self._tried.add(sketch)
+                with suppress(KgqaError):
+                    result = run(compile_sketch(sketch, self._catalog, linked.read.words), graph)
+                    is_near = len(result.answers) <= 50 * len(self._gold)  # spelling a long column takes long
+                    if is_near and overlap(result_columns(graph, result)[0], self._gold).is_whole:
+                        yield taken, score
