@@ -9,7 +9,7 @@ from kgqa.answer.answerer import Answerer
 from kgqa.datasets.catalogue import NEEDS
 from kgqa.errors import KgqaError
 from kgqa.formats.question_files import read_questions
-from kgqa.formats.questions import GENERATED, Question
+from kgqa.formats.questions import GENERATED, NATURAL, Question
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class QuestionSet:
         if not workspace.splits:
             raise KgqaError(f"{workspace.name} has no held-out questions. Give a file of questions with their answers.")
         link = links_by_default(workspace, split) if link is None else link
-        return cls(workspace.questions(split), f"the {split} split", link, exact_gold=True)
+        return cls(workspace.questions(split), f"the {split} split", link, exact_gold=split != NATURAL)
 
 
 def choose_questions(
@@ -42,8 +42,8 @@ def choose_questions(
 
 
 def links_by_default(workspace: Answerer, split: str) -> bool:
-    """Generated questions are measured with linking, and a benchmark's or a user's as they were written."""
-    return split == GENERATED or not learned_from_people(workspace)
+    """Generated questions are measured with linking, and all others as they were written."""
+    return split == GENERATED or not (split == NATURAL or learned_from_people(workspace))
 
 
 def learned_from_people(workspace: Answerer) -> bool:

@@ -8,10 +8,12 @@ from typing import Any
 from kgqa.errors import KgqaError
 from kgqa.formats.choices import MAX_CHOICE, choice_key, clean_choices
 from kgqa.formats.question_records import MAX_BYTES, MAX_ROWS, Record, answer_list, read_records
-from kgqa.formats.questions import Question
-from kgqa.formats.tabular.cells import clean
+from kgqa.formats.questions import Columns, Question
+from kgqa.formats.tabular.cells import as_text, clean
 
 MAX_ANSWERS = 100_000  # of one question
+MAX_COLUMNS, MAX_ITEMS, MAX_VALUE = 30, 20, 200  # further columns, items of a list in one, and characters of an item
+_KNOWN_FIELDS = frozenset({"question", "answers", "answerkey", "hops", "choices"})
 
 
 def read_texts(path: str) -> list[tuple[str, tuple[str, ...]]]:
@@ -51,7 +53,8 @@ def to_question(path: str, record: Record, max_answers: int = MAX_ANSWERS) -> Qu
         keys = set(map(choice_key, choices))
         if keys and (stray := [answer for answer in answers if choice_key(answer) not in keys]):
             raise KgqaError(f"the answer '{stray[0]}' is none of the choices. Give its text, not its letter.")
-        return Question(clean(fields["question"]), answers, _hops(fields), choices=choices, line=record.line)
+        text, columns = clean(fields["question"]), _further_columns(fields)
+        return Question(text, answers, _hops(fields), choices=choices, line=record.line, columns=columns)
 
 
 @contextmanager
@@ -60,6 +63,17 @@ def _located(path: str, line: int) -> Iterator[None]:
         yield
     except KgqaError as error:
         raise KgqaError(f"{path}, line {line}: {error}") from error
+
+
+def _further_columns(fields: dict[str, Any]) -> Columns:
+    """Return the columns that kgqa has no use of its own for. Empty cells, long texts and objects are left out."""
+    titles = [title for title in fields if title and title not in _KNOWN_FIELDS][:MAX_COLUMNS]
+    return tuple(
+        (clean(title[:MAX_VALUE]), clean(text))
+        for title in titles
+        for item in (fields[title][:MAX_ITEMS] if isinstance(fields[title], list) else [fields[title]])
+        if not isinstance(item, dict | list) and 0 < len(text := as_text(item)) <= MAX_VALUE
+    )
 
 
 def _most_items(cell: Any) -> int:

@@ -11,7 +11,11 @@ from kgqa.errors import KgqaError
 
 SPLITS = ("train", "dev", "test")
 GENERATED = "generated"  # the generated test questions of a workspace whose test split is its user's own
+NATURAL, NATURAL_FILE = "natural", "questions.jsonl"  # the split of a built-in graph that is worded as people type
 MAX_SPLIT = 500_000_000  # bytes
+
+Columns = tuple[tuple[str, str], ...]
+"""The further columns of a row, as pairs of a title and a value. A cell that is a list gives a pair for each item."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +26,7 @@ class Question:
     typed: str = ""  # as it was asked, where that names the topic in other words
     choices: tuple[str, ...] = ()
     line: int = field(default=0, compare=False, repr=False)  # in a user's file
+    columns: Columns = field(default=(), compare=False, repr=False)  # for slices only; never shown to a model
 
     @property
     def unmarked(self) -> str:

@@ -12,7 +12,8 @@ from torch import Tensor
 from kgqa.datasets.benchmark import BENCHMARKS, Benchmark
 from kgqa.errors import KgqaError
 from kgqa.formats.graph_folder import BUILT_IN, read_graph
-from kgqa.formats.questions import GENERATED, Question, read_split
+from kgqa.formats.question_files import read_questions
+from kgqa.formats.questions import GENERATED, NATURAL, NATURAL_FILE, Question, read_split
 from kgqa.graph.edges import LEARNED, Edges, incidence
 from kgqa.graph.graph import Chain, Graph
 from kgqa.graph.implied import Asked, implied_triples
@@ -32,6 +33,7 @@ class WorkspaceData:
         self._folder, self._manifest, self.benchmark = folder, manifest, None
         self.question_words = manifest.question_words.split()
         self._has_generated = lists_file(folder, f"{GENERATED}.jsonl.gz")
+        self._natural_file: Path | None = None
         if manifest.graph in BENCHMARKS:
             self.benchmark = Benchmark(manifest.graph, manifest.half, manifest.only_hops)
             self.graph, cure = self.benchmark.graph, f"Restore the publisher's files in {self.benchmark.folder}."
@@ -40,6 +42,8 @@ class WorkspaceData:
             self.graph, source = _graph_and_source(folder, manifest)
             phrases = source / "phrases.toml"
             self.phrases_file = phrases if source != folder / GRAPH_FOLDER and phrases.is_file() else None
+            if source in BUILT_IN.values():  # the answers do not hold for an earlier edition
+                self._natural_file = source / NATURAL_FILE
             cure = "Restore the graph's files, or train again with `kgqa train`."
         if self.graph.fingerprint != manifest.fingerprint:
             raise KgqaError(
@@ -66,13 +70,15 @@ class WorkspaceData:
         """The names of the held-out splits."""
         if self.benchmark:
             return tuple(split for split in self.benchmark.reader.splits if split != "train")
-        return ("dev", "test", GENERATED) if self._has_generated else ("dev", "test")
+        return ("dev", "test", *[GENERATED] * self._has_generated, *[NATURAL] * bool(self._natural_file))
 
     def questions(self, split: str) -> list[Question]:
         if self.benchmark:
             return list(self.benchmark.questions(split))
         if split not in self.splits:
             raise KgqaError(f"This workspace has no split '{split}'. It has: {', '.join(self.splits)}.")
+        if split == NATURAL:
+            return read_questions(str(self._natural_file))
         path = self._folder / f"{split}.jsonl.gz"
         verify_files(self._folder, path.name)
         if path.is_file() and not path.stat().st_size:  # gzip finds any other damage, even without a checksum
