@@ -71,7 +71,7 @@ def _plain_files(file: Source, stack: ExitStack, report: Report) -> list[Source]
     if not (is_folder := file.path.is_dir()):
         files = stack.enter_context(unpacked(file))
     else:
-        files = list(islice(_walk(file), limits.MAX_TABLES + 1))
+        files = list(islice(walk_folder(file), limits.MAX_TABLES + 1))
         if len(files) > limits.MAX_TABLES:
             raise KgqaError(f"{file.name} holds more than {limits.MAX_TABLES:,} files, which is the limit.")
     if len(files) == 1 and not is_folder:
@@ -88,7 +88,7 @@ def _plain_files(file: Source, stack: ExitStack, report: Report) -> list[Source]
     return [plain for source in known for plain in _plain_files(source, stack, report)] if is_folder else known
 
 
-def _walk(folder: Source) -> Iterator[Source]:
+def walk_folder(folder: Source) -> Iterator[Source]:
     """A folder's files, without hidden ones, Office's lock files, links to folders, and workspaces."""
     try:
         paths = sorted(folder.path.iterdir())
@@ -106,7 +106,7 @@ def _walk(folder: Source) -> Iterator[Source]:
             and path.suffix != ".work"
             and not (path / "workspace.json").exists()
         ):
-            yield from _walk(source)
+            yield from walk_folder(source)
 
 
 def _tables_of(source: Source, views: Container[str], report: Report) -> list[Table]:
