@@ -23,6 +23,7 @@ from kgqa.workspace.checkpoint import Example, Manifest
 
 if TYPE_CHECKING:
     from kgqa.answer.probes.why_not import WhyNot
+    from kgqa.answer.teaching.corrections import Corrections, SavedCorrection
 
 
 class Request(NamedTuple):
@@ -183,6 +184,27 @@ class Answerer(ABC):
     def num_learned(self) -> int:
         """How many edges were learned from training answers."""
         return 0
+
+    def teach(self, question: str | None = None, **lesson: Any) -> "SavedCorrection":
+        """Save a correction, which is in force at once. The keywords are the fields of `Lesson`."""
+        raise self._cannot_be_taught()
+
+    @property
+    def corrections(self) -> "Corrections":
+        """The saved corrections, which can be listed, forgotten and exported."""
+        raise self._cannot_be_taught()
+
+    def _cannot_be_taught(self) -> KgqaError:
+        return KgqaError(f"{self.name} ranks choices with a language model and runs no query, so it cannot be taught.")
+
+    @property
+    def revision(self) -> str:
+        """A text that changes with the corrections, and with the rows that were taken from the source files."""
+        return ""
+
+    def is_outdated(self) -> bool:
+        """Whether the source files have changed since this object was opened, so that it should be opened again."""
+        return False
 
     @abstractmethod
     def named(self, name: str) -> list[int]:

@@ -281,6 +281,7 @@ class Explanation:
     exact: bool = False  # a query was run on the graph's facts, so there are no scores, ranks or path weights
     conditions: tuple[NodeCondition, ...] = ()
     deciding_fact: str = ""  # of a yes or a no
+    corrections: tuple[int, ...] = ()  # the numbers of those that the answer rests on
 
     def to_json(self) -> str:
         return json.dumps(self, default=vars, allow_nan=False)

@@ -1,5 +1,6 @@
 """A workspace that needs no training: a graph, whose questions the reader turns into queries."""
 
+import copy
 import re
 import threading
 from collections.abc import Iterator, Sequence
@@ -8,7 +9,7 @@ from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Self
 
 from kgqa.answer.answerer import Answerer, Request
 from kgqa.answer.batching import chunks
@@ -19,26 +20,28 @@ from kgqa.answer.prediction import Prediction, QuestionInput, unreadable
 from kgqa.answer.reader.example_questions import example_questions
 from kgqa.answer.reader.graph_reader import GraphReader, reader_stamp
 from kgqa.answer.reader.query_explain import explain_query
-from kgqa.answer.reader.query_prediction import QueryPrediction
+from kgqa.answer.reader.query_prediction import QueryPrediction, QueryReading
+from kgqa.answer.source_rows import UNREAD, SourceRows, with_guessed_kinds
 from kgqa.answer.switches import Switches
+from kgqa.answer.teaching.corrections import Corrections, SavedCorrection, corrections_used
+from kgqa.answer.teaching.lessons import Lesson, draft_of
 from kgqa.answer.traits import graph_traits
 from kgqa.errors import KgqaError
 from kgqa.formats.graph_folder import BUILT_IN, with_values, write_graph
 from kgqa.formats.questions import Question
-from kgqa.graph.graph import Entity, Graph
+from kgqa.graph.graph import Graph
 from kgqa.output_files import write_errors
 from kgqa.query import executor
 from kgqa.query.result import Result
 from kgqa.query.serialization import from_json
 from kgqa.query.tree import Query
-from kgqa.text.encoder import SMALL, SMALL_REVISION, Pretrained, load_encoder
+from kgqa.text.encoder import SMALL, SMALL_REVISION, load_encoder
 from kgqa.text.linker import Linker
 from kgqa.text.names import name_key
-from kgqa.text.phrasing.kind_names import with_named_kinds
-from kgqa.text.phrasing.kinds import with_kinds
-from kgqa.text.phrasing.samples import meanings_of
 from kgqa.unicode import tidy
 from kgqa.workspace.checkpoint import Example, Manifest, Settings, write_manifest
+from kgqa.workspace.corrections_file import CORRECTIONS, CorrectionsFile, corrections_of_files, corrections_of_workspace
+from kgqa.workspace.sources_file import Sources, record_sources
 from kgqa.workspace.stored_files import GRAPH_FOLDER, record_files
 
 if TYPE_CHECKING:
@@ -53,7 +56,12 @@ class GraphWorkspace(Answerer):
     """It answers with the reader alone. `Workspace` adds the embeddings and the hop head."""
 
     def __init__(
-        self, folder: Path | None, manifest: Manifest, graph: Graph, question_words: Sequence[str] = ()
+        self,
+        folder: Path | None,
+        manifest: Manifest,
+        graph: Graph,
+        question_words: Sequence[str] = (),
+        rows: SourceRows | None = None,
     ) -> None:
         """`question_words` are the words of the training questions, the most frequent first."""
         if not manifest.variants:
@@ -61,15 +69,13 @@ class GraphWorkspace(Answerer):
         super().__init__(folder, manifest, graph, graph_traits(manifest))
         self._question_words, self._graph_words = question_words, frozenset[str]()
         self._graph_reader: GraphReader | None = None
-        self._reader_lock = threading.Lock()
+        self._reader_lock, self.source_rows = threading.Lock(), rows or SourceRows()
+        self._corrections = Corrections(CorrectionsFile(self._corrections_path()), self._plain_reader)
 
     @staticmethod
-    def of(graph: Graph, name: str) -> "GraphWorkspace":
-        """Make a workspace of a graph, in memory. Things that have no kind get one, since questions speak of kinds."""
-        if Entity.kind in graph.things:
-            encoder, meanings = load_encoder(SMALL, SMALL_REVISION), meanings_of(graph)
-            assert isinstance(encoder, Pretrained)
-            graph = with_named_kinds(with_kinds(graph, meanings), meanings, encoder)
+    def of(graph: Graph, name: str, sources: Sources | None = None) -> "GraphWorkspace":
+        """Make a workspace of a graph, in memory. With `sources`, it has the corrections that those files were given."""
+        graph = with_guessed_kinds(graph, SMALL, SMALL_REVISION)
         manifest = Manifest(
             name=name,
             description="",
@@ -86,7 +92,7 @@ class GraphWorkspace(Answerer):
             variants={},
             sha256={},
         )
-        return GraphWorkspace(None, manifest, graph)
+        return GraphWorkspace(None, manifest, graph, rows=SourceRows(sources, sources and sources.signature()))
 
     @cached_property
     def linker(self) -> Linker:
@@ -100,10 +106,36 @@ class GraphWorkspace(Answerer):
 
     @property
     def reader(self) -> GraphReader:
-        """The reader with this graph's catalog and names, which are built when a question first needs them."""
+        """The reader with this graph's catalog, names and corrections. It is built when a question first needs it."""
+        return self._corrections.reader
+
+    def _plain_reader(self) -> GraphReader:
         with self._reader_lock:
             self._graph_reader = self._graph_reader or GraphReader(self.queried_graph)
             return self._graph_reader
+
+    @property
+    def corrections(self) -> Corrections:
+        return self._corrections
+
+    def teach(self, question: str | None = None, **lesson: Any) -> SavedCorrection:
+        return self._corrections.add(draft_of(self, Lesson.parse({"question": question, **lesson})).correction)
+
+    def with_corrections(self, corrections: Corrections) -> Self:
+        """Return a workspace that follows other corrections, and shares everything else with this one."""
+        other = copy.copy(self)
+        other._corrections = corrections
+        return other
+
+    def readings_of(self, prediction: Prediction) -> Sequence[QueryReading]:
+        """Return the readings that the prediction's explanation lists."""
+        return prediction.readings if isinstance(prediction, QueryPrediction) else ()
+
+    def _corrections_path(self) -> Path | None:
+        sources = self.source_rows.sources
+        if sources and (sources.temporary or not self._folder):
+            return corrections_of_files(sources.files)
+        return self._folder and corrections_of_workspace(self._folder)
 
     @cached_property
     def examples(self) -> tuple[Example, ...]:
@@ -129,23 +161,32 @@ class GraphWorkspace(Answerer):
             raise KgqaError(f"A query must be a Query or its JSON text, not {type(query).__name__}.")
         return executor.run(from_json(query) if isinstance(query, str) else query, self.queried_graph)
 
-    def save(self, folder: str | PathLike[str]) -> None:
-        """Store a workspace that has no trained model in a new or empty folder, from which `kgqa.load` opens it."""
+    def save(self, folder: str | PathLike[str], *, temporary: bool = False) -> None:
+        """Store a workspace that has no trained model in a new or empty folder, from which `kgqa.load` opens it.
+
+        Its corrections are copied there, unless the folder is only a `temporary` stand-in for the source files.
+        """
         target = Path(folder).resolve()
         if self.traits.has_embeddings:
             raise KgqaError(f"The workspace {self.name} is stored already. Copy its folder, {self.folder}.")
+        if sources := (rows := self.source_rows).sources:
+            sources = sources.model_copy(update={"digest": rows.revision or sources.digest, "temporary": temporary})
         with write_errors(folder):
             if target.exists() and (target.is_file() or any(target.iterdir())):
                 raise KgqaError(f"{folder} is not empty. Give a new folder.")
             target.parent.mkdir(parents=True, exist_ok=True)
-            with TemporaryDirectory(prefix=".kgqa-", dir=target.parent) as temporary:
-                draft = Path(temporary) / "workspace"
+            with TemporaryDirectory(prefix=".kgqa-", dir=target.parent) as scratch:
+                draft = Path(scratch) / "workspace"
                 (draft / GRAPH_FOLDER).mkdir(parents=True)
                 write_graph(self.graph, draft / GRAPH_FOLDER)
                 write_manifest(draft, replace(self.manifest, variants={}))
                 record_files(draft, (draft / GRAPH_FOLDER).iterdir())
+                if self._corrections and not (temporary and sources):
+                    (draft / CORRECTIONS).write_bytes(self._corrections.stored.to_bytes())
                 draft.replace(target)
-        self._folder = target
+        record_sources(target, sources)
+        self._folder, self.source_rows = target, replace(rows, sources=sources)
+        self._corrections = Corrections(CorrectionsFile(self._corrections_path()), self._plain_reader)
 
     def edited_graph(self, switches: Switches) -> EditedGraph:
         return EditedGraph(self.graph, self.graph.edges, switches.cut, switches.added)
@@ -164,11 +205,18 @@ class GraphWorkspace(Answerer):
 
     def forget(self) -> None:
         if self._graph_reader:
-            self._graph_reader.clear()
+            self.reader.clear()
+
+    @property
+    def revision(self) -> str:
+        return f"{self.source_rows.revision}/{self._corrections.revision}"
+
+    def is_outdated(self) -> bool:
+        return self.source_rows.is_outdated()
 
     @property
     def stamp(self) -> object:
-        return self.manifest, self.graph.entities, reader_stamp()
+        return self.manifest, self.graph.entities, reader_stamp(), self.revision
 
     def _resolve(self, given: SwitchOptions) -> Switches:
         if not self.traits.has_embeddings and (given.force or not given.graph):
@@ -189,6 +237,13 @@ class GraphWorkspace(Answerer):
                     yield self.reader.predict(question, switches)
 
     def explain(self, prediction: Prediction, top: int = 10) -> Explanation:
+        explanation, numbers = self._explain(prediction, top), corrections_used(prediction)
+        notes = self._corrections.notes(prediction.asked.question, numbers)
+        if notes := (*notes, *[UNREAD] * self.source_rows.are_unread):
+            return replace(explanation, corrections=numbers, notes=(*notes, *explanation.notes))
+        return explanation
+
+    def _explain(self, prediction: Prediction, top: int) -> Explanation:
         if not isinstance(prediction, QueryPrediction):
             return super().explain(prediction, top)
         explanation, asked = explain_query(self.queried_graph, prediction, top), prediction.asked

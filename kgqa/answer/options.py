@@ -107,24 +107,25 @@ _EXPECTED = {
     "add": "a list of edges, each HEAD|RELATION|TAIL or three names",
     "force": "a list of hops, each HOP|RELATION",
     "choices": "a list of texts",
+    "answers": "a text or a list of texts",
     "topic": "a name or a list of names",
     "omit": "a word or a list of words",
 }
 
 
-def describe_problems(problems: Any) -> str:
+def describe_problems(problems: Any, model: type[BaseModel] = Options) -> str:
     """Turn pydantic's `errors()` into a sentence for each of the first three fields that are wrong."""
     sentences: dict[str, str] = {}
     for problem in problems:
         name = str(next((part for part in problem["loc"] if part != "body"), "body"))[:50]
-        sentences.setdefault(name, _describe_problem(name, problem))
+        sentences.setdefault(name, _describe_problem(name, problem, model))
     return " ".join(list(sentences.values())[:3])
 
 
-def _describe_problem(name: str, problem: Mapping[str, Any]) -> str:
+def _describe_problem(name: str, problem: Mapping[str, Any], model: type[BaseModel]) -> str:
     kind, context, value = problem["type"], problem.get("ctx", {}), problem.get("input")
     if kind == "extra_forbidden":
-        return f"There is no option '{name}'. The options are: {', '.join(Options.model_fields)}."
+        return f"There is no option '{name}'. The options are: {', '.join(model.model_fields)}."
     if kind == "missing" and problem["loc"][-1] == name:
         return f"{name} is missing."
     if kind == "value_error":

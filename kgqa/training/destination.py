@@ -18,6 +18,7 @@ from kgqa.model.variants import VARIANTS
 from kgqa.output_files import write_errors
 from kgqa.workspace.locations import MANIFEST
 from kgqa.workspace.management import remove_files
+from kgqa.workspace.sources_file import forget_sources
 from kgqa.workspace.stored_files import GRAPH_FOLDER, has_stored_name, is_workspace, written_files
 
 DRAFT = "workspace"  # the folder within the work folder in which the workspace is assembled
@@ -85,6 +86,7 @@ class Destination:
         """
         old, new = self._replaced_files(), written_files(draft)
         self._refuse_clashes(new, old)
+        forget_sources(self.out)
         remove_files(self.out, [name for name in old if name not in new])
         for name in reversed(new):
             (self.out / name).parent.mkdir(exist_ok=True)

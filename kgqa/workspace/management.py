@@ -7,6 +7,8 @@ from pathlib import Path
 from kgqa.errors import KgqaError
 from kgqa.output_files import write_errors
 from kgqa.paths import CHECKPOINTS
+from kgqa.workspace.corrections_file import CORRECTIONS, CorrectionsFile
+from kgqa.workspace.sources_file import forget_sources
 from kgqa.workspace.stored_files import (
     GRAPH_FOLDER,
     is_workspace,
@@ -16,8 +18,8 @@ from kgqa.workspace.stored_files import (
 )
 
 
-def delete_workspace(folder: Path) -> list[Path]:
-    """Delete the files that training wrote, and return what remains in the folder. An empty folder is removed.
+def delete_workspace(folder: Path, keep_corrections: bool = False) -> list[Path]:
+    """Delete the files that kgqa wrote, and return what remains in the folder. An empty folder is removed.
 
     If `folder` is a link, only the link is removed.
     """
@@ -26,7 +28,10 @@ def delete_workspace(folder: Path) -> list[Path]:
         if folder.is_symlink():
             folder.unlink()
             return []
+        forget_sources(folder)
         remove_files(folder, written_files(folder))
+        if not keep_corrections:
+            CorrectionsFile(folder / CORRECTIONS).delete()
         if not (remaining := sorted(folder.iterdir())):
             folder.rmdir()
     return remaining

@@ -1,4 +1,7 @@
-"""Sketches as text, in which the reader's corpus is written. `train/reader/README.md` describes the notation."""
+"""Sketches as text, in which corrections and the reader's corpus are written.
+
+`train/reader/README.md` describes the notation. Inside quotes or backticks, that character is written twice.
+"""
 
 import re
 from collections.abc import Callable
@@ -27,7 +30,9 @@ from kgqa.query.sketch.tree import (
 )
 
 Item = TypeVar("Item")
-_TOKEN = re.compile(r'"[^"]*"|`[^`]*`|\d{4}-\d\d(?:-\d\d)?(?:T[\d:]+)?|-?\d+(?:\.\d+)?(?!\w)|\w+|[<>!]=|\S')
+_NUMBER = r"-?\d+(?:\.\d+)?(?:e[-+]\d{1,3})?"
+_TOKEN = re.compile(rf'(?:"[^"]*")+|(?:`[^`]*`)+|\d{{4}}-\d\d(?:-\d\d)?(?:T[\d:]+)?|{_NUMBER}(?!\w)|\w+|[<>!]=|\S')
+_RESERVED = ("not", "any", "self", "show", "having", "sort", "top", "nth", "yesno", "asc", "desc", *AGGREGATES)
 _OPERATORS = ("=", "!=", *ORDERINGS, "between", *TEXT_SEARCHES, "month")
 _FOR_TYPE = {
     "number": ("=", "!=", *ORDERINGS, "between"),
@@ -40,7 +45,10 @@ _FOR_TYPE = {
 def parse_sketch(text: str, catalog: Catalog) -> Sketch:
     """Read a sketch. An error says what was expected, and what the catalog has."""
     parser = _Parser(_TOKEN.findall(text), catalog)
-    sketch = parser.sketch()
+    try:
+        sketch = parser.sketch()
+    except RecursionError:
+        raise KgqaError("it is nested too deeply") from None
     parser.expect("")
     return sketch
 
@@ -54,7 +62,7 @@ class _Parser:
             raise KgqaError(f"expected {token or 'the end'}, and found {self._tokens[-1] or 'the end'}")
 
     def sketch(self) -> Sketch:
-        if (kind := self._next().strip("`")) not in self._catalog.kinds:
+        if (kind := _unquoted(self._next())) not in self._catalog.kinds:
             raise KgqaError(f"{kind} is no kind. There are: {', '.join(self._catalog.kinds)}")
         conditions = self._conditions(kind)
         columns = self._several(lambda: self._column(kind), ",") if self._accept("show") else (Column(),)
@@ -83,14 +91,15 @@ class _Parser:
         if self._accept("self"):
             return self._test(None, "text")
         if self._tokens[-2] == "(" and self._accept("count"):
-            edge, *others = self._conditions(kind)
+            edge, *others = self._conditions(kind) or (None,)
             if others or not isinstance(edge, Related):
                 raise KgqaError("count(...) takes one link or kind, with its conditions inside it")
             return Related(edge.hop, edge.conditions, self._test(None, "number"))
         if field := self._field(kind):
             if self._tokens[-1] in _OPERATORS:
                 return self._test(field, field.type)
-            return Test(field, "=", (Value(True),)) if field.type == "boolean" else Test(field, "has")
+            is_true = not self._accept("has") and field.type == "boolean"
+            return Test(field, "=", (Value(True),)) if is_true else Test(field, "has")
         path = self._path(kind)
         if (negated := self._accept("!=")) or self._accept("="):
             inner: tuple[Condition, ...] = (Named(self._several(lambda: self._value("text"), "|")),)
@@ -122,13 +131,13 @@ class _Parser:
 
     def _value(self, value_type: str) -> Value:
         token = self._next()
-        if value_type == "text" and token.startswith('"'):
-            return Value(token[1:-1])
+        if value_type in ("text", "date") and len(token) > 1 and token.startswith('"'):
+            return Value(_unquoted(token, '"'))
         if value_type == "boolean" and token in ("true", "false"):
             return Value(token == "true")
-        if value_type == "date" and re.fullmatch(r'\d{4}(-.*)?|".*"', token):
-            return Value(token.strip('"'))
-        if value_type == "number" and re.fullmatch(r"-?\d+(\.\d+)?", token):
+        if value_type == "date" and re.fullmatch(r"\d{4}(-.*)?", token):
+            return Value(token)
+        if value_type == "number" and re.fullmatch(_NUMBER, token):
             return Value(float(token))
         raise KgqaError(f"expected a {value_type}, and found {token or 'the end'}")
 
@@ -150,14 +159,15 @@ class _Parser:
         return Column(path, field, aggregate)
 
     def _field(self, kind: str) -> Field | None:
-        label = "" if self._tokens[-2] == ":" else self._tokens[-1].strip("`")
+        is_label = self._tokens[-2] != ":" and self._tokens[-1] not in ("self", "~", "")
+        label = _unquoted(self._tokens[-1]) if is_label else None
         field = next((field for field in self._catalog.fields_of[kind] if field.label == label), None)
         return field if field and self._next() else None
 
     def _path(self, kind: str) -> Path:
         """A link's label, with ~ before it to go against the link and :kind after it to tell it from a namesake."""
-        against, label, hops = self._accept("~"), self._next().strip("`"), self._catalog.hops_from[kind]
-        end = self._next().strip("`") if self._accept(":") else None
+        against, label, hops = self._accept("~"), _unquoted(self._next()), self._catalog.hops_from[kind]
+        end = _unquoted(self._next()) if self._accept(":") else None
         found = [h for h in hops if h.link.label == label and h.reversed == against and end in (None, h.end)]
         if len(found) == 1:
             return (found[0],)
@@ -196,7 +206,9 @@ def write_sketch(sketch: Sketch, catalog: Catalog) -> str:
     def condition(part: Condition) -> str:
         match part:
             case Named(names):
-                return "|".join(f'"{name.value}"' for name in names)
+                return "|".join(map(operand, names))
+            case Test(Field(_, label, "boolean"), "has"):
+                return f"{_quoted(label)} has"
             case Test(field):
                 return (_quoted(field.label) if field else "self") + test(part)
             case Related(hop, inner, count):
@@ -211,8 +223,10 @@ def write_sketch(sketch: Sketch, catalog: Catalog) -> str:
         return f" {part.operator} {operands}" if operands else ""
 
     def operand(part: Operand) -> str:
+        if isinstance(part, Value) and isinstance(part.value, str):
+            return _between('"', part.value)
         if isinstance(part, Value):
-            return f'"{part.value}"' if isinstance(part.value, str) else f"{part.value!r}".lower().removesuffix(".0")
+            return str(part.value).lower().removesuffix(".0")
         if isinstance(part, Sketch):
             return f"{{{write_sketch(part, catalog)}}}"
         return f"of {operand(part.name)}" if isinstance(part, ValueOf) else "avg"
@@ -242,5 +256,12 @@ def _hop_text(hop: Hop, catalog: Catalog | None) -> str:
 
 
 def _quoted(label: str) -> str:
-    reserved = label in ("not", "self", "show", "having", "sort", "top", "nth", "yesno", "asc", "desc")
-    return label if re.fullmatch(r"[^\W\d]\w*", label) and not reserved else f"`{label}`"
+    return label if re.fullmatch(r"[^\W\d]\w*", label) and label not in _RESERVED else _between("`", label)
+
+
+def _between(mark: str, text: str) -> str:
+    return mark + text.replace(mark, 2 * mark) + mark
+
+
+def _unquoted(token: str, mark: str = "`") -> str:
+    return token[1:-1].replace(2 * mark, mark) if len(token) > 1 and token.startswith(mark) else token
