@@ -31,10 +31,12 @@ def from_graph(
 ) -> "GraphWorkspace":
     """Read a graph as `inspect` does, into a workspace that answers without training. It is named after its file."""
     from kgqa.answer.graph_workspace import GraphWorkspace
+    from kgqa.workspace.sources_file import Sources
 
+    sources = Sources.of(graph, columns, mapping)  # before reading, so that a change meanwhile is noticed later
     first = graph[0] if isinstance(graph, list | tuple) and graph else graph
     stem = Path(first).resolve().name.partition(".")[0] if isinstance(first, str | PathLike) else ""
-    return GraphWorkspace.of(inspect(graph, columns, mapping).graph, name or stem or "graph")
+    return GraphWorkspace.of(inspect(graph, columns, mapping).graph, name or stem or "graph", sources)
 
 
 def inspect(graph: Any, columns: str | Sequence[str] = (), mapping: "MappingLike" = None) -> "Inspection":
@@ -57,5 +59,9 @@ def export_space(out: str | PathLike[str], workspaces: Sequence[str | PathLike[s
 def train(graph: Any, out: str | PathLike[str], **options: Any) -> "Trained":
     """Train a workspace on a graph, in the folder `out`. The keywords are those of `train_graph.train`."""
     from kgqa.training import train_graph
+    from kgqa.workspace.sources_file import Sources, record_sources
 
-    return train_graph.train(graph, out, **options)
+    sources = Sources.of(graph, options.get("columns", ()), options.get("mapping"))
+    trained = train_graph.train(graph, out, **options)
+    record_sources(trained.folder, sources)
+    return trained

@@ -1,10 +1,12 @@
 """Opening a workspace as the kind that its manifest says it is."""
 
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
 from kgqa.answer.answerer import Answerer
 from kgqa.answer.graph_workspace import GraphWorkspace
+from kgqa.answer.source_rows import source_rows
 from kgqa.answer.traits import Traits, graph_traits
 from kgqa.progress import report
 from kgqa.workspace.checkpoint import Manifest, read_manifest
@@ -20,7 +22,9 @@ def open_workspace(folder: str | PathLike[str], parser: str | None = None) -> An
     try:
         manifest = read_manifest(folder)
         if not manifest.variants:
-            return GraphWorkspace(folder, manifest, stored_graph(folder, manifest))
+            if graph := (rows := source_rows(folder, manifest)).graph:
+                manifest = replace(manifest, fingerprint=graph.fingerprint, relations=graph.relations)
+            return GraphWorkspace(folder, manifest, graph or stored_graph(folder, manifest), rows=rows)
         if manifest.choosing:
             from kgqa.choice.workspace import ChoiceWorkspace
 

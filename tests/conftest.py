@@ -20,6 +20,7 @@ from kgqa.text.phrasing.phrase_files import parse_chain
 from kgqa.workspace.checkpoint import read_manifest
 from tests import exam
 from tests import zoo as zoo_files
+from tests.answer.reader.shop import products, reader, shop  # noqa: F401
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 hypothesis.settings.load_profile("seeded")
@@ -29,9 +30,10 @@ REAL_DATA = os.environ.get("KGQA_DATA")
 
 @pytest.fixture(autouse=True, scope="session")
 def state_folder(tmp_path_factory):
-    """Keeps the records of the tests' output files out of the user's own state folder."""
+    """Keeps the tests away from the user's own records of output files, corrections and workspaces."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
+        patch.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("user-data")))
         yield
 
 

@@ -187,14 +187,15 @@ class Answerer(ABC):
 
     def teach(self, question: str | None = None, **lesson: Any) -> "SavedCorrection":
         """Save a correction, which is in force at once. The keywords are the fields of `Lesson`."""
-        raise self._cannot_be_taught()
+        raise self.cannot_be_taught()
 
     @property
     def corrections(self) -> "Corrections":
         """The saved corrections, which can be listed, forgotten and exported."""
-        raise self._cannot_be_taught()
+        raise self.cannot_be_taught()
 
-    def _cannot_be_taught(self) -> KgqaError:
+    def cannot_be_taught(self) -> KgqaError:
+        """The error for teaching a workspace that has no reader."""
         return KgqaError(f"{self.name} ranks choices with a language model and runs no query, so it cannot be taught.")
 
     @property

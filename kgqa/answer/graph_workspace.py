@@ -21,6 +21,7 @@ from kgqa.answer.reader.example_questions import example_questions
 from kgqa.answer.reader.graph_reader import GraphReader, reader_stamp
 from kgqa.answer.reader.query_explain import explain_query
 from kgqa.answer.reader.query_prediction import QueryPrediction, QueryReading
+from kgqa.answer.reader.sketch_reader import Reader
 from kgqa.answer.source_rows import UNREAD, SourceRows, with_guessed_kinds
 from kgqa.answer.switches import Switches
 from kgqa.answer.teaching.corrections import Corrections, SavedCorrection, corrections_used
@@ -39,10 +40,11 @@ from kgqa.text.encoder import SMALL, SMALL_REVISION, load_encoder
 from kgqa.text.linker import Linker
 from kgqa.text.names import name_key
 from kgqa.unicode import tidy
+from kgqa.workspace import reader_weights
 from kgqa.workspace.checkpoint import Example, Manifest, Settings, write_manifest
 from kgqa.workspace.corrections_file import CORRECTIONS, CorrectionsFile, corrections_of_files, corrections_of_workspace
 from kgqa.workspace.sources_file import Sources, record_sources
-from kgqa.workspace.stored_files import GRAPH_FOLDER, record_files
+from kgqa.workspace.stored_files import GRAPH_FOLDER, record_files, verify_files
 
 if TYPE_CHECKING:
     from kgqa.answer.probes.why_not import WhyNot
@@ -74,7 +76,7 @@ class GraphWorkspace(Answerer):
 
     @staticmethod
     def of(graph: Graph, name: str, sources: Sources | None = None) -> "GraphWorkspace":
-        """Make a workspace of a graph, in memory. With `sources`, it has the corrections that those files were given."""
+        """Make a workspace of a graph, in memory. With `sources`, it has the corrections of those files."""
         graph = with_guessed_kinds(graph, SMALL, SMALL_REVISION)
         manifest = Manifest(
             name=name,
@@ -111,8 +113,20 @@ class GraphWorkspace(Answerer):
 
     def _plain_reader(self) -> GraphReader:
         with self._reader_lock:
-            self._graph_reader = self._graph_reader or GraphReader(self.queried_graph)
+            if not self._graph_reader:
+                tuned = Reader(self.folder) if self._tuned_reader else None
+                self._graph_reader = GraphReader(self.queried_graph, tuned)
             return self._graph_reader
+
+    @cached_property
+    def _tuned_reader(self) -> reader_weights.ReaderManifest | None:
+        """The manifest of the reader that was fine-tuned on the owner's questions, if the workspace has one."""
+        is_stored = self.manifest.sha256 and verify_files(self.folder, reader_weights.MANIFEST)
+        return reader_weights.read_reader_manifest(self.folder) if is_stored else None
+
+    @property
+    def _reader_stamp(self) -> object:
+        return reader_stamp(), self._tuned_reader
 
     @property
     def corrections(self) -> Corrections:
@@ -216,7 +230,7 @@ class GraphWorkspace(Answerer):
 
     @property
     def stamp(self) -> object:
-        return self.manifest, self.graph.entities, reader_stamp(), self.revision
+        return self.manifest, self.graph.entities, self._reader_stamp, self.revision
 
     def _resolve(self, given: SwitchOptions) -> Switches:
         if not self.traits.has_embeddings and (given.force or not given.graph):

@@ -25,7 +25,7 @@ def _outcome(explanation: Explanation) -> Iterator[str]:
     if explanation.status == "answered":
         written = explanation.table.texts if explanation.table else ()
         answers = tuple(dict.fromkeys(row[0] for row in written if row[0])) or explanation.answers
-        yield "Answer:  " + (_first_few(answers[:ANSWERS_SHOWN], len(answers)) or "none")
+        yield "Answer:  " + (first_few(answers[:ANSWERS_SHOWN], len(answers)) or "none")
         yield from _reasons(explanation)
     else:
         yield ("Unsure:  " if explanation.status == "unsure" else "") + explanation.message
@@ -36,7 +36,7 @@ def _outcome(explanation: Explanation) -> Iterator[str]:
     yield from (f"Typo:    “{typo.typed}” was read as “{typo.corrected}”" for typo in explanation.typos)
     if offered := explanation.without_unused:
         words = ", ".join(f"“{word}”" for word in explanation.unused_words)
-        yield f"Without {words}, the answer would be: {_first_few(offered[:ANSWERS_SHOWN], len(offered))}"
+        yield f"Without {words}, the answer would be: {first_few(offered[:ANSWERS_SHOWN], len(offered))}"
     for number, reading in enumerate(explanation.readings, 1):
         if not reading.taken and (explanation.exact or explanation.answers) and reading.weight >= _LISTED_READING:
             yield f"With --reading {number}: {reading.text} ({reading.weight:.0%})"
@@ -90,10 +90,11 @@ def _topics(explanation: Explanation) -> Iterator[str]:
 
 
 def _fact(fact: Fact) -> str:
-    return f"  {'←' if fact.reversed else '→'} {fact.relation}: {_first_few(fact.names, fact.count)}"
+    return f"  {'←' if fact.reversed else '→'} {fact.relation}: {first_few(fact.names, fact.count)}"
 
 
-def _first_few(names: Sequence[str], count: int) -> str:
+def first_few(names: Sequence[str], count: int) -> str:
+    """Join some names, and say how many more there are of `count`."""
     more = count - len(names)
     return "; ".join(map(tidy, names)) + f"; and {more:,} more" * (more > 0)
 

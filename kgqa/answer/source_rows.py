@@ -38,7 +38,7 @@ class SourceRows:
     sources: Sources | None = None
     signature: object = None
     graph: Graph | None = None  # None while the rows are those that the workspace was made with
-    revision: str = ""
+    revision: str = ""  # the digest of the files that `graph` was read from
     are_unread: bool = False  # the files have changed, and `graph` is from before that
 
     def is_outdated(self) -> bool:
@@ -58,8 +58,9 @@ def source_rows(folder: Path, manifest: Manifest) -> SourceRows:
         except (KgqaError, OSError) as error:
             log.warning("kgqa: %s keeps its earlier rows, as its source files cannot be read. %s", manifest.name, error)
             are_unread = True
-    kept = newer_rows(folder)
-    return SourceRows(sources, signature, kept and read_graph(kept), kept.name if kept else "", are_unread)
+    digest = newer_rows(folder)
+    graph = read_graph(rows_folder(folder, digest)) if digest else None
+    return SourceRows(sources, signature, graph, digest, are_unread)
 
 
 def with_guessed_kinds(graph: Graph, encoder_name: str, revision: str, short_names: bool = False) -> Graph:

@@ -1,6 +1,6 @@
 """A workspace that finds its answers in the graph. It joins the stages, each of which has a module of its own."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -22,11 +22,13 @@ from kgqa.answer.hops.question_linker import QuestionLinker
 from kgqa.answer.hops.scoring import Scored, Scorer, with_forced
 from kgqa.answer.hops.topic_ranks import TopicRanker
 from kgqa.answer.hops.trained_model import TrainedModel
+from kgqa.answer.options import SwitchOptions
 from kgqa.answer.prediction import Prediction, QuestionInput, unreadable
-from kgqa.answer.reader.graph_reader import reader_stamp
-from kgqa.answer.reader.query_prediction import QueryPrediction, decide_query
+from kgqa.answer.reader.query_prediction import QueryPrediction, QueryReading, decide_query
 from kgqa.answer.second_opinion import reader_is_better
+from kgqa.answer.source_rows import carried_over, source_rows
 from kgqa.answer.switches import Switches
+from kgqa.answer.teaching.corrections import corrections_used
 from kgqa.formats.questions import Question
 from kgqa.graph.graph import Chain
 from kgqa.text.lexicon import Lexicon
@@ -39,6 +41,7 @@ if TYPE_CHECKING:
     from kgqa.answer.probes.why_not import WhyNot
 
 CHUNK = 512  # questions that are linked and encoded at once
+_STALE_EMBEDDINGS = "The embeddings were trained before the rows changed, so only the graph stage can answer."
 
 
 class Workspace(GraphWorkspace):
@@ -49,7 +52,9 @@ class Workspace(GraphWorkspace):
         manifest = read_manifest(folder)
         tables = read_weights(folder, manifest, TABLES)
         self.data, self._parser_name = WorkspaceData(folder, manifest, tables), parser
-        super().__init__(folder, manifest, self.data.graph, self.data.question_words)
+        if (rows := source_rows(folder, manifest)).graph:
+            self.data, tables = carried_over(self.data, tables, rows.graph)
+        super().__init__(folder, manifest, self.data.graph, self.data.question_words, rows)
         self.model = model = TrainedModel(folder, manifest, tables, self.data)
         lexicon = Lexicon(self.graph, model.encoder, self.data.phrases_file, self.data.taught_words)
         self._graph_words, self._reviewer = lexicon.words, WordReviewer(lexicon, self.data.question_words, cached)
@@ -65,7 +70,7 @@ class Workspace(GraphWorkspace):
         scoring = self.score(asked, switches, topics)
         while chunk := list(islice(scoring, READ_AHEAD)):
             decided = [self._by_hop_head(question, scored, switches) for question, scored in chunk]
-            if for_reader := [prediction.asked for prediction in decided if _needs_reader(prediction, topics)]:
+            if for_reader := [prediction.asked for prediction in decided if self._needs_reader(prediction, topics)]:
                 self.reader.read_ahead(for_reader, switches)
             for prediction in decided:
                 if not prediction.asked.choices.names:
@@ -76,28 +81,47 @@ class Workspace(GraphWorkspace):
                 else:
                     yield prediction
 
+    def _resolve(self, given: SwitchOptions) -> Switches:
+        if self.source_rows.graph and given.predicted is None:  # the embeddings would predict a deleted fact
+            given = given.model_copy(update={"predicted": False})
+        return super()._resolve(given)
+
     def _by_hop_head(self, asked: QuestionInput, scored: Scored | None, switches: Switches) -> Prediction:
         if scored:
             return self.decide(asked, scored, switches)
         return Prediction(asked, switches, "no_entity", self._question_linker.why_unlinked(asked.question))
 
+    def _needs_reader(self, prediction: Prediction, topics: tuple[str, ...]) -> bool:
+        """Whether the hop head declined a question that the reader may take, or a correction bears on it."""
+        if prediction.status == "answered" and not self.corrections:
+            return False
+        return _is_for_reader(prediction, topics) and (
+            prediction.status != "answered" or self.reader.is_corrected(prediction.asked.question)
+        )
+
     def _second_opinion(self, prediction: Prediction, topics: tuple[str, ...]) -> QueryPrediction | None:
-        """Give the reader a question that the hop head declined, and return its result if that is the better one."""
-        if not _needs_reader(prediction, topics):
+        """Return the reader's result if it rests on a correction, or is better than the hop head's declining."""
+        if not self._needs_reader(prediction, topics):
             return None
         asked, switches = prediction.asked, prediction.switches
         read = self.reader.predict(asked, replace(switches, reading=None))
-        if not reader_is_better(self.graph, self.queried_graph, prediction, read):
+        if not corrections_used(read) and (
+            prediction.status == "answered" or not reader_is_better(self.graph, self.queried_graph, prediction, read)
+        ):
             return None
         return replace(self.reader.predict(asked, switches) if switches.reading else read, by_hop_head=prediction)
+
+    def readings_of(self, prediction: Prediction) -> Sequence[QueryReading]:
+        if isinstance(prediction, EntityPrediction):
+            return self._query_writer.queries(prediction)
+        return super().readings_of(prediction)
 
     def _chosen_chain(self, prediction: Prediction) -> QueryPrediction | None:
         """Run the chain that the user chose among the hop head's readings, unless it gave the answers already."""
         switches = prediction.switches
         if not switches.reading or (switches.reading == 1 and prediction.answers):
             return None
-        readings = self._query_writer.queries(prediction) if isinstance(prediction, EntityPrediction) else []
-        if not readings:
+        if not (readings := self.readings_of(prediction)):
             return None
         chosen = decide_query(self.queried_graph, prediction.asked, switches, None, readings)
         return replace(chosen, unused_words=prediction.unused_words, by_hop_head=prediction)
@@ -125,14 +149,17 @@ class Workspace(GraphWorkspace):
         self, asked: QuestionInput, scored: Scored, switches: Switches, settings: Settings | None = None
     ) -> Prediction:
         """Run stage 6. Training passes the `settings` that it is trying, in place of the variant's own."""
-        return decide(self.graph, asked, scored, switches, settings or self.manifest.variants[switches.variant])
+        prediction = decide(self.graph, asked, scored, switches, settings or self.manifest.variants[switches.variant])
+        if self.source_rows.graph and not switches.graph and prediction.answers:
+            return replace(prediction, status="unsure", message=_STALE_EMBEDDINGS, answers=())
+        return prediction
 
-    def explain(self, prediction: Prediction, top: int = 10) -> Explanation:
+    def _explain(self, prediction: Prediction, top: int) -> Explanation:
         if isinstance(prediction, GivenChoicesPrediction):
-            return explain_choices(prediction, self.explain)
+            return explain_choices(prediction, self._explain)
         if isinstance(prediction, EntityPrediction):
             return self._explain_entities(prediction, top)
-        explanation = super().explain(prediction, top)
+        explanation = super()._explain(prediction, top)
         if (
             isinstance(prediction, QueryPrediction)
             and not prediction.read
@@ -216,11 +243,12 @@ class Workspace(GraphWorkspace):
     @property
     def stamp(self) -> object:
         benchmark = self.data.benchmark
-        return self.manifest, self._parser_name, benchmark.stamp if benchmark else self.graph.entities, reader_stamp()
+        graph = benchmark.stamp if benchmark else self.graph.entities
+        return self.manifest, self._parser_name, graph, self._reader_stamp, self.revision
 
 
-def _needs_reader(prediction: Prediction, topics: tuple[str, ...]) -> bool:
-    """Whether the hop head has declined a question that the reader may be asked."""
+def _is_for_reader(prediction: Prediction, topics: tuple[str, ...]) -> bool:
+    """Whether the reader may take a question: it is switched on, and no option is given that it would ignore."""
     asked, switches = prediction.asked, prediction.switches
     is_plain = switches.reader and switches.graph and not (switches.forced or topics or asked.choices.names)
-    return is_plain and prediction.status != "answered" and not unreadable(asked.question)
+    return is_plain and not unreadable(asked.question)

@@ -9,11 +9,11 @@ import sys
 from collections.abc import Sequence
 
 import kgqa
-from kgqa.cli import analyse, ask, data, evaluate, export_graph, hosting, inspect, notes, probe, serve, train
+from kgqa.cli import analyse, ask, data, evaluate, export_graph, hosting, inspect, notes, probe, serve, teach, train
 from kgqa.cli.options import CommandParser
 from kgqa.errors import KgqaError
 
-_COMMAND_MODULES = (serve, ask, evaluate, probe, analyse, notes, train, inspect, export_graph, hosting, data)
+_COMMAND_MODULES = (serve, ask, evaluate, probe, analyse, notes, teach, train, inspect, export_graph, hosting, data)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -78,15 +78,20 @@ def open_chosen(options: argparse.Namespace) -> "Answerer":
     return open_graph(options) or kgqa.load(options.workspace, parser=options.parser)
 
 
-def model_options() -> argparse.ArgumentParser:
-    """A parent for a CommandParser, with the options that choose a workspace and its ablations."""
-    parser = argparse.ArgumentParser(add_help=False)
+def add_workspace_options(parser: argparse.ArgumentParser) -> None:
+    """Add the options that `open_chosen` reads, and `--json`."""
     parser.add_argument(
         "--workspace", default=_DEFAULT_WORKSPACE, metavar="W", help="a name or a folder (default: atlas)"
     )
     add_graph_options(parser)
     parser.add_argument("--parser", metavar="NAME", help="a spaCy pipeline to use instead of the shipped one")
     parser.add_argument("--json", action="store_true", help="print JSON, one object a line")
+
+
+def model_options() -> argparse.ArgumentParser:
+    """A parent for a CommandParser, with the options that choose a workspace and its ablations."""
+    parser = argparse.ArgumentParser(add_help=False)
+    add_workspace_options(parser)
     parser.set_defaults(wanted_options="switches")
     return parser
 

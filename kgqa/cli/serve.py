@@ -24,7 +24,7 @@ def run(options: argparse.Namespace) -> None:
     settings = (options.port, options.local, options.open, options.parser)
     if workspace := open_graph(options):
         with TemporaryDirectory(prefix="kgqa-") as temporary:  # the server opens workspaces from folders
-            workspace.save(folder := Path(temporary) / "workspace")
+            workspace.save(folder := Path(temporary) / "workspace", temporary=True)
             del workspace
             serve([str(folder)], *settings)
     else:

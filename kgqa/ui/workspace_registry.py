@@ -79,10 +79,12 @@ class WorkspaceRegistry:
         return [] if name in self._opened else absent(self.manifests[name].graph)
 
     def open(self, name: str) -> Answerer:
-        if workspace := self._opened.get(name):
-            return workspace
+        """Return the workspace, which is opened afresh if its source files have changed."""
+        if (known := self._opened.get(name)) and not known.is_outdated():
+            return known
         with self._opening[name], listening(lambda step, share: self.progress.update({name: (step, share)})):
-            self._opened[name] = self._opened.get(name) or open_workspace(self.folder(name), self._parser)
+            if self._opened.get(name) in (None, known):
+                self._opened[name] = open_workspace(self.folder(name), self._parser)
             return self._opened[name]
 
     def fetch(self, name: str) -> None:

@@ -128,9 +128,10 @@ def forget_sources(folder: Path) -> None:
     remove_rows(folder)
 
 
-def newer_rows(folder: Path) -> Path | None:
-    """Return the folder with the rows that were last taken from the sources, unless those are the workspace's own."""
-    return max(_rows_folders(folder), key=lambda path: path.stat().st_mtime_ns, default=None)
+def newer_rows(folder: Path) -> str:
+    """Return the digest of the rows that were last taken from the sources. It is empty if there are none."""
+    newest = max(_rows_folders(folder), key=lambda path: path.stat().st_mtime_ns, default=None)
+    return newest.name.removeprefix("rows-") if newest else ""
 
 
 def rows_folder(folder: Path, digest: str) -> Path:

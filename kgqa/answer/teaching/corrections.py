@@ -170,7 +170,8 @@ def _subject(correction: StoredCorrection) -> tuple[str, ...]:
 
 def _with(content: StoredCorrections, correction: StoredCorrection) -> StoredCorrections:
     numbered = correction.model_copy(update={"number": content.next_number, "saved": str(date.today())})
-    return content.holding([*(each for each in content.corrections if _subject(each) != _subject(correction)), numbered])
+    kept = (each for each in content.corrections if _subject(each) != _subject(correction))
+    return content.holding([*kept, numbered])
 
 
 def _fitted(stored: StoredCorrection, catalog: GraphCatalog) -> tuple[Correction, str]:

@@ -45,7 +45,7 @@ class Lesson(BaseModel):
         None, max_length=MAX_ANSWERS, description="the whole right answer; the readings that give it are searched for"
     )
     reading: int | None = Field(
-        None, ge=1, le=MAX_FOUND, description="the right one of the question's readings, or of those that give `answers`"
+        None, ge=1, le=MAX_FOUND, description="the right one of the listed readings, or of those that give `answers`"
     )
     sketch: str | None = Field(None, max_length=MAX_SKETCH, description="the right reading, in the sketch notation")
     words: ShortText | None = Field(None, description="a word or phrase that people use")
@@ -175,4 +175,5 @@ def _synonym(workspace: "GraphWorkspace", words: str, means: str) -> StoredSynon
         raise KgqaError(f"'{means}' can mean several things. Give one of: {'; '.join(names[:10])}.")
     near = [label for label, _, _ in process.extract(means, labels, processor=str.lower, limit=3, score_cutoff=65)]
     near += workspace.linker.names.near([means], 3)
-    raise KgqaError(f"'{means}' is no kind, relation or name of this graph." + f" Near: {'; '.join(near)}." * bool(near))
+    hint = f" Near: {'; '.join(near)}." if near else ""
+    raise KgqaError(f"'{means}' is no kind, relation or name of this graph.{hint}")

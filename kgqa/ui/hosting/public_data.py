@@ -2,13 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 
 from kgqa.datasets.catalogue import DATA_SETS, NEEDS, DataSet, require
 from kgqa.errors import KgqaError
 from kgqa.paths import CHECKPOINTS
+from kgqa.workspace.corrections_file import CorrectionsFile, StoredCorrections, corrections_of_workspace
 from kgqa.workspace.locations import find_workspace
+from kgqa.workspace.sources_file import SOURCES, newer_rows, write_rows
 from kgqa.workspace.stored_files import GRAPH_FOLDER, read_manifest_json, verify_files, written_files
 
 ATLAS = "GeoNames (CC BY 4.0), Unicode CLDR (Unicode License v3) and ISO codes through iso-codes (LGPL 2.1)"
@@ -41,8 +44,30 @@ class ExportedWorkspace:
         verify_files(self.folder, "")
         return files
 
+    @cached_property
+    def corrections(self) -> StoredCorrections:
+        return CorrectionsFile(corrections_of_workspace(self.folder)).read()
+
+    def copy_newer_rows(self, target: Path) -> None:
+        """Write the rows that the source files hold now, if those have changed. The files' paths stay private."""
+        if not (self.folder / SOURCES).exists() and not newer_rows(self.folder):
+            return
+        from kgqa.answer.source_rows import source_rows  # It needs PyTorch.
+        from kgqa.workspace.checkpoint import read_manifest
+
+        if (rows := source_rows(self.folder, read_manifest(self.folder))).graph:
+            write_rows(target, rows.revision, rows.graph)
+
     def public_data(self, static: bool, questions: int = 0) -> list[str]:
         """Say what an export makes public, and under which licence. `questions` counts those chosen for a gallery."""
+        lines, count = self._public_graph(static, questions), len(self.corrections.corrections)
+        if count and static:
+            lines.append(f"{self.name}: the words that your corrections teach, where an answer rests on them.")
+        elif count:
+            lines.append(f"{self.name}: your {count:,} correction{'s' * (count > 1)}, with questions and readings.")
+        return lines
+
+    def _public_graph(self, static: bool, questions: int) -> list[str]:
         if self.graph == "atlas" and self.folder.parent == CHECKPOINTS:
             return [f"the atlas, adapted from {ATLAS}."]
         if self.data_sets:

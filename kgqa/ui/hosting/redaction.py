@@ -8,6 +8,7 @@ from kgqa.answer.options import MAX_TOP
 from kgqa.workspace.checkpoint import Example
 
 _NO_ANSWER = "The model gives no answer with these settings."
+_CORRECTED = "This answer rests on a correction."
 _NOTE = "This gallery withholds the names and paths that the question does not ask for."
 
 
@@ -47,7 +48,8 @@ class Redactor:
             leaders=leaders and Leaders(*(name and self._name(name) for name in astuple(leaders))),
             tokens=explanation.tokens,
             total_weight=explanation.total_weight,
-            notes=(_NOTE,) if candidates != explanation.candidates else (),
+            notes=(*[_CORRECTED] * bool(explanation.corrections), *[_NOTE] * (candidates != explanation.candidates)),
+            corrections=explanation.corrections,
             unused_words=explanation.unused_words,
             typos=explanation.typos,
         )

@@ -14,6 +14,7 @@ from kgqa.output_files import write_errors
 from kgqa.paths import ASSETS, CHECKPOINTS, ENCODER_FILES, ROOT
 from kgqa.ui.hosting.export_folder import check_folder, other_files, replace_export
 from kgqa.ui.hosting.public_data import UNKNOWN_LICENCE, ExportedWorkspace, exported_workspaces
+from kgqa.workspace.corrections_file import CORRECTIONS
 
 _PACKAGE = Path(__file__).resolve().parents[2]
 _ABOUT = "Ask a knowledge graph a question in plain English, and see why it answered as it did."
@@ -95,6 +96,9 @@ def _write_app(out: Path, workspaces: list[ExportedWorkspace]) -> None:
         folders.append(f"checkpoints/{number}-{re.sub('[^A-Za-z0-9]+', '-', workspace.name)}")
         for file in workspace.files():
             copy(workspace.folder / file, folders[-1] / file)
+        workspace.copy_newer_rows(out / folders[-1])
+        if workspace.corrections.corrections:
+            (out / folders[-1] / CORRECTIONS).write_bytes(workspace.corrections.to_bytes())
         for data_set in workspace.data_sets:
             for name in (*data_set.files, *data_set.instead):
                 if (data_set.folder / name).is_file():

@@ -12,7 +12,7 @@ from kgqa.workspace.stored_files import is_workspace, written_files
 
 
 def save_untrained(graph: Graph, folder: Path) -> None:
-    """Write the workspace. One that is in `folder` already is replaced, and files that kgqa did not write are kept."""
+    """Write the workspace. One that is in `folder` already is replaced, but not its corrections or the user's files."""
     workspace = GraphWorkspace.of(graph, folder.name)
     if not is_workspace(folder):
         workspace.save(folder)
@@ -22,7 +22,7 @@ def save_untrained(graph: Graph, folder: Path) -> None:
         new_files, old_files = list(written_files(draft)), set(written_files(folder))
         if in_the_way := [name for name in new_files if name not in old_files and (folder / name).exists()]:
             raise KgqaError(f"{folder / in_the_way[0]} was not written by kgqa. Move it away, or choose another name.")
-        delete_workspace(folder)
+        delete_workspace(folder, keep_corrections=True)
         for name in new_files:
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (draft / name).replace(folder / name)
