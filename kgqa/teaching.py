@@ -16,6 +16,7 @@ from kgqa.evaluation.measure import grade_prediction, predict_all
 from kgqa.evaluation.question_set import QuestionSet, choose_questions
 from kgqa.formats.questions import Question
 from kgqa.query.english import describe
+from kgqa.query.sketch.canonical import canonical
 from kgqa.query.sketch.notation import write_sketch
 
 __all__ = ["Change", "FoundReading", "Preview", "preview"]
@@ -113,7 +114,7 @@ def preview_draft(workspace: GraphWorkspace, draft: Draft, questions: TestQuesti
         tuple(map(str, correction.synonyms)),
         tuple(replaced),
         tuple(
-            FoundReading(describe(each.query, catalog.graph).text, write_sketch(each.sketch, catalog))
+            FoundReading(describe(each.query, catalog.graph).text, write_sketch(canonical(each.sketch), catalog))
             for each in draft.found
             if each.sketch
         ),

@@ -49,6 +49,7 @@ createSharing($(".shared"), page);
 createTheme(page);
 createErrorsTab($(".errors-tab"), page);
 createNotes($(".notes"), page);
+if ($(".teach")) createTeachCard($(".teach"), page, panels);
 if ($(".upload-tab")) createUploadTab($(".upload-tab"), page);
 
 function showTab(name) {

@@ -6,6 +6,7 @@ workspace was made with is never changed: newer rows go into a folder `rows-DIGE
 
 import hashlib
 import json
+import logging
 import os
 import re
 import shutil
@@ -16,6 +17,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Literal
 
+from platformdirs import user_state_path
 from pydantic import BaseModel, ConfigDict
 
 from kgqa.errors import KgqaError
@@ -27,7 +29,10 @@ from kgqa.graph.graph import Graph
 from kgqa.output_files import checksum, replacing, write_errors
 from kgqa.workspace.corrections_file import CORRECTIONS, CorrectionsFile, corrections_of_files
 
+log = logging.getLogger(__name__)
+
 SOURCES = "sources.json"
+_NOT_FOLLOWED = "kgqa: %s was edited, or written for another user, so the workspace takes no new rows from its files."
 _ROWS = re.compile(r"rows-[0-9a-f]{16}")
 
 
@@ -87,15 +92,16 @@ class Sources(BaseModel):
 
 
 def read_sources(folder: Path) -> Sources | None:
-    """Read a workspace's sources. If it was moved or copied together with them, they are found at their new place."""
-    try:
-        sources = Sources.model_validate(json.loads((folder / SOURCES).read_bytes()))
-    except FileNotFoundError:
+    """Read a workspace's sources. If it was moved or copied together with them, they are found at their new place.
+
+    Only a record that kgqa wrote for this user is followed, so a stranger's workspace cannot have any file read.
+    """
+    if not (folder / SOURCES).is_file():
         return None
-    except (OSError, ValueError, RecursionError) as error:
-        raise KgqaError(
-            f"{folder / SOURCES} is damaged, or from a later kgqa. Delete it, and the workspace keeps the rows it has."
-        ) from error
+    content = (folder / SOURCES).read_bytes()
+    if not _receipt(content).exists() or not (sources := _parse(content)):
+        log.warning(_NOT_FOLLOWED, folder / SOURCES)
+        return None
 
     def moved(path: str) -> str:
         return os.path.normpath(folder.resolve() / os.path.relpath(path, sources.folder or folder))
@@ -112,9 +118,16 @@ def record_sources(folder: Path, sources: Sources | None) -> None:
     """Note what a new workspace was made from. If it has no corrections, it gets those that its files were given."""
     if not sources:
         return
-    content = sources.model_dump(exclude_defaults=True) | {"version": sources.version, "folder": str(folder.resolve())}
+    content = sources.model_dump(exclude_defaults=True) | {"folder": str(folder.resolve())}
+    text = f"{json.dumps({'version': sources.version} | content, indent=2)}\n".encode()
+    if (folder / SOURCES).exists():  # kgqa's own is gone by now, so this is another tool's
+        log.warning(_NOT_FOLLOWED, folder / SOURCES)
+        return
+    with suppress(OSError):  # opening the workspace will then say that it does not follow its files
+        _receipt(text).parent.mkdir(parents=True, exist_ok=True)
+        _receipt(text).touch()
     with write_errors(folder / SOURCES), replacing(folder / SOURCES) as temporary:
-        temporary.write_text(json.dumps(content, indent=2) + "\n", encoding="utf-8")
+        temporary.write_bytes(text)
     taught = CorrectionsFile(corrections_of_files(sources.files)).read()
     if taught.corrections and not sources.temporary and not (folder / CORRECTIONS).exists():
         CorrectionsFile(folder / CORRECTIONS).change(lambda _: taught)
@@ -122,9 +135,8 @@ def record_sources(folder: Path, sources: Sources | None) -> None:
 
 def forget_sources(folder: Path) -> None:
     """Remove the record and the newer rows, before the workspace is replaced or deleted."""
-    with suppress(KgqaError):  # then the file may be another tool's
-        if read_sources(folder):
-            (folder / SOURCES).unlink()
+    if (folder / SOURCES).is_file() and _parse((folder / SOURCES).read_bytes()):  # or else it is another tool's
+        (folder / SOURCES).unlink()
     remove_rows(folder)
 
 
@@ -151,6 +163,17 @@ def remove_rows(folder: Path, kept: Path | None = None) -> None:
     for path in _rows_folders(folder):
         if path != kept:
             shutil.rmtree(path, ignore_errors=True)
+
+
+def _parse(content: bytes) -> Sources | None:
+    with suppress(ValueError, RecursionError):
+        return Sources.model_validate(json.loads(content))
+    return None
+
+
+def _receipt(content: bytes) -> Path:
+    """An empty file that exists if kgqa wrote this record for this user."""
+    return user_state_path("kgqa") / "sources" / hashlib.sha256(content).hexdigest()
 
 
 def _rows_folders(folder: Path) -> list[Path]:

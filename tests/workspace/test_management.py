@@ -46,7 +46,7 @@ def test_renaming_changes_the_folder_and_the_name_but_not_the_format(old_workspa
     if upgraded:
         write_manifest(old_workspace, read_manifest(old_workspace))
     manifest = read_manifest(rename_workspace(old_workspace, "My books"))
-    assert (manifest.name, manifest.format_version) == ("My books", 4 if upgraded else 3)
+    assert (manifest.name, manifest.format_version) == ("My books", 5 if upgraded else 3)
     assert [path.name for path in old_workspace.parent.iterdir()] == ["My books"]
 
 

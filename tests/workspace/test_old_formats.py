@@ -23,7 +23,7 @@ def assert_answers_as_before(workspace, version):
         assert scores == pytest.approx(before["scores"], abs=1e-3), question
 
 
-@pytest.mark.parametrize("version", [1, 2, 3])
+@pytest.mark.parametrize("version", [1, 2, 3, 4])
 def test_a_workspace_opens_whole_and_answers_as_before(version):
     workspace = kgqa.load(STORED / f"format-{version}")
     assert workspace.manifest.format_version == version

@@ -88,13 +88,13 @@ def draft_of(workspace: "GraphWorkspace", lesson: Lesson) -> Draft:
         raise KgqaError(reason)
     catalog, found = workspace.reader.catalog, list[QueryReading]()
     if lesson.sketch is not None:
-        sketch = canonical(read_sketch(lesson.sketch, catalog))
+        sketch = read_sketch(lesson.sketch, catalog)
     elif lesson.answers is not None:
         found = readings_giving(workspace, question, lesson.answers)
         sketch = _chosen(found, lesson.reading or 1, "that give this answer")
     else:
         sketch = _chosen(listed_readings(workspace, question), lesson.reading or 1, "of this question")
-    return Draft(_correction(workspace, tidy(question), sketch), found)
+    return Draft(_correction(workspace, tidy(question), canonical(sketch)), found)
 
 
 def read_sketch(text: str, catalog: GraphCatalog) -> Sketch:

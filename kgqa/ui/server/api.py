@@ -14,16 +14,28 @@ from starlette.responses import HTMLResponse, Response
 
 from kgqa.answer.answerer import Answerer
 from kgqa.answer.explanation import Explanation
-from kgqa.answer.options import SwitchOptions, describe_problems
+from kgqa.answer.options import Options, SwitchOptions, describe_problems
 from kgqa.answer.probes.cuts import SmallestCut, smallest_cut
 from kgqa.answer.probes.why_not import WhyNot, why_not
 from kgqa.answer.probes.words import word_effects
+from kgqa.answer.teaching.corrections import SavedCorrection
+from kgqa.answer.teaching.lessons import Lesson
 from kgqa.evaluation.analysis.analysis import Analysis
 from kgqa.evaluation.analysis.listing import select
 from kgqa.evaluation.analysis.run import analyse
 from kgqa.evaluation.analysis.summary import summary
+from kgqa.teaching import Preview, preview
 from kgqa.ui.server.api_docs import docs_page
-from kgqa.ui.server.api_models import AnalyseRequest, AskRequest, ProbeRequest, Refusal, ServedWorkspace, WhyNotRequest
+from kgqa.ui.server.api_models import (
+    AnalyseRequest,
+    AskRequest,
+    ForgetRequest,
+    ProbeRequest,
+    Refusal,
+    ServedWorkspace,
+    TeachRequest,
+    WhyNotRequest,
+)
 from kgqa.ui.server.backend import Backend, ServerQueue
 from kgqa.ui.server.bodies import JsonRoute
 from kgqa.ui.server.page_routes import page_routes
@@ -60,8 +72,9 @@ def create_api(backend: Backend) -> FastAPI:
         return refusal_response(refusal)
 
     @api.exception_handler(RequestValidationError)
-    async def refuse_invalid(_: Request, error: RequestValidationError) -> Response:
-        return refusal_response(RefusalError(400, describe_problems(error.errors())))
+    async def refuse_invalid(request: Request, error: RequestValidationError) -> Response:
+        model = {"teach": TeachRequest, "forget": ForgetRequest}.get(request.url.path.rpartition("/")[2], Options)
+        return refusal_response(RefusalError(400, describe_problems(error.errors(), model)))
 
     return api
 
@@ -121,6 +134,27 @@ def _routes(backend: Backend) -> APIRouter:
             return await reply("analysis", body.workspace, lambda workspace: _analyse(workspace, body, hung_up.done))
         finally:
             hung_up.cancel()
+
+    async def for_owner(name: str | None, action: Callable[[Answerer], object]) -> Response:
+        if not backend.local:
+            raise RefusalError(403, "Corrections are read and saved only when the server runs with --local.")
+        return await reply("slow", name, lambda workspace: json.dumps(action(workspace), default=vars))
+
+    @router.post("/teach", response_model=SavedCorrection | Preview)
+    async def teach(body: TeachRequest) -> Response:
+        """Save a correction, which is in force at once; or with `preview`, show what it would change. Needs --local."""
+        lesson = body.model_dump(include=set(Lesson.model_fields))
+        return await for_owner(body.workspace, lambda it: preview(it, **lesson) if body.preview else it.teach(**lesson))
+
+    @router.get("/corrections", response_model=list[SavedCorrection])
+    async def corrections(workspace: str | None = None) -> Response:
+        """List the saved corrections, the oldest first. Needs --local."""
+        return await for_owner(workspace, lambda it: list(it.corrections))
+
+    @router.post("/forget", response_model=SavedCorrection)
+    async def forget(body: ForgetRequest) -> Response:
+        """Undo a correction, and give it. Needs --local."""
+        return await for_owner(body.workspace, lambda it: it.corrections.forget(body.number)[0])
 
     @router.get("/workspaces")
     def workspaces() -> list[ServedWorkspace]:

@@ -3,6 +3,7 @@
 from pydantic import BaseModel, ConfigDict, Field
 
 from kgqa.answer.options import Options, ShortText, SwitchOptions
+from kgqa.answer.teaching.lessons import Lesson
 from kgqa.evaluation.analysis.listing import Filters
 from kgqa.formats.questions import Question
 
@@ -47,6 +48,18 @@ class AnalyseRequest(SwitchOptions):
     against: SwitchOptions | None = Field(None, description="a baseline to compare with")
     filters: Filters = Filters.model_validate({})
     limit: int = Field(100, ge=0, description="how many of the listed questions the reply holds")
+
+
+class TeachRequest(Lesson):
+    workspace: ShortText | None = Field(None, description="the name of a served workspace; by default the first")
+    preview: bool = Field(False, description="show what it would change, and save nothing")
+
+
+class ForgetRequest(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    workspace: ShortText | None = Field(None, description="the name of a served workspace; by default the first")
+    number: int = Field(description="of the correction to undo")
 
 
 class ServedWorkspace(BaseModel):

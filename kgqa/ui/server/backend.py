@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
+from platformdirs import user_data_path
 from pydantic import ValidationError
 
 from kgqa.answer.answerer import Answerer
@@ -20,7 +21,7 @@ from kgqa.paths import ROOT
 from kgqa.ui.server.calls import Call, FileUpload, QueueName
 from kgqa.ui.server.refusals import RefusalError
 from kgqa.ui.server.request_queues import request_queues
-from kgqa.ui.tabs import ask_tab, errors_tab, upload_tab
+from kgqa.ui.tabs import ask_tab, errors_tab, teach_card, upload_tab
 from kgqa.ui.workspace_registry import WorkspaceRegistry
 
 log = logging.getLogger(__name__)
@@ -43,7 +44,8 @@ class Backend:
                 self.registry.add(folder)
             except KgqaError as error:
                 print(f"kgqa: {error}", file=sys.stderr)
-        declared = [call for tab in (ask_tab, errors_tab, upload_tab) for call in tab.calls(self.registry, local)]
+        tabs = (ask_tab, teach_card, errors_tab, upload_tab)
+        declared = [call for tab in tabs for call in tab.calls(self.registry, local)]
         self.calls = {call.name: call for call in declared if isinstance(call, Call) and (local or not call.local_only)}
         self.file_upload = next((call for call in declared if isinstance(call, FileUpload) and local), None)
         self._private_folders = _folders_pattern(folders)
@@ -130,7 +132,15 @@ class Backend:
 
 def _folders_pattern(workspaces: Sequence[Path]) -> re.Pattern[str]:
     """Match any path under the server's folders, up to its last part."""
-    folders = {*workspaces, ROOT, data_folder(), Path.home(), Path(sys.prefix), Path(tempfile.gettempdir())}
+    folders = {
+        *workspaces,
+        ROOT,
+        data_folder(),
+        user_data_path(),
+        Path.home(),
+        Path(sys.prefix),
+        Path(tempfile.gettempdir()),
+    }
     paths = {str(path) for folder in folders for path in (folder.absolute(), folder.resolve()) if path.name}
     longest_first = "|".join(map(re.escape, sorted(paths, reverse=True)))
     return re.compile(rf"(?:{longest_first})(?:[/\\][^\s/\\]+)*?(?=[/\\][^\s/\\]*(?:\s|$)|\W)")

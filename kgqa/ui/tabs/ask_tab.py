@@ -9,6 +9,7 @@ from pydantic import Field
 
 from kgqa.answer.answerer import Answerer
 from kgqa.answer.explanation import Explanation
+from kgqa.answer.graph_workspace import GraphWorkspace
 from kgqa.answer.options import Options, SwitchOptions
 from kgqa.answer.probes.cuts import smallest_cut
 from kgqa.answer.probes.why_not import why_not
@@ -153,6 +154,7 @@ class AskTab:
             baseline = self._redact(workspace.request(state.question, **keywords).quick().ask())
         context = panel_context(workspace, explanation, baseline, state.selected, state.gold)
         context |= _probe(workspace, state, explanation)
+        context["teachable"] = self._local and isinstance(workspace, GraphWorkspace) and not any(state.choices)
         html = {panel: self._render(panel, **context) for panel in _PANELS}
         usual = workspace.switches()
         return {

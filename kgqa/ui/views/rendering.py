@@ -30,7 +30,9 @@ _templates.filters |= {
 
 def render(template: str, **context: Any) -> str:
     """Render a template. With `static=True` it leaves out the controls that need a server."""
-    return _templates.get_template(f"{template}.html").render({"static": False, "gallery": False} | context)
+    return _templates.get_template(f"{template}.html").render(
+        {"static": False, "gallery": False, "teachable": False} | context
+    )
 
 
 def styles() -> str:
