@@ -65,12 +65,15 @@ def _joined(columns: Sequence[Column]) -> Column:
     return frozenset[frozenset[str]]().union(*columns)
 
 
+def source_names(workspace: Answerer) -> dict[str, str]:
+    return dict(zip(workspace.graph.entities.column("source_id").to_pylist(), workspace.graph.names, strict=True))
+
+
 def grade_all(cases: Sequence[Case], switches: dict[str, Any]) -> Iterator[Graded]:
     for _, group in groupby(sorted(cases, key=lambda case: case.graph), lambda case: case.graph):
         of_graph = list(group)
         workspace = of_graph[0].open_workspace()
-        source_ids = workspace.graph.entities.column("source_id").to_pylist()
-        names = dict(zip(source_ids, workspace.graph.names, strict=True))
+        names = source_names(workspace)
         predictions = workspace.predict([case.question for case in of_graph], workspace.switches(**switches))
         for case, prediction in zip(of_graph, predictions, strict=True):
             yield grade(workspace, case, prediction, names)

@@ -22,6 +22,7 @@ from kgqa.workspace.stored_files import damaged
 
 SHIPPED = CHECKPOINTS / "reader"
 MANIFEST = "reader.json"
+_LOWER, _UPPER = "reader-lower.safetensors", "reader-upper.safetensors"
 _SCALE = ".scale"
 _LARGE = 20_000  # numbers
 _FIRST_FILE = tuple(f"encoder.layers.{depth}." for depth in range(4))  # so that neither file passes 10 MB
@@ -34,6 +35,7 @@ class ReaderManifest:
     recipe: dict[str, Any]
     sha256: dict[str, str]  # of each weights file
     calibration: dict[str, float]  # the weight of each feature in the confidence, chosen on dev
+    known_words: tuple[str, ...] = ()  # of the user's questions, in a reader that was fitted to them
     format_version: Literal[1] = 1
 
 
@@ -70,13 +72,10 @@ def write_reader_weights(
     folder: Path, weights: Mapping[str, Tensor], pretrained: Mapping[str, Tensor]
 ) -> dict[str, str]:
     """Write the weights, and return each file's checksum."""
-    files: dict[str, dict[str, Tensor]] = {"lower.safetensors": {}, "upper.safetensors": {}}
+    files: dict[str, dict[str, Tensor]] = {_LOWER: {}, _UPPER: {}}
     base = _base(pretrained)
     for name, tensor in weights.items():
-        change, file = (
-            tensor.cpu() - base.get(name, 0),
-            files[f"{'lower' if name.startswith(_FIRST_FILE) else 'upper'}.safetensors"],
-        )
+        change, file = tensor.cpu() - base.get(name, 0), files[_LOWER if name.startswith(_FIRST_FILE) else _UPPER]
         if change.numel() > _LARGE:
             file[name + _SCALE] = (
                 change.abs().flatten(1).amax(1).clamp(min=1e-8).view(-1, *[1] * (change.dim() - 1)) / 127

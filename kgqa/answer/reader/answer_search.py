@@ -7,10 +7,12 @@ import torch
 
 from kgqa.answer.reader.sketch_reader import Linked, Reader, ReaderQuestion, SketchReading
 from kgqa.answer.reader.sketch_reader_rules import dropped_mentions
-from kgqa.answer.whole_answers import NONE, gold_column, is_computed, overlap, result_columns
+from kgqa.answer.whole_answers import NONE, Column, gold_column, is_computed, overlap, result_columns
 from kgqa.errors import KgqaError
+from kgqa.graph.graph import Graph
 from kgqa.model.reader.search import Written, checked, search
 from kgqa.query.executor import run
+from kgqa.query.result import Result
 from kgqa.query.sketch.catalog import Field
 from kgqa.query.sketch.compile import compile_sketch
 from kgqa.query.sketch.grammar import replay
@@ -27,8 +29,7 @@ class AnswerSearch:
     def __init__(self, reader: Reader, asked: ReaderQuestion, answers: Sequence[str]) -> None:
         assert isinstance(asked.catalog, GraphCatalog)
         self._reader, self._asked, self._catalog = reader, asked, asked.catalog
-        answers = [] if [answer.casefold() for answer in answers] == [NONE] else answers
-        self._gold = gold_column(answers)
+        self._gold = _gold(answers)
         names = [answer for answer in answers[:3] if not is_computed(answer)]
         self._owners = list(set.intersection(*map(asked.finder.owners_of, names))) if names else []
         self._tried: set[Sketch] = set()
@@ -43,7 +44,7 @@ class AnswerSearch:
         encoded, actions = reader.encode([linked]), linked.actions
         kinds = {owner.kind if isinstance(owner, Field) else owner for owner in self._owners}
         for width, margin in beams:
-            roots = {actions.of.get(kind, 0) for kind in kinds} if kinds and (width, margin) != beams[0] else None
+            roots = {actions.of.get(kind, 0) for kind in kinds} if kinds and width > BEAMS[0][0] else None
             (written,) = search(reader.network, encoded, [actions], width, margin, roots)
             if right := [each for each, _ in zip(self._right(linked, written), range(_ENOUGH), strict=False)]:
                 (found,) = checked(reader.network, encoded, [actions], [right])
@@ -59,7 +60,19 @@ class AnswerSearch:
             if sketch and sketch not in self._tried:
                 self._tried.add(sketch)
                 with suppress(KgqaError):
-                    result = run(compile_sketch(sketch, self._catalog, linked.read.words), graph)
-                    is_near = len(result.answers) <= 50 * len(self._gold)  # spelling a long column takes long
-                    if is_near and overlap(result_columns(graph, result)[0], self._gold).is_whole:
+                    if _gives(graph, run(compile_sketch(sketch, self._catalog, linked.read.words), graph), self._gold):
                         yield taken, score
+
+
+def gives_answers(graph: Graph, result: Result, answers: Sequence[str]) -> bool:
+    """Say whether the first column of a result is exactly these answers."""
+    return _gives(graph, result, _gold(answers))
+
+
+def _gold(answers: Sequence[str]) -> Column:
+    return gold_column([] if [answer.casefold() for answer in answers] == [NONE] else answers)
+
+
+def _gives(graph: Graph, result: Result, gold: Column) -> bool:
+    """Namesakes may match one gold value together. A far longer column is not spelled, which would take long."""
+    return len(result.answers) <= 50 * len(gold) and overlap(result_columns(graph, result)[0], gold).is_whole

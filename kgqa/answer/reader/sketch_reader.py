@@ -84,6 +84,7 @@ class Reader:
         assert isinstance(encoder, Pretrained)
         self.network = read_reader_network(folder, manifest, encoder.model.state_dict())
         self.matcher, self.parser = LabelMatcher(encoder), load_parser(SHIPPED_PARSER)
+        self.known_words = frozenset(manifest.known_words)
 
     @staticmethod
     @cache
@@ -140,7 +141,7 @@ class Reader:
         merged, shares = [merged[place] for place in order], np.exp(scores[order] - logsumexp(scores)).tolist()
         best, sketch = merged[0]
         used = [actions.mention(action) for action in best.taken if actions.is_mention(action)]
-        evidence = WordEvidence(actions, best, sketch, matcher)
+        evidence = WordEvidence(actions, best, sketch, matcher, self.known_words)
         features = _features(best, shares[0], used) | evidence.features()
         calibrated = float(expit(sum(weight * features[name] for name, weight in self.manifest.calibration.items())))
         calibrated = min(calibrated, math.exp(best.backward))

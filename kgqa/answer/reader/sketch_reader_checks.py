@@ -1,6 +1,7 @@
 """Which words of a question each part of a sketch came from, and how well the sketch accounts for the others."""
 
 import math
+from collections.abc import Container
 from dataclasses import replace
 
 import numpy as np
@@ -51,13 +52,19 @@ def doubted_places(actions: Actions, found: Found) -> set[int]:
 class WordEvidence:
     """A comparison of the question's words with a sketch's labels, made without the network."""
 
-    def __init__(self, actions: Actions, found: Found, sketch: Sketch, matcher: LabelMatcher) -> None:
+    def __init__(
+        self, actions: Actions, found: Found, sketch: Sketch, matcher: LabelMatcher, known: Container[str]
+    ) -> None:
+        """The `known` words are left to the network, which was trained on them for this graph."""
         self._words = [plain(word) for word in actions.words]
         taken = [actions.mention(action) for action in found.taken if actions.is_mention(action)]
         used, items = used_places(actions, found.taken), labels_in(sketch)
         self._free = np.array(
             [
-                place not in used and is_content_word(word) and plain(word) not in ANY_QUERY
+                place not in used
+                and is_content_word(word)
+                and plain(word) not in ANY_QUERY
+                and plain(word) not in known
                 for place, word in enumerate(actions.words)
             ]
         )

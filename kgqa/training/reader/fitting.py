@@ -13,6 +13,7 @@ from torch import Tensor, nn
 from kgqa.model.precision import best_device, mixed_precision
 from kgqa.model.reader.network import ReaderNetwork
 from kgqa.output_files import replacing
+from kgqa.progress import track
 from kgqa.training.reader.losses import Prepared, reader_losses
 from kgqa.training.reader.recipe import Phase, ReaderRecipe
 
@@ -22,7 +23,7 @@ _POOL = 40  # batches, whose questions are sorted by length so that little is pa
 
 
 def fit_phase(
-    network: ReaderNetwork, examples: Sequence[Prepared], recipe: ReaderRecipe, phase: Phase, state: Path
+    network: ReaderNetwork, examples: Sequence[Prepared], recipe: ReaderRecipe, phase: Phase, state: Path | None
 ) -> None:
     """Pass once over the examples. `state` holds the weights and the optimiser, from this phase or the one before."""
     device, batches = best_device(), _batches(examples, recipe.batch_size, random.Random(f"{recipe.seed} {phase.name}"))
@@ -30,7 +31,8 @@ def fit_phase(
     optimizer = _optimizer(network, recipe)
     rates, recent, started = [group["lr"] for group in optimizer.param_groups], torch.zeros(2), time.monotonic()
     number = recipe.phases.index(phase)
-    for step in range(first := _restore(network, optimizer, state, number, len(batches)), len(batches)):
+    first = _restore(network, optimizer, state, number, len(batches)) if state else 0
+    for step in track(range(first, len(batches)), "Fitting the reader"):
         torch.manual_seed(hash((recipe.seed, number, step)))
         share = phase.rates[0] + (phase.rates[1] - phase.rates[0]) * step / len(batches)
         for group, rate in zip(optimizer.param_groups, rates, strict=True):
@@ -42,7 +44,7 @@ def fit_phase(
         nn.utils.clip_grad_norm_(network.parameters(), recipe.max_gradient, foreach=True)
         optimizer.step()
         recent += (losses.detach().cpu() - recent) / min(step - first + 1, 50)
-        if (step + 1) % _SAVE_EVERY == 0 or step + 1 == len(batches):
+        if state and ((step + 1) % _SAVE_EVERY == 0 or step + 1 == len(batches)):
             _save(network, optimizer, state, number, step + 1)
             speed = (step + 1 - first) * recipe.batch_size / (time.monotonic() - started)
             log.info(

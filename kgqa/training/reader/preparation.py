@@ -102,30 +102,44 @@ class Preparer:
             del scores[removed]
         catalog = shortlisted(catalog, scores, rng.choice(_LABELS), needed)
         mentions += unsaid_values(catalog, words, mentions, self._matcher)
-        actions = Actions(catalog, mentions, words)
-        if not (right := _written(sketch, actions)):
-            return None
-        steps, choices = right
-        allowed = np.zeros((len(choices), actions.size), bool)
-        for row, choice in zip(allowed, choices, strict=True):
-            row[choice.allowed] = True
-        unmet = {plain(word.text) for word in reader_words(" ".join(example.unmet))}
-        return Prepared(
-            reader_input(actions, tree, self._matcher),
-            steps,
-            torch.from_numpy(allowed),
-            self._wrong(sketch, actions, steps),
-            torch.tensor([plain(word) in unmet for word in words]),
-            torch.tensor(_classes(actions), dtype=torch.int8),
-            torch.tensor([teaches, answers]),
-        )
+        actions, flags = Actions(catalog, mentions, words), (teaches, answers)
+        return prepared(actions, tree, self._matcher, sketch, rng, example.unmet, flags)
 
-    def _wrong(self, sketch: Sketch, actions: Actions, right: Steps) -> Steps:
-        options = [other for other in mistakes(sketch, actions.catalog, self._rng) if other != sketch]
-        for other in self._rng.sample(options, min(3, len(options))):
-            if (wrong := _written(other, actions)) and not torch.equal(wrong[0].actions, right.actions):
-                return wrong[0]
-        return Steps(*torch.zeros(3, 1, dtype=torch.int16))
+
+def prepared(
+    actions: Actions,
+    tree: Tree,
+    matcher: LabelMatcher,
+    sketch: Sketch,
+    rng: random.Random,
+    unmet: Sequence[str] = (),
+    flags: tuple[bool, bool] = (True, True),
+) -> Prepared | None:
+    """Return the tensors of one linked question, or None if the grammar cannot write its sketch."""
+    if not (right := _written(sketch, actions)):
+        return None
+    steps, choices = right
+    allowed = np.zeros((len(choices), actions.size), bool)
+    for row, choice in zip(allowed, choices, strict=True):
+        row[choice.allowed] = True
+    unmet_words = {plain(word.text) for word in reader_words(" ".join(unmet))}
+    return Prepared(
+        reader_input(actions, tree, matcher),
+        steps,
+        torch.from_numpy(allowed),
+        _wrong(sketch, actions, steps, rng),
+        torch.tensor([plain(word) in unmet_words for word in actions.words]),
+        torch.tensor(_classes(actions), dtype=torch.int8),
+        torch.tensor(flags),
+    )
+
+
+def _wrong(sketch: Sketch, actions: Actions, right: Steps, rng: random.Random) -> Steps:
+    options = [other for other in mistakes(sketch, actions.catalog, rng) if other != sketch]
+    for other in rng.sample(options, min(3, len(options))):
+        if (wrong := _written(other, actions)) and not torch.equal(wrong[0].actions, right.actions):
+            return wrong[0]
+    return Steps(*torch.zeros(3, 1, dtype=torch.int16))
 
 
 def _written(sketch: Sketch, actions: Actions) -> tuple[Steps, list[Choice]] | None:

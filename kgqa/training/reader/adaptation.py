@@ -1,0 +1,118 @@
+"""Fitting the reader to one graph's questions, from their answers alone.
+
+Each round searches for readings that give the answers, and fits the reader to those it found. The reader then finds
+more of them in the next round. Generated questions about the same schema keep it able to read the other forms.
+"""
+
+import random
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from copy import copy, deepcopy
+from dataclasses import replace
+from pathlib import Path
+
+from kgqa.answer.batching import chunks
+from kgqa.answer.prediction import QuestionInput
+from kgqa.answer.reader.answer_search import BEAMS, gives_answers
+from kgqa.answer.reader.graph_reader import GraphReader
+from kgqa.answer.reader.sketch_reader import Reader, ReaderQuestion
+from kgqa.answer.reader.taught import plain_words
+from kgqa.answer.switches import Switches
+from kgqa.formats.questions import Question
+from kgqa.graph.graph import Graph
+from kgqa.progress import track
+from kgqa.query.sketch.linearize import NotMentionedError
+from kgqa.query.sketch.tree import Sketch, labels_in
+from kgqa.text.encoder import Pretrained, load_encoder
+from kgqa.text.label_matching import is_content_word
+from kgqa.training.reader.fitting import fit_phase
+from kgqa.training.reader.generator import generate
+from kgqa.training.reader.losses import Prepared
+from kgqa.training.reader.preparation import Preparer, prepared
+from kgqa.training.reader.recipe import Phase, ReaderRecipe
+from kgqa.training.reader.variation import retyped
+from kgqa.workspace.reader_weights import MANIFEST, write_reader_manifest, write_reader_weights
+
+MAX_QUESTIONS = 3_000
+_ROUNDS = ((0.12, 3), (0.35, 2), (1.0, 2), (1.0, 2))  # the share of the questions searched, and the passes over them
+_FEW = 100  # questions, which are all searched in each round, and with the widest beam too
+_MIN_EXAMPLES = 160  # in a round
+_GENERATED = 0.2  # for each of the user's examples; with few questions, one for each
+_RATE = 0.4  # as a share of the rates of the reader's own training
+
+
+class Adaptation:
+    """A copy of the shipped reader, and the readings found so far for each question."""
+
+    def __init__(self, graph: Graph, switches: Switches, seed: int = 0) -> None:
+        self._reader = reader = copy(Reader.shipped())
+        reader.network = deepcopy(reader.network)
+        self._graph, self._switches, self._rng = graph, switches, random.Random(seed)
+        self.graph_reader = GraphReader(graph, reader)
+        encoder = load_encoder(reader.manifest.encoder, reader.manifest.encoder_revision)
+        assert isinstance(encoder, Pretrained)
+        self._encoder, self._preparer = encoder, Preparer(reader.matcher, reader.parser, encoder.vocabulary)
+        self.sketches: dict[Question, Sketch] = {}
+
+    def learn(self, questions: Sequence[Question]) -> None:
+        """Run the rounds. Short questions come first, since their readings are the easiest to find."""
+        is_few = len(questions) < _FEW
+        ordered = sorted(questions, key=lambda question: len(question.unmarked) * self._rng.uniform(0.5, 1.5))
+        for share, passes in _ROUNDS[2:] if is_few else _ROUNDS:
+            self._search(ordered[: max(_FEW, round(share * len(ordered)))], BEAMS[1:] if is_few else BEAMS[1:2])
+            if not self.sketches:
+                return
+            self._fit(max(passes, _MIN_EXAMPLES // len(self.sketches)), 1.0 if is_few else _GENERATED)
+            said = (word for question in self.sketches for word in plain_words(question.unmarked))
+            self._reader.known_words = frozenset(word for word in said if is_content_word(word))
+
+    def write(self, folder: Path) -> list[Path]:
+        """Store the fitted reader whole, so that it does not depend on the shipped one. Return its files."""
+        reader = self._reader
+        checksums = write_reader_weights(folder, reader.network.state_dict(), self._encoder.model.state_dict())
+        words = tuple(sorted(reader.known_words))
+        write_reader_manifest(folder, replace(reader.manifest, sha256=checksums, known_words=words))
+        return [folder / name for name in (*checksums, MANIFEST)]
+
+    def _search(self, questions: Sequence[Question], beams: Sequence[tuple[int, float]]) -> None:
+        """Take the reader's own first reading where that gives the answers, and else search more widely."""
+        reader = self.graph_reader
+        for question, asked in track(
+            self._read_ahead(questions), "Finding readings that give the answers", len(questions)
+        ):
+            first = reader.predict(asked, self._switches)
+            is_right = first.result is not None and gives_answers(self._graph, first.result, question.answers)
+            if is_right and not first.unused_words:
+                readings = first.readings
+            else:
+                readings = reader.readings_giving(asked.question, question.answers, BEAMS[:1] if is_right else beams)
+            if readings and readings[0].sketch:
+                self.sketches[question] = readings[0].sketch
+
+    def _read_ahead(self, questions: Sequence[Question]) -> Iterator[tuple[Question, QuestionInput]]:
+        self.graph_reader.clear()
+        waiting = iter(questions)
+        for chunk in chunks((QuestionInput(question.unmarked) for question in questions), 256):
+            self.graph_reader.read_ahead(chunk, self._switches)
+            yield from ((next(waiting), asked) for asked in chunk)
+
+    def _fit(self, passes: int, generated: float) -> None:
+        examples, seed = list(self._examples(passes)), self._rng.getrandbits(32)
+        domains = generate([self.graph_reader.catalog], round(generated * len(examples)), seed)
+        examples += self._preparer.prepare(domains, 1, seed, Counter())
+        phase = Phase(name="adaptation", rates=(_RATE, 0.0))
+        recipe = ReaderRecipe(phases=(phase,), seed=seed, batch_size=16 if len(examples) < 2000 else 32, warm_up=5)
+        fit_phase(self._reader.network.requires_grad_(True), examples, recipe, phase, None)
+        self._reader.network.cpu().eval().requires_grad_(False)
+        self.graph_reader.clear()
+
+    def _examples(self, passes: int) -> Iterator[Prepared]:
+        """Each question as it was asked, and then as it might be typed."""
+        catalog, finder = self.graph_reader.catalog, self.graph_reader.finder
+        for question, sketch in self.sketches.items():
+            texts = [question.unmarked, *(retyped(question.unmarked, self._rng) for _ in range(passes - 1))]
+            linked = self._reader.link([ReaderQuestion(text, catalog, finder) for text in texts], labels_in(sketch))
+            for read, actions, matcher in filter(None, linked):
+                with suppress(NotMentionedError):
+                    yield from filter(None, [prepared(actions, read.tree, matcher, sketch, self._rng)])
