@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from kgqa.training.user_graph import sizing
+from kgqa.training.user_graph import sizing, user_questions
 
 MARKUP = '<img src=x onerror="window.ran=1"> {{ 7*7 }} ${window.ran=1} </script><b id="injected">'
 RELATION = '<i id="injected">fed_by</i>'
@@ -66,4 +66,5 @@ def briefly():
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(sizing, "recipe_for", small)
+        patch.setattr(user_questions, "MIN_TO_HOLD_OUT", 40)
         yield

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 _SKIPPED_SHOWN = 5  # skipped rows that are printed for each reason
 _PASSED_ON = ("questions", "phrases", "columns", "mapping", "variants")
 _FOR_GRAPHS = (*_PASSED_ON, "json")
+_EMITTED = ("unmatched", "held_out", "scores", "examples")
+_LINES_SHOWN = 100
 _FOR_RECIPES = ("until", "only_full")
 
 
@@ -79,15 +81,24 @@ def _train_graph(options: argparse.Namespace) -> Path | None:
     with listening(lambda step, share: _emit(step=step, share=share)) if options.json else nullcontext():
         trained = kgqa.train(options.graph, out, on_read=show, **given)
     if options.json:
-        _emit(folder=str(trained.folder), unmatched=trained.unmatched, scores=trained.scores, examples=trained.examples)
+        _emit(folder=str(trained.folder), **{name: getattr(trained, name) for name in _EMITTED})
         return None
     if trained.unmatched:
-        print(f"\nQuestions whose topic or answers are not in the graph: {len(trained.unmatched):,}")
+        print(f"\nQuestions that could not be learned: {len(trained.unmatched):,}")
     for line, question, problem in trained.unmatched:
         print(f"  {options.questions}, line {line}: {question[:200]} ({problem[:200]})")
+    if options.questions:
+        print(f"\n{_held_out_text(trained.held_out)}")
     _print_scores(trained.scores)
     print("\nQuestions to try:" * bool(trained.examples), *trained.examples, sep="\n  ", end="\n\n")
     return out
+
+
+def _held_out_text(lines: list[int]) -> str:
+    if not lines:
+        return "None of your questions was held out, because there are too few to measure on."
+    more = f" and {len(lines) - _LINES_SHOWN:,} more, which --json lists" * (len(lines) > _LINES_SHOWN)
+    return f"Held out for dev and test, and not learned: lines {', '.join(map(str, lines[:_LINES_SHOWN]))}{more}."
 
 
 def _train_recipe(options: argparse.Namespace) -> Path | None:

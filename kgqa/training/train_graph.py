@@ -25,9 +25,10 @@ class Trained:
 
     folder: Path
     inspection: Inspection
-    unmatched: list[tuple[int, str, str]]  # a question's line, its text, and what the graph lacks
+    unmatched: list[tuple[int, str, str]]  # a question's line, its text, and why it cannot be learned
     scores: dict[str, dict[str, Any]]  # of `full`, as `kgqa eval --json` gives them, by the kind of questions
     examples: list[str]
+    held_out: list[int]  # the lines of the questions that were not learned, and on which dev and test are measured
 
 
 def train(
@@ -70,7 +71,8 @@ def train(
     data = UserGraphData(recipe, inspection.graph, asked, Path(phrases) if phrases else None)
     run = UserGraphRun(recipe, data, Path(out), force, inputs)
     scores = run.execute() or {}
-    return Trained(folder, inspection, [*data.asked.unmatched], scores, run.examples)
+    held_out = sorted(question.line for split in data.asked.held_out.values() for question in split)
+    return Trained(folder, inspection, [*data.asked.unmatched], scores, run.examples, held_out)
 
 
 def _variants(given: str | Sequence[str]) -> tuple[str, ...]:

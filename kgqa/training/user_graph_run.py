@@ -6,19 +6,27 @@ from pathlib import Path
 
 from kgqa.answer.answerer import Answerer
 from kgqa.answer.workspace import Workspace
+from kgqa.evaluation.gold import GoldNames
 from kgqa.evaluation.measure import grade, summarise
+from kgqa.evaluation.question_set import QuestionSet
 from kgqa.evaluation.results import record_results
-from kgqa.formats.questions import GENERATED
+from kgqa.formats.questions import GENERATED, spread
 from kgqa.model.precision import half_the_threads
 from kgqa.progress import report
 from kgqa.training.graph_run import GraphRun
+from kgqa.training.reader.adaptation import MAX_QUESTIONS, Adaptation
 from kgqa.training.recipe import Recipe
 from kgqa.training.runner import Scores
 from kgqa.training.user_graph.examples import examples
 from kgqa.training.user_graph.training_data import UserGraphData
+from kgqa.training.user_graph.user_questions import Unmatched
+from kgqa.workspace.checkpoint import write_manifest
+from kgqa.workspace.stored_files import record_files
 
 ON_USERS_QUESTIONS = "your own questions about held-out topics"
 ON_GENERATED = "generated questions about held-out topics (worded as in training, so people's will score lower)"
+_NO_READING = "no reading of it was found that gives its answers"
+_RIGHT_ONES = 100  # of the questions that are right already, so many are always fitted too, so that they stay right
 
 
 class UserGraphRun(GraphRun):
@@ -33,6 +41,26 @@ class UserGraphRun(GraphRun):
         """A library call starts no processes, because each would import the caller's main module again."""
         with half_the_threads():
             super().fit(processes)
+
+    def assemble(self) -> Workspace:
+        """Also fit the reader to the user's questions, if the workspace misses some for which a reading is found."""
+        workspace, asked = super().assemble(), self._user_data.asked
+        lacking = {row.question for row in asked.unmatched}
+        questions = spread([q for q in asked.to_learn if q.answers and q.text not in lacking], MAX_QUESTIONS)
+        if not questions:
+            return workspace
+        report("Trying your questions")
+        outcomes = list(grade(workspace, questions, gold_names=GoldNames(workspace, QuestionSet.of(questions))))
+        missed, right = ([q for q, o in zip(questions, outcomes, strict=True) if o.whole == w] for w in (False, True))
+        adaptation = Adaptation(workspace.queried_graph, workspace.switches(), self._recipe.seed)
+        is_fitted = adaptation.learn(missed, spread(right, max(len(missed), _RIGHT_ONES)))
+        asked.unmatched += [Unmatched(q.line, q.text, _NO_READING) for q in missed if q not in adaptation.sketches]
+        asked.unmatched.sort()
+        if not is_fitted:
+            return workspace
+        write_manifest(self.draft, workspace.manifest)
+        record_files(self.draft, adaptation.write(self.draft))
+        return Workspace(self.draft, self._recipe.parser)
 
     def measure(self, workspace: Answerer) -> Scores:
         assert isinstance(workspace, Workspace)

@@ -11,7 +11,7 @@ from kgqa.answer.hops.network_inputs import describe_graph
 from kgqa.graph.edges import Edges
 from kgqa.model.inputs import GraphFeatures
 from kgqa.model.network import Network
-from kgqa.model.prediction import predict_edges
+from kgqa.model.predicted_edges import predict_edges
 from kgqa.text.encoder import load_encoder
 from kgqa.workspace.checkpoint import Manifest, load_weights
 from kgqa.workspace.disk_cache import Arrays

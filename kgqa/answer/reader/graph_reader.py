@@ -16,13 +16,14 @@ from kgqa.answer.options import MAX_READINGS
 from kgqa.answer.prediction import QuestionInput
 from kgqa.answer.reader.answer_search import BEAMS, AnswerSearch
 from kgqa.answer.reader.query_prediction import QueryPrediction, QueryReading, decide_query
-from kgqa.answer.reader.sketch_reader import Reader, ReaderQuestion, ReadQuestion, SketchReading
+from kgqa.answer.reader.sketch_reader import Outcome, Reader, ReaderQuestion, ReadQuestion, SketchReading
 from kgqa.answer.reader.taught import Correction, Synonym, TaughtSynonyms, is_used, plain_words, wordings_of
 from kgqa.answer.reader.taught_learning import synonyms_shown
 from kgqa.answer.reader.taught_patterns import Pattern
 from kgqa.answer.switches import Switches
 from kgqa.errors import KgqaError
 from kgqa.graph.graph import Graph
+from kgqa.query.executor import run
 from kgqa.query.sketch.compile import compile_sketch
 from kgqa.query.sketch.graph_catalog import graph_catalog
 from kgqa.query.sketch.tree import Sketch
@@ -124,7 +125,12 @@ class GraphReader:
     def _to_read(self, question: str, omitted: Sequence[str] = ()) -> ReaderQuestion:
         words = [word for word in plain_words(question) if word not in omitted] if self._corrections else []
         wordings = wordings_of([synonym for _, synonym in self._synonyms.said_in(words)], words)
-        return ReaderQuestion(question, self.catalog, self.finder, omitted, wordings)
+        return ReaderQuestion(question, self.catalog, self.finder, omitted, wordings, self._outcome)
+
+    def _outcome(self, sketch: Sketch, words: Sequence[str]) -> Outcome | None:
+        with suppress(KgqaError):
+            return frozenset(run(compile_sketch(sketch, self.catalog, words), self._graph).answers)
+        return None
 
     def _corrected_sketch(self, question: str, omitted: Container[str]) -> tuple[int, Sketch] | None:
         """The number of the latest correction that the question fits, and its sketch for this question."""

@@ -1,7 +1,7 @@
 """Reading a question against any catalog: link, encode, decode with a beam, and check each sketch backwards."""
 
 import math
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cache
@@ -14,6 +14,7 @@ from scipy.special import expit, logsumexp
 
 from kgqa.answer.reader.sketch_reader_checks import WordEvidence, doubted_places, meaning_key, words_of_steps
 from kgqa.answer.reader.sketch_reader_rules import dropped_places, is_implausible
+from kgqa.answer.reader.taught import label_texts
 from kgqa.model.reader.features import reader_input
 from kgqa.model.reader.inputs import stack
 from kgqa.model.reader.network import Encoded
@@ -29,12 +30,14 @@ from kgqa.text.mentions.finder import MentionFinder
 from kgqa.text.mentions.tokens import MAX_WORDS, reader_words
 from kgqa.text.parser import SHIPPED as SHIPPED_PARSER
 from kgqa.text.parser import Tree, load_parser
+from kgqa.text.word_classes import forms_of
 from kgqa.text.words import plain
 from kgqa.unicode import tidy
 from kgqa.workspace.reader_weights import SHIPPED, read_reader_manifest, read_reader_network
 
 MIN_CONFIDENCE = 0.7
 _BROKEN_RULE = 6.0  # in log-probability
+_MIN_RUN_SHARE = 0.02  # from which a rival reading is run, to see whether it gives the same answer
 
 
 class SketchReading(NamedTuple):
@@ -57,6 +60,10 @@ class ReadQuestion:
     features: dict[str, float] = field(default_factory=dict)  # from which the confidence is computed
 
 
+Outcome = frozenset[str]
+"""The values in the first column of a sketch's result."""
+
+
 class ReaderQuestion(NamedTuple):
     """A question with the graph that it is about."""
 
@@ -65,6 +72,7 @@ class ReaderQuestion(NamedTuple):
     finder: MentionFinder
     omitted: Container[str] = ()
     wordings: Mapping[str, str] = {}  # for some labels, the words that this question uses for them
+    outcome: Callable[[Sketch, Sequence[str]], Outcome | None] = lambda *_: None  # of running a sketch with its words
 
 
 class Linked(NamedTuple):
@@ -73,6 +81,7 @@ class Linked(NamedTuple):
     read: ReadQuestion  # without readings
     actions: Actions
     matcher: LabelMatcher
+    asked: ReaderQuestion
 
 
 class Reader:
@@ -115,24 +124,24 @@ class Reader:
         trees = self.parser.parse([tuple(plain(word.text) for word in spans[row]) for row in rows])
         linked: list[Linked | None] = [None] * len(questions)
         for row, tree in zip(rows, trees, strict=True):
-            _, catalog, finder, _, wordings = questions[row]
+            _, catalog, finder, _, wordings, _ = asked = questions[row]
             words, matcher = tuple(word.text for word in spans[row]), self.matcher.reworded(wordings)
             mentions = finder.find(texts[row], spans[row], date.today())
             catalog = shortlisted(catalog, relevance(catalog, words, mentions, matcher), needed=needed)
             actions = Actions(catalog, [*mentions, *unsaid_values(catalog, words, mentions, matcher)], words)
-            linked[row] = Linked(ReadQuestion(words, tree, tuple(mentions)), actions, matcher)
+            linked[row] = Linked(ReadQuestion(words, tree, tuple(mentions)), actions, matcher, asked)
         return linked
 
     def encode(self, linked: Sequence[Linked], syntax: bool = True, gcn: bool = True) -> Encoded:
-        given = stack([reader_input(actions, read.tree, matcher) for read, actions, matcher in linked])
+        given = stack([reader_input(actions, read.tree, matcher) for read, actions, matcher, _ in linked])
         return self.network.encode(given, torch.tensor([syntax] * len(linked)), torch.tensor([gcn] * len(linked)))
 
     def with_readings(self, linked: Linked, found: list[Found], check: bool = True) -> ReadQuestion:
         """Order the sketches. One that passes the rules comes before the others, unless it is far less likely."""
-        read, actions, matcher = linked
+        read, actions, matcher, asked = linked
         if not found:
             return read
-        merged = _merged(actions, found)
+        merged = [(_with_taught_words(each, sketch, linked), sketch) for each, sketch in _merged(actions, found)]
         dropped = [dropped_places(actions, each.taken, sketch) for each, sketch in merged]
         scores = np.array([each.forward + check * each.backward for each, _ in merged])
         odd = [is_implausible(actions, each.taken, sketch) for each, sketch in merged]
@@ -141,8 +150,8 @@ class Reader:
         merged, shares = [merged[place] for place in order], np.exp(scores[order] - logsumexp(scores)).tolist()
         best, sketch = merged[0]
         used = [actions.mention(action) for action in best.taken if actions.is_mention(action)]
-        evidence = WordEvidence(actions, best, sketch, matcher, self.known_words)
-        features = _features(best, shares[0], used) | evidence.features()
+        evidence = WordEvidence(actions, best, sketch, matcher, self.known_words | _taught_words(sketch, asked))
+        features = _features(best, shares[0], used) | evidence.features() | _agreement(linked, merged, shares)
         calibrated = float(expit(sum(weight * features[name] for name, weight in self.manifest.calibration.items())))
         calibrated = min(calibrated, math.exp(best.backward))
         unexplained = dropped[order[0]] | evidence.other_labels() | evidence.surplus(read.tree)
@@ -157,7 +166,18 @@ class Reader:
             unused=unused,
             typos=tuple(_typos(used)),
             weights=tuple(best.attention.max(0).tolist()),
-            features=features | {"unused": float(len(unused))},
+            features=features
+            | {
+                "unused": float(len(unused)),
+                "_dropped": len(dropped[order[0]]),
+                "_odd": bool(odd[order[0]]),
+                "_other": [(read.words[i], float(best.accounted[i])) for i in evidence.other_labels()],
+                "_surplus": [
+                    (read.words[i], float(best.accounted[i]), read.tree.labels[i]) for i in evidence.surplus(read.tree)
+                ],
+                "_doubted": [(read.words[i], float(best.accounted[i])) for i in doubted_places(actions, best)],
+                "_back": math.exp(best.backward),
+            },
         )
 
 
@@ -174,17 +194,45 @@ def _merged(actions: Actions, found: Sequence[Found]) -> list[tuple[Found, Sketc
     return list(by_meaning.values())
 
 
-def _features(best: Found, share: float, used: Sequence[Mention]) -> dict[str, float]:
-    def logit(probability: float) -> float:
-        return math.log((probability + 1e-3) / (1.001 - probability))
+def _taught_words(sketch: Sketch, asked: ReaderQuestion) -> set[str]:
+    """The words that the owner has tied to a label which this sketch has."""
+    said = (asked.wordings.get(label, "") for label in label_texts(sketch)) if asked.wordings else ()
+    return {form for wording in said for word in wording.split() for form in forms_of(word)}
 
+
+def _with_taught_words(found: Found, sketch: Sketch, linked: Linked) -> Found:
+    """A taught word is accounted for, whatever the backward check makes of it."""
+    if not (taught := _taught_words(sketch, linked.asked)):
+        return found
+    is_taught = np.array([plain(word) in taught for word in linked.read.words])
+    backward = min(0.0, found.backward - float(np.log(found.accounted[is_taught] + 1e-9).sum()))
+    return found._replace(backward=backward, accounted=np.where(is_taught, np.float32(1), found.accounted))
+
+
+def _agreement(linked: Linked, readings: Sequence[tuple[Found, Sketch]], shares: Sequence[float]) -> dict[str, float]:
+    """Rival readings that give the first one's answer are no reason to doubt it. An empty answer is."""
+    likely = [each for each, share in zip(readings, shares, strict=True) if share >= min(_MIN_RUN_SHARE, shares[0])]
+    outcomes = [linked.asked.outcome(sketch, linked.read.words) for _, sketch in likely]
+    agreeing = [place for place, outcome in enumerate(outcomes) if not place or (outcome and outcome == outcomes[0])]
+    return {
+        "agreeing share": _logit(min(1.0, sum(shares[place] for place in agreeing))),
+        "agreeing forward": _logit(min(1.0, sum(math.exp(likely[place][0].forward) for place in agreeing))),
+        "empty": float(outcomes[0] in (frozenset(), frozenset("0"))),
+    }
+
+
+def _logit(probability: float) -> float:
+    return math.log((probability + 1e-3) / (1.001 - probability))
+
+
+def _features(best: Found, share: float, used: Sequence[Mention]) -> dict[str, float]:
     return {
         "constant": 1.0,
-        "forward": logit(min(1.0, math.exp(best.forward))),
-        "backward": logit(math.exp(best.backward)),
-        "share": logit(share),
-        "weakest word": logit(float(best.accounted.min())),
-        "weakest action": logit(float(best.asked_for.min())),
+        "forward": _logit(min(1.0, math.exp(best.forward))),
+        "backward": _logit(math.exp(best.backward)),
+        "share": _logit(share),
+        "weakest word": _logit(float(best.accounted.min())),
+        "weakest action": _logit(float(best.asked_for.min())),
         "actions": math.log(len(best.taken)),
         "unsaid values": float(sum(not mention.words for mention in used)),
     }

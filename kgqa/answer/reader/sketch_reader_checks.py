@@ -24,7 +24,7 @@ _STANDS_FOR = 0.25  # the similarity from which a label's best word may stand fo
 _REPEATS = 0.55  # the similarity from which another word may only repeat the label
 ANY_QUERY = LIGHT | OPERATORS | COMPARING | QUERY_WORDS
 _MODIFIERS = ("amod", "compound", "acomp", "nmod")
-_NOUNS = ("nsubj", "nsubjpass", "dobj", "pobj", "attr")
+NOUNS = ("nsubj", "nsubjpass", "dobj", "pobj", "attr")
 _ATTENDED = 0.25
 _SILENT = (KEY["end"], KEY["close"], KEY["self"], KEY["show"], KEY["via"])
 
@@ -116,7 +116,7 @@ class WordEvidence:
             place
             for place in self._surplus
             if (tree.labels[place] in _MODIFIERS and not self._words[place].endswith("est"))
-            or (tree.labels[place] in _NOUNS and is_dictionary_word(self._words[place]))
+            or (tree.labels[place] in NOUNS and is_dictionary_word(self._words[place]))
         }
 
 

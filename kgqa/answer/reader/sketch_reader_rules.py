@@ -65,7 +65,7 @@ def is_implausible(actions: Actions, taken: Sequence[int], sketch: Sketch) -> bo
         return True
     if _names_one(sketch.conditions) and sketch.columns == (Column(),) and not sketch.yes_or_no:
         return True
-    if _counts_a_single_partner(sketch):
+    if _counts_a_single_partner(sketch) or any(map(_compares_a_year_with_a_day, parts_of(sketch))):
         return True
     if (column := sketch.sort) and sketch.top and column.field and not column.aggregate and column.field.type == "text":
         return not any(word.startswith("alphabet") for word in words)
@@ -73,6 +73,13 @@ def is_implausible(actions: Actions, taken: Sequence[int], sketch: Sketch) -> bo
     return len(set(places)) < len(places) and not any(
         isinstance(part, AnyOf | Sketch) for part in list(parts_of(sketch))[1:]
     )
+
+
+def _compares_a_year_with_a_day(part: Part) -> bool:
+    if not isinstance(part, Test) or not part.field or part.field.type != "date" or part.operator != "=":
+        return False
+    days = (each for each in part.operands if isinstance(each, Value) and len(str(each.value)) == len("2020-03-04"))
+    return "year" in label_words(part.field.label).split() and any(days)
 
 
 def _names_one(conditions: Sequence[Condition]) -> bool:

@@ -5,26 +5,30 @@ Each guess is tried on the reader: a word is kept as a synonym if it makes the r
 
 from collections.abc import Sequence
 from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
 import torch
 
 from kgqa.answer.reader.sketch_reader import Linked, Reader, ReaderQuestion
-from kgqa.answer.reader.sketch_reader_checks import ANY_QUERY
+from kgqa.answer.reader.sketch_reader_checks import ANY_QUERY, NOUNS
 from kgqa.answer.reader.sketch_reader_rules import used_places
 from kgqa.answer.reader.taught import Synonym, label_texts, wordings_of
 from kgqa.model.reader.features import labels_of
-from kgqa.model.reader.search import likelihoods
+from kgqa.model.reader.search import checked, likelihoods, search
 from kgqa.query.sketch.grammar import replay
 from kgqa.query.sketch.linearize import NotMentionedError, linearize
 from kgqa.query.sketch.tree import Sketch, labels_in
 from kgqa.text.label_matching import is_content_word
+from kgqa.text.word_classes import forms_of
 from kgqa.text.words import plain
 
 _MIN_GAIN = 0.7  # in log-probability
-_SIMILARITY_WEIGHT = 3.0  # of a word's likeness to a label, beside the gain
-_MAX_GUESSES = 24
-_MAX_SYNONYMS = 4  # from one question
+_SIMILARITY_WEIGHT = 8.0
+_RELATED, _ALIKE = 0.35, 0.55  # similarities between a word and a label
+_MODIFIERS = ("amod", "acomp", "advmod", "compound")
+_MAX_GUESSES = 10
+_MAX_SYNONYMS = 3  # from one question
 
 
 @torch.inference_mode()
@@ -39,45 +43,66 @@ def synonyms_shown(reader: Reader, asked: ReaderQuestion, known: Sequence[Synony
         return _name_synonyms(linked, str(error.args[0]))
     if not replay(linked.actions, taken)[1]:
         return []
-    words = [plain(word) for word in linked.read.words]
+    words, learned = [plain(word) for word in linked.read.words], list[Synonym]()
+
+    def reworded(synonyms: Sequence[Synonym]) -> Linked:
+        wordings = wordings_of([*known, *synonyms], words)
+        return linked._replace(matcher=reader.matcher.reworded(wordings), asked=asked._replace(wordings=wordings))
 
     def scores(choices: Sequence[Sequence[Synonym]]) -> np.ndarray:
-        matchers = (reader.matcher.reworded(wordings_of([*known, *each], words)) for each in choices)
-        encoded = reader.encode([linked._replace(matcher=matcher) for matcher in matchers])
-        return likelihoods(reader.network, encoded, linked.actions, taken)
+        return likelihoods(reader.network, reader.encode(list(map(reworded, choices))), linked.actions, taken)
 
-    guesses, learned = _guesses(linked, sketch, used_places(linked.actions, taken)), list[Synonym]()
-    while guesses and len(learned) < _MAX_SYNONYMS:
+    while len(learned) < _MAX_SYNONYMS and (guesses := _guesses(reader, reworded(learned), taken, [*known, *learned])):
         before, *after = scores([learned, *([*learned, guess] for guess in guesses)])
         gains = {guess: score - before for guess, score in zip(guesses, after, strict=True)}
-        ranked = sorted(guesses, key=lambda guess: -gains[guess] - _SIMILARITY_WEIGHT * guesses[guess])
-        if not (helpful := [guess for guess in ranked if gains[guess] >= _MIN_GAIN]):
+        if not (helpful := [guess for guess in guesses if gains[guess] >= _MIN_GAIN or guesses[guess].is_unused]):
             break
-        learned.append(helpful[0])
-        others = [guess for guess in ranked if guess.words != helpful[0].words]
-        guesses = {guess: guesses[guess] for guess in others[: _MAX_GUESSES // 3]}
+        learned.append(max(helpful, key=lambda guess: gains[guess] + guesses[guess].prior))
     return learned
 
 
-def _guesses(linked: Linked, sketch: Sketch, mentioned: set[int]) -> dict[Synonym, float]:
-    """Each free word with each label of the sketch, and how alike they are.
+class _Guess(NamedTuple):
+    prior: float  # beside the gain, from how alike the word and the label are, and from the word being a noun
+    is_unused: bool  # the word would stop the right sketch from being answered
 
-    A word that spells a label keeps that meaning. A modifier never stands for a kind, which would drop its condition.
+
+def _guesses(reader: Reader, linked: Linked, taken: Sequence[int], known: Sequence[Synonym]) -> dict[Synonym, _Guess]:
+    """Pair the free words with the labels that the reader missed, and the words that it cannot use with any label.
+
+    A modifier never stands for a kind, nor for a label that a value supplies, since that would drop its condition.
     """
-    (read, actions, matcher), labels = linked, label_texts(sketch)
-    similarity = matcher.match(read.words, labels).similarity
-    guesses = {
-        Synonym(plain(read.words[place]), label): float(similarity[place, column])
-        for place in _free_places(linked, mentioned)
-        for column, label in enumerate(labels)
-        if label not in actions.catalog.kinds or read.tree.labels[place] not in ("amod", "acomp", "advmod")
+    read, actions, matcher, _ = linked
+    encoded, sketch = reader.encode([linked]), replay(actions, taken)[1]
+    assert sketch
+    written = search(reader.network, encoded, [actions])[0]
+    own, (right,) = (checked(reader.network, encoded, [actions], [each])[0] for each in (written, [(tuple(taken), 0)]))
+    first, unused = reader.with_readings(linked, own).readings[:1], reader.with_readings(linked, [right]).unused
+    labels = label_texts(sketch)
+    matches = matcher.match(read.words, labels)
+    missed = set(labels) - {label for each in first for label in label_texts(each.sketch)}
+    supplied = {
+        field.label for action in taken if actions.is_mention(action) for field in actions.mention(action).texts
     }
-    return dict(sorted(guesses.items(), key=lambda pair: -pair[1])[:_MAX_GUESSES])
+    taught = {form for synonym in known for form in forms_of(synonym.words)}
+    guesses = {}
+    for place in _free_places(linked, used_places(actions, taken)):
+        word, role = plain(read.words[place]), read.tree.labels[place]
+        for column, label in enumerate(labels):
+            similarity = float(matches.similarity[place, column])
+            is_spare = label in supplied or label in actions.catalog.kinds or matches.share[column] == 1
+            if word in taught or (matches.same[place].any() and not matches.same[place, column]):
+                continue
+            if is_spare and role in _MODIFIERS and similarity < _ALIKE:
+                continue
+            if place in unused or (label in missed and (not is_spare or similarity >= _RELATED)):
+                prior = _SIMILARITY_WEIGHT * similarity + (role in NOUNS)
+                guesses[Synonym(word, label)] = _Guess(prior, place in unused)
+    return dict(sorted(guesses.items(), key=lambda pair: -pair[1].prior)[:_MAX_GUESSES])
 
 
 def _free_places(linked: Linked, mentioned: set[int]) -> list[int]:
     """The places of the content words that are no constant, no whole label, and none of the words of any query."""
-    read, actions, matcher = linked
+    read, actions, matcher, _ = linked
     matches = matcher.match(read.words, labels_of(actions.catalog))
     spelled = matches.same[:, matches.share == 1].any(1)
     return [

@@ -8,6 +8,7 @@ from datetime import date
 
 from kgqa.query.sketch.catalog import Catalog, Field
 from kgqa.query.sketch.mentions import Mention
+from kgqa.text.mentions.category_phrases import CategoryPhrases
 from kgqa.text.mentions.dates import find_dates
 from kgqa.text.mentions.name_table import Meanings, NameTable, Owner, key_of
 from kgqa.text.mentions.numbers import find_numbers
@@ -27,6 +28,7 @@ class MentionFinder:
         labels = (*catalog.kinds, *(f.label for f in catalog.fields), *(link.label for link in catalog.links))
         self._label_words = frozenset(word for label in labels for word in label_words(label).split())
         self._has_dates = any(field.type == "date" for field in catalog.fields)
+        self._phrases = CategoryPhrases(catalog)
         self._synonyms: Mapping[str, str] = {}
 
     def with_synonyms(self, names: Mapping[str, str]) -> "MentionFinder":
@@ -46,6 +48,7 @@ class MentionFinder:
         inside_dates = {place for mention in dates if len(mention.words) > 1 for place in mention.words}
         numbers = [mention for mention in find_numbers(lower) if not inside_dates.issuperset(mention.words)]
         found = [*self._find_names(question, words, lower), *_find_quoted(question, words), *dates]
+        found += self._phrases.find(question, words, found)
         by_span: dict[range, Mention] = {}
         for mention in (*found, *(number for number in numbers if number.exact)):
             by_span[mention.words] = _joined(by_span[mention.words], mention) if mention.words in by_span else mention

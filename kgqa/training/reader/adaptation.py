@@ -36,7 +36,7 @@ from kgqa.workspace.reader_weights import MANIFEST, write_reader_manifest, write
 
 MAX_QUESTIONS = 3_000
 _ROUNDS = ((0.12, 3), (0.35, 2), (1.0, 2), (1.0, 2))  # the share of the questions searched, and the passes over them
-_FEW = 100  # questions, which are all searched in each round, and with the widest beam too
+_FEW = 100  # missed questions, which get two rounds and the widest beam
 _MIN_EXAMPLES = 160  # in a round
 _GENERATED = 0.2  # for each of the user's examples; with few questions, one for each
 _RATE = 0.4  # as a share of the rates of the reader's own training
@@ -55,17 +55,22 @@ class Adaptation:
         self._encoder, self._preparer = encoder, Preparer(reader.matcher, reader.parser, encoder.vocabulary)
         self.sketches: dict[Question, Sketch] = {}
 
-    def learn(self, questions: Sequence[Question]) -> None:
-        """Run the rounds. Short questions come first, since their readings are the easiest to find."""
-        is_few = len(questions) < _FEW
-        ordered = sorted(questions, key=lambda question: len(question.unmarked) * self._rng.uniform(0.5, 1.5))
+    def learn(self, missed: Sequence[Question], right: Sequence[Question] = ()) -> bool:
+        """Run the rounds, unless no `missed` question has a reading. Return whether the reader was fitted.
+
+        Short questions come first, since their readings are the easiest to find.
+        """
+        ordered = sorted([*missed, *right], key=lambda question: len(question.unmarked) * self._rng.uniform(0.5, 1.5))
+        is_few = len(missed) < _FEW
+        self._search(missed[:_FEW], BEAMS[1:] if is_few else BEAMS[1:2])
+        if not self.sketches:
+            return False
         for share, passes in _ROUNDS[2:] if is_few else _ROUNDS:
-            self._search(ordered[: max(_FEW, round(share * len(ordered)))], BEAMS[1:] if is_few else BEAMS[1:2])
-            if not self.sketches:
-                return
+            self._search(ordered[: max(_FEW, round(share * len(ordered)))], BEAMS[1:2])
             self._fit(max(passes, _MIN_EXAMPLES // len(self.sketches)), 1.0 if is_few else _GENERATED)
             said = (word for question in self.sketches for word in plain_words(question.unmarked))
             self._reader.known_words = frozenset(word for word in said if is_content_word(word))
+        return True
 
     def write(self, folder: Path) -> list[Path]:
         """Store the fitted reader whole, so that it does not depend on the shipped one. Return its files."""
@@ -113,6 +118,6 @@ class Adaptation:
         for question, sketch in self.sketches.items():
             texts = [question.unmarked, *(retyped(question.unmarked, self._rng) for _ in range(passes - 1))]
             linked = self._reader.link([ReaderQuestion(text, catalog, finder) for text in texts], labels_in(sketch))
-            for read, actions, matcher in filter(None, linked):
+            for read, actions, matcher, _ in filter(None, linked):
                 with suppress(NotMentionedError):
                     yield from filter(None, [prepared(actions, read.tree, matcher, sketch, self._rng)])

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from kgqa.answer.answerer import MAX_QUESTION
+from kgqa.answer.whole_answers import is_computed
 from kgqa.formats.questions import Question
 from kgqa.graph.graph import Graph
 from kgqa.progress import track
@@ -16,11 +17,12 @@ from kgqa.training.search import Case
 from kgqa.training.user_graph.paths import joining
 from kgqa.unicode import tidy
 
+MIN_TO_HOLD_OUT = 200  # rows; of fewer, a tenth would measure little, and each may be there to be learned
 _SPLITS = ("dev", "test", *["train"] * 8)
 
 
 class Unmatched(NamedTuple):
-    """A question that names no topic or has an answer that the graph lacks, with its line in the user's file."""
+    """A question that cannot be learned, with its line in the user's file and the reason."""
 
     line: int
     question: str
@@ -33,11 +35,12 @@ class Given:
 
     train: Grouped = field(default_factory=lambda: defaultdict(list))
     held_out: dict[str, list[Question]] = field(default_factory=lambda: {"dev": [], "test": []})
+    to_learn: list[Question] = field(default_factory=list)  # all that are not held out, whatever their form
     unmatched: list[Unmatched] = field(default_factory=list)
 
 
 def link_questions(graph: Graph, questions: Sequence[Question], words: Sequence[str], english: Container[str]) -> Given:
-    """Link a user's questions to the graph, and assign each to a split by its first topic.
+    """Link a user's questions to the graph, and assign each to a split by its first topic, or else by its text.
 
     A held-out question keeps any answer that the graph lacks, so that the answer counts as missed.
     """
@@ -47,18 +50,17 @@ def link_questions(graph: Graph, questions: Sequence[Question], words: Sequence[
         answers = tuple(sorted({matches[0].entity for matches in spelled.values() if matches}))
         readings = linker.link(tidy(question.text)) if len(question.text) <= MAX_QUESTION else []
         readings = [reading for reading in readings if len(reading.mentions) <= MAX_TOPICS]
-        problems = [] if readings else ["no entity of the graph is named in it"]
-        if absent := [name for name, matches in spelled.items() if not matches]:
-            problems.append(f"not in the graph: {'; '.join(absent)}")
-        if problems:
-            given.unmatched.append(Unmatched(question.line, question.text, ", and ".join(problems)))
-        if not readings:
-            continue
-        linking, topics = _likeliest_reading(graph, readings, answers)
+        absent = [name for name, matches in spelled.items() if not matches]
+        if lacking := [name for name in absent if not is_computed(name)]:
+            given.unmatched.append(Unmatched(question.line, question.text, f"not in the graph: {'; '.join(lacking)}"))
+        linking, topics = _likeliest_reading(graph, readings, answers) if readings else (None, [])
         names = tuple(graph.names[answer] for answer in answers)
-        if (split := _SPLITS[stable_hash(graph.names[topics[0]]) % len(_SPLITS)]) != "train":
+        key = stable_hash(graph.names[topics[0]] if topics else question.text)
+        if len(questions) >= MIN_TO_HOLD_OUT and (split := _SPLITS[key % len(_SPLITS)]) != "train":
             given.held_out[split].append(replace(question, answers=(*names, *absent), choices=()))
-        elif answers or not absent:
+            continue
+        given.to_learn.append(question)
+        if linking and (answers or not absent):
             for text, topic in zip(linking.masked, topics, strict=True):
                 given.train[text].append((graph.names[topic], names))
     given.unmatched.sort()
