@@ -20,7 +20,6 @@ from kgqa.training.runner import Scores
 from kgqa.training.user_graph.examples import examples
 from kgqa.training.user_graph.training_data import UserGraphData
 from kgqa.training.user_graph.user_questions import Unmatched
-from kgqa.workspace.checkpoint import write_manifest
 from kgqa.workspace.stored_files import record_files
 
 ON_USERS_QUESTIONS = "your own questions about held-out topics"
@@ -50,7 +49,7 @@ class UserGraphRun(GraphRun):
         if not questions:
             return workspace
         report("Trying your questions")
-        outcomes = list(grade(workspace, questions, gold_names=GoldNames(workspace, QuestionSet.of(questions))))
+        outcomes = list(grade(workspace, questions, gold_names=GoldNames(workspace, QuestionSet(questions))))
         missed, right = ([q for q, o in zip(questions, outcomes, strict=True) if o.whole == w] for w in (False, True))
         adaptation = Adaptation(workspace.queried_graph, workspace.switches(), self._recipe.seed)
         is_fitted = adaptation.learn(missed, spread(right, max(len(missed), _RIGHT_ONES)))
@@ -58,7 +57,6 @@ class UserGraphRun(GraphRun):
         asked.unmatched.sort()
         if not is_fitted:
             return workspace
-        write_manifest(self.draft, workspace.manifest)
         record_files(self.draft, adaptation.write(self.draft))
         return Workspace(self.draft, self._recipe.parser)
 

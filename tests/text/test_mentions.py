@@ -67,3 +67,22 @@ def test_names_and_texts(text, names):
 def test_one_mention_has_every_meaning_of_its_words():
     (mention,) = find("who wrote 1984")
     assert (mention.things, mention.number, mention.date) == ({"item": ("1984",)}, 1984, "1984")
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("awaiting a reply from the customer", "Awaiting customer reply"),
+        ("pending customer replies", None),
+        ("closed with no fault seen", "Closed; no fault found"),
+        ("closed and a fault found", None),
+        ("at level 3 of the support desk", None),
+    ],
+)
+def test_most_words_of_a_long_category_stand_for_it_unless_they_differ_in_a_negation_or_a_number(text, value):
+    status = Field(
+        "ticket", "status", "text", ("Awaiting customer reply", "Closed; no fault found", "Support desk level 2")
+    )
+    finder = MentionFinder(Catalog(("ticket",), (), (status,)), NameTable.of([(v, status) for v in status.values]), ())
+    found = finder.find(question := f"tickets {text}", reader_words(question), date(2027, 1, 4))
+    assert [mention.texts[status][0] for mention in found if mention.texts] == [value] * bool(value)

@@ -6,7 +6,7 @@ from contextlib import suppress
 import torch
 
 from kgqa.answer.reader.sketch_reader import Linked, Reader, ReaderQuestion, SketchReading
-from kgqa.answer.reader.sketch_reader_rules import dropped_mentions
+from kgqa.answer.reader.sketch_reader_rules import dropped_mentions, is_implausible
 from kgqa.answer.whole_answers import NONE, Column, gold_column, is_computed, overlap, result_columns
 from kgqa.errors import KgqaError
 from kgqa.graph.graph import Graph
@@ -57,7 +57,7 @@ class AnswerSearch:
             if dropped_mentions(linked.actions, taken):
                 continue
             sketch = replay(linked.actions, taken)[1]
-            if sketch and sketch not in self._tried:
+            if sketch and sketch not in self._tried and not is_implausible(linked.actions, taken, sketch):
                 self._tried.add(sketch)
                 with suppress(KgqaError):
                     if _gives(graph, run(compile_sketch(sketch, self._catalog, linked.read.words), graph), self._gold):

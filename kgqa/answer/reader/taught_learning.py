@@ -69,7 +69,8 @@ class _Guess(NamedTuple):
 def _guesses(reader: Reader, linked: Linked, taken: Sequence[int], known: Sequence[Synonym]) -> dict[Synonym, _Guess]:
     """Pair the free words with the labels that the reader missed, and the words that it cannot use with any label.
 
-    A modifier never stands for a kind, nor for a label that a value supplies, since that would drop its condition.
+    A kind, or a label that needs no word, takes only a word that is like it. Any other might be a condition that
+    happens not to change this answer.
     """
     read, actions, matcher, _ = linked
     encoded, sketch = reader.encode([linked]), replay(actions, taken)[1]
@@ -92,9 +93,9 @@ def _guesses(reader: Reader, linked: Linked, taken: Sequence[int], known: Sequen
             is_spare = label in supplied or label in actions.catalog.kinds or matches.share[column] == 1
             if word in taught or (matches.same[place].any() and not matches.same[place, column]):
                 continue
-            if is_spare and role in _MODIFIERS and similarity < _ALIKE:
+            if is_spare and similarity < (_ALIKE if role in _MODIFIERS else _RELATED):
                 continue
-            if place in unused or (label in missed and (not is_spare or similarity >= _RELATED)):
+            if place in unused or label in missed:
                 prior = _SIMILARITY_WEIGHT * similarity + (role in NOUNS)
                 guesses[Synonym(word, label)] = _Guess(prior, place in unused)
     return dict(sorted(guesses.items(), key=lambda pair: -pair[1].prior)[:_MAX_GUESSES])
