@@ -5,6 +5,7 @@ import threading
 from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from functools import lru_cache
+from itertools import combinations_with_replacement
 from typing import NamedTuple
 
 import numpy as np
@@ -34,6 +35,7 @@ _SMALL_WORDS |= {
     "me",
     "i",
 }
+_CODE = re.compile(r"[a-z]+\d\w*|\d+[a-z]\w*|\d{4}")
 _KEPT = 60_000  # words whose vectors are remembered
 
 
@@ -46,6 +48,7 @@ class Matches(NamedTuple):
 
 class _Labels(NamedTuple):
     places: dict[str, list[int]]  # for each word, where it is among all the labels' words
+    codes: dict[str, list[int]]  # likewise for words with digits, such as "co2" or "2019", which may span two of them
     short_forms: dict[str, list[tuple[re.Pattern[str], list[int]]]]  # by first letter, the words that may be short
     vectors: Floats  # [all the labels' words, width]
     starts: Ints  # [labels], where each label's words begin
@@ -91,6 +94,10 @@ class LabelMatcher:
                 same[place, known.places[form]] = True
             for pattern, places in known.short_forms.get(word[0], ()):
                 abbreviated[place, places] = bool(pattern.match(word))
+        for place, word in enumerate(map(str.lower, words)):
+            if places := known.codes.get(word):
+                same[place, places] = True
+                similarity[place, places] = 1
         if content:
             similarity[list(content)] = self.vectors(content.values()) @ known.vectors.T
         share = np.add.reduceat(same.any(0), known.starts, dtype=np.float32) / np.diff(
@@ -103,9 +110,13 @@ class LabelMatcher:
     def _prepare(self, labels: tuple[str, ...]) -> _Labels:
         split = [_words_of(label) for label in labels]
         words = [word for each in split for word in each]
-        known = _Labels({}, {}, self.vectors(words), np.cumsum([0, *map(len, split[:-1])]))
+        known = _Labels({}, {}, {}, self.vectors(words), np.cumsum([0, *map(len, split[:-1])]))
         for place, word in enumerate(words):
             known.places.setdefault(word, []).append(place)
+        for start, each in zip(known.starts.tolist(), split, strict=True):
+            for first, last in combinations_with_replacement(range(len(each)), 2):
+                if last - first < 3 and _CODE.fullmatch(code := "".join(each[first : last + 1])):
+                    known.codes.setdefault(code, []).extend(range(start + first, start + last + 1))
         for word, places in known.places.items():
             if pattern := _short_form(word):
                 known.short_forms.setdefault(word[0], []).append((pattern, places))

@@ -34,11 +34,9 @@ from kgqa.training.reader.recipe import Phase, ReaderRecipe
 from kgqa.training.reader.variation import retyped
 from kgqa.workspace.reader_weights import MANIFEST, write_reader_manifest, write_reader_weights
 
-MAX_QUESTIONS = 3_000
+MIN_QUESTIONS, MAX_QUESTIONS = 50, 3_000
 _ROUNDS = ((0.12, 3), (0.35, 2), (1.0, 2), (1.0, 2))  # the share of the questions searched, and the passes over them
-_FEW = 100  # missed questions, which get two rounds and the widest beam
-_MIN_EXAMPLES = 160  # in a round
-_GENERATED = 0.2  # for each of the user's examples; with few questions, one for each
+_GENERATED = 0.2  # for each of the user's examples
 _RATE = 0.4  # as a share of the rates of the reader's own training
 
 
@@ -61,13 +59,12 @@ class Adaptation:
         Short questions come first, since their readings are the easiest to find.
         """
         ordered = sorted([*missed, *right], key=lambda question: len(question.unmarked) * self._rng.uniform(0.5, 1.5))
-        is_few = len(missed) < _FEW
-        self._search(missed[:_FEW], BEAMS[1:] if is_few else BEAMS[1:2])
+        self._search(missed[:MIN_QUESTIONS])
         if not self.sketches:
             return False
-        for share, passes in _ROUNDS[2:] if is_few else _ROUNDS:
-            self._search(ordered[: max(_FEW, round(share * len(ordered)))], BEAMS[1:2])
-            self._fit(max(passes, _MIN_EXAMPLES // len(self.sketches)), 1.0 if is_few else _GENERATED)
+        for share, passes in _ROUNDS:
+            self._search(ordered[: round(share * len(ordered))])
+            self._fit(passes)
             said = (word for question in self.sketches for word in plain_words(question.unmarked))
             self._reader.known_words = frozenset(word for word in said if is_content_word(word))
         return True
@@ -80,7 +77,7 @@ class Adaptation:
         write_reader_manifest(folder, replace(reader.manifest, sha256=checksums, known_words=words))
         return [folder / name for name in (*checksums, MANIFEST)]
 
-    def _search(self, questions: Sequence[Question], beams: Sequence[tuple[int, float]]) -> None:
+    def _search(self, questions: Sequence[Question]) -> None:
         """Take the reader's own first reading where that gives the answers, and else search more widely."""
         reader = self.graph_reader
         for question, asked in track(
@@ -91,7 +88,9 @@ class Adaptation:
             if is_right and not first.unused_words:
                 readings = first.readings
             else:
-                readings = reader.readings_giving(asked.question, question.answers, BEAMS[:1] if is_right else beams)
+                readings = reader.readings_giving(
+                    asked.question, question.answers, BEAMS[:1] if is_right else BEAMS[1:2]
+                )
             if readings and readings[0].sketch:
                 self.sketches[question] = readings[0].sketch
 
@@ -102,9 +101,9 @@ class Adaptation:
             self.graph_reader.read_ahead(chunk, self._switches)
             yield from ((next(waiting), asked) for asked in chunk)
 
-    def _fit(self, passes: int, generated: float) -> None:
+    def _fit(self, passes: int) -> None:
         examples, seed = list(self._examples(passes)), self._rng.getrandbits(32)
-        domains = generate([self.graph_reader.catalog], round(generated * len(examples)), seed)
+        domains = generate([self.graph_reader.catalog], round(_GENERATED * len(examples)), seed)
         examples += self._preparer.prepare(domains, 1, seed, Counter())
         phase = Phase(name="adaptation", rates=(_RATE, 0.0))
         recipe = ReaderRecipe(phases=(phase,), seed=seed, batch_size=16 if len(examples) < 2000 else 32, warm_up=5)

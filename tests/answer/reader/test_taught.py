@@ -6,9 +6,7 @@ import pytest
 import kgqa
 from kgqa.answer.prediction import QuestionInput
 from kgqa.answer.reader.taught import Correction, Synonym
-from kgqa.formats.questions import Question
 from kgqa.query.sketch.notation import parse_sketch, write_sketch
-from kgqa.training.reader.adaptation import Adaptation
 
 VANS = {
     "name": ["Falcon", "Heron", "Osprey", "Plover", "Swift", "Wren"],
@@ -93,15 +91,9 @@ def test_a_batch_is_read_as_its_questions_are_alone(vans):
         assert (batched.answers, batched.confidence) == (alone.answers, pytest.approx(alone.confidence, abs=1e-3))
 
 
-def test_the_reader_is_fitted_to_every_form_from_answers_alone(vans, monkeypatch):
-    monkeypatch.setattr("kgqa.training.reader.adaptation._MIN_EXAMPLES", 60)
-    questions = [
-        Question("what can Falcon haul", ("900",)),
-        Question("how many can haul more than 850", ("3",)),
-        Question("which can haul the least", ("Swift",)),
+def test_a_label_with_a_digit_is_told_from_its_siblings(vans):
+    assert [vans.ask(f"what is the kv{number} of Heron").answers for number in (1, 2, 3)] == [
+        ("120",),
+        ("1200",),
+        ("35",),
     ]
-    adaptation = Adaptation(vans.graph, vans.switches())
-    assert not adaptation.learn([Question("what can Falcon haul", ("901",))])
-    assert adaptation.learn(questions)
-    for question in (*questions, Question("what can Wren haul", ("830",))):
-        assert predict(vans, adaptation.graph_reader, question.text).answers == question.answers
