@@ -12,7 +12,7 @@ from kgqa.evaluation.gold import GoldNames
 from kgqa.evaluation.measure import grade, summarise
 from kgqa.evaluation.question_set import QuestionSet
 from kgqa.evaluation.results import record_results
-from kgqa.formats.questions import GENERATED, spread
+from kgqa.formats.questions import GENERATED, Question, spread
 from kgqa.model.precision import half_the_threads
 from kgqa.progress import report
 from kgqa.training.graph_run import GraphRun

@@ -12,7 +12,8 @@ AMBER, OLIVE = [900, 1200, 700, 980, 640, 830, 1110, 760], [310, 120, 450, 275, 
 
 
 def test_the_reader_is_fitted_to_several_forms_from_answers_alone_and_stored_whole(monkeypatch, tmp_path):
-    monkeypatch.setattr(adaptation, "_ROUNDS", ((1.0, 16),))
+    monkeypatch.setattr(adaptation, "_ROUNDS", ((1.0, 24),))
+    monkeypatch.setattr(adaptation, "_RATE", 1.0)
     vans = kgqa.from_graph(pa.table({"name": NAMES, "amber": AMBER, "olive": OLIVE}))
     questions = [
         Question(f"what can {name} haul", (str(load),)) for name, load in zip(NAMES[1:], AMBER[1:], strict=True)
