@@ -9,17 +9,17 @@ from pyoxigraph import RdfFormat
 
 from kgqa.errors import KgqaError
 from kgqa.formats.exports import json_graphs
-from kgqa.formats.exports.apoc import translate_apoc
-from kgqa.formats.exports.bulk_import import translate_bulk_import
-from kgqa.formats.exports.drawing_tools import parse_sif, translate_cytoscape, translate_gephi
+from kgqa.formats.exports.gephi_cytoscape import parse_sif, translate_cytoscape, translate_gephi
 from kgqa.formats.exports.graphrag import tidy_lightrag, translate_graphrag, without_side_files
-from kgqa.formats.exports.header_files import read_with_header_files
+from kgqa.formats.exports.neo4j_apoc import translate_apoc
+from kgqa.formats.exports.neo4j_gremlin_csv import translate_bulk_import
+from kgqa.formats.exports.neo4j_header_files import read_with_header_files
 from kgqa.formats.exports.networks import Network, from_networkx, to_tables
-from kgqa.formats.exports.query_results import bindings_table, translate_query_results
 from kgqa.formats.exports.rdf.building import add_rdf
 from kgqa.formats.exports.rdf.owl_xml import parse_owl_xml
 from kgqa.formats.exports.rdf.parsing import TEXT_FORMATS, parse_rdf
 from kgqa.formats.exports.rdf.statements import Statements
+from kgqa.formats.exports.sparql_results import bindings_table, translate_query_results
 from kgqa.formats.exports.xml_graphs import checked_xml_root, parse_gexf, parse_graphml
 from kgqa.formats.report import Report
 from kgqa.formats.tabular.decoding import decode

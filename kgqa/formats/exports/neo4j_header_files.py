@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from kgqa.errors import KgqaError
-from kgqa.formats.exports.bulk_import import is_import_header
+from kgqa.formats.exports.neo4j_gremlin_csv import is_import_header
 from kgqa.formats.report import Report
 from kgqa.formats.tabular.decoding import decode
 from kgqa.formats.tabular.delimited import read_rows
