@@ -81,8 +81,9 @@ class TableSummary:
         filled = sum((column.row_codes[:100] >= 0 for column in plan.columns), np.zeros(min(len(plan.table), 100)))
         sample_row, settings = int(filled.argmax()) if len(filled) else 0, plan.mapping()
         columns = tuple(ColumnSummary.of(column, sample_row) for column in plan.columns if plan.role != "left out")
-        table = plan.table
-        return cls(table.name, table.source, plan.role or "", settings.kind, settings.relation, len(table), columns)
+        table, has_several = plan.table, any(len(column.texts) > 1 for column in plan.having("kind"))
+        kind = None if has_several else settings.kind
+        return cls(table.name, table.source, plan.role or "", kind, settings.relation, len(table), columns)
 
     def lines(self) -> list[str]:
         each = f"a thing ({self.kind})" if self.kind else "a thing"

@@ -1,7 +1,7 @@
 """From what a user gives to tables: files, folders, archives, data frames and NetworkX graphs."""
 
 from collections.abc import Container, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from dataclasses import replace
 from itertools import islice
 from os import PathLike
@@ -22,7 +22,7 @@ from kgqa.formats.tabular.workbooks import read_sheets
 from kgqa.formats.unpacking import Source, unpacked
 from kgqa.graph.builder import GraphBuilder
 
-_WORKBOOKS, _PARQUET, _JSON = (".xlsx", ".xlsm"), (".parquet", ".pq"), (".json", ".jsonl", ".ndjson")
+_WORKBOOKS, _PARQUET, _JSON = (".xlsx", ".xlsm"), (".parquet", ".pq"), (".json", ".jsonl", ".ndjson", ".geojson")
 _DATABASES = (".sqlite", ".sqlite3", ".db", ".db3")
 _TEXT = (".csv", ".tsv", ".tab", ".psv", ".txt", ".triples", ".edges", ".edgelist")
 SUFFIXES = frozenset((*_TEXT, *_WORKBOOKS, *_PARQUET, *_JSON, *_DATABASES, ".zip", *exports.SUFFIXES))
@@ -58,7 +58,7 @@ def load_tables(given: Any, views: Container[str], builder: GraphBuilder, report
         declared, others = exports.read_documents(list(dict.fromkeys(sources)), builder, report)
         tables += declared
         for source in others:
-            with _blamed(source.name):
+            with source.reading():
                 tables += _tables_of(source, views, report)
             check_table_count("The input", len(tables))
             if sum(len(table) * len(table.columns) for table in tables) > limits.MAX_CELLS:
@@ -143,15 +143,3 @@ def _sheets(source: Source, report: Report) -> list[Table]:
         else:
             tables.append(table_from_rows(rows, title, name, report, decimal_mark="."))
     return [replace(table, other_name=source.stem) for table in tables] if len(tables) == 1 else tables
-
-
-@contextmanager
-def _blamed(name: str) -> Iterator[None]:
-    try:
-        yield
-    except KgqaError:
-        raise
-    except Exception as error:  # the parsers share no base class
-        raise KgqaError(
-            f"{name} is damaged, or not what its name says ({str(error)[:200]}). Export it again."
-        ) from error

@@ -15,6 +15,7 @@ from xopen import xopen
 
 from kgqa.errors import KgqaError
 from kgqa.formats.limits import check_size
+from kgqa.formats.tabular.decoding import decode
 
 _COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
 _CHUNK = 1 << 20
@@ -34,6 +35,23 @@ class Source(NamedTuple):
     @property
     def stem(self) -> str:
         return PurePath(self._plain_name).stem
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """Turn whatever a parser raises into an error that names this file."""
+        try:
+            yield
+        except KgqaError:
+            raise
+        except Exception as error:  # the parsers share no base class, and JSON may have any shape
+            raise KgqaError(
+                f"{self.name} is damaged, or not what its name says ({str(error)[:200]}). Export it again."
+            ) from error
+
+    def opening(self, size: int) -> str:
+        """Return the text of the file's first bytes."""
+        with self.path.open("rb") as file:
+            return decode(file.read(size), self.name)
 
     @property
     def _plain_name(self) -> str:

@@ -7,6 +7,7 @@ import pyarrow.compute as pc
 from kgqa.formats.assembly.collector import Collector
 from kgqa.formats.inference.plan import Column
 from kgqa.formats.inference.titles import kind_of_values
+from kgqa.formats.inference.value_types import first_cell
 from kgqa.formats.report import Report
 from kgqa.formats.tabular.cells import Mask, integers, look_up, mask, matches, nulled
 from kgqa.formats.tabular.table import Table
@@ -74,7 +75,7 @@ def category_nodes(column: Column, chosen: Mask, collector: Collector) -> Ints:
         order = integers(pc.sort_indices(ranks, [(name, "ascending") for name in ranks.column_names]).cast(pa.int64()))
         texts = texts.take(order[first_rows(groups[order], len(distinct))])
     things, nodes = collector.add_names(texts), np.full(len(chosen), -1)
-    collector.add_kinds(things, kind_of_values(column.label))
+    collector.add_kinds(things, column.kind or kind_of_values(column.label))
     nodes[indices] = look_up(things, groups)
     return nodes
 
@@ -82,8 +83,6 @@ def category_nodes(column: Column, chosen: Mask, collector: Collector) -> Ints:
 def _note_misfits(column: Column, misfits: Mask, table: Table, report: Report) -> None:
     if column.type in ("number", "date") and not column.format:  # these have a note of their own
         misfits = misfits & ~(column.numbers if column.type == "number" else column.dates).ambiguous
-    if len(items := np.flatnonzero(misfits[column.codes])):
-        line, text = table.lines[column.rows[items[0]]], column.texts[column.codes[items[0]]].as_py()
-        others = f" So are {len(items) - 1:,} more of its cells." * (len(items) > 1)
-        where = f"{table.source}, line {line}: {text[:60]} in {column.title}"
-        report.note(f"{where} is no {column.type}, and is kept as text.{others}")
+    if count := int(column.counts[misfits].sum()):
+        others = f" So are {count - 1:,} more of its cells." * (count > 1)
+        report.note(f"{first_cell(table, column, misfits)[1]} is no {column.type}, and is kept as text.{others}")

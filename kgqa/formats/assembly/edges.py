@@ -74,7 +74,7 @@ class EdgeList:
         return too_long | (is_sentence & (self._tail.link is None))
 
     def _rows_pointed_at(self, end: Column, items: Ints) -> Ints:
-        """The row of a table of things that each end is, by its id or its name. It is -1 for a name or a value."""
+        """The row of a table of things that each end is, by its id, name or code. It is -1 for anything else."""
         if end.link:
             things, ambiguous = self._things.linked(end, end.link)
             self._skip(np.append(ambiguous, False)[items], AMBIGUOUS)
@@ -93,6 +93,9 @@ class EdgeList:
         if end is self._tail:  # the year 1984 is not the book
             by_name[is_number & (self._shares(by_name != -1) < 1)] = -1
         things, ambiguous = np.where(is_named, by_name, things), np.where(is_named, has_namesake, ambiguous)
+        by_code, has_shared_code = _by_edge(self._things.by_code(end.texts, self._nodes), codes)
+        is_coded = (things == -1) & ~ambiguous & (self._shares((by_code != -1) | has_shared_code) >= 0.5)
+        things, ambiguous = np.where(is_coded, by_code, things), np.where(is_coded, has_shared_code, ambiguous)
         self._skip(ambiguous, AMBIGUOUS)
         self._skip(is_id & (things == -1), UNKNOWN)
         return things

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from kgqa.errors import KgqaError
 from kgqa.formats.assembly.collector import Collector
-from kgqa.formats.inference.plan import Column, Link, Plan, composite, fold
+from kgqa.formats.inference.plan import SURNAME_FIRST, Column, Link, Plan, composite, fold, surname_last
 from kgqa.formats.inference.things import row_names
 from kgqa.formats.tabular.cells import TEXT, Mask, integers, look_up, nulled, positions
 from kgqa.graph.arrays import factorize, first_rows, inverse
@@ -38,6 +38,10 @@ class RowThings:
 
     def by_name(self, texts: pa.Array, plans: Sequence[Plan]) -> tuple[Ints, Mask]:
         return self._find(texts, [(plan, row_names(plan)) for plan in plans if plan.having("name")])
+
+    def by_code(self, texts: pa.Array, plans: Sequence[Plan]) -> tuple[Ints, Mask]:
+        """The thing whose code, such as LHR, each text is."""
+        return self._find(texts, [(plan, c.row_texts) for plan in plans for c in plan.having("value") if c.is_code])
 
     def linked(self, column: Column, link: Link) -> tuple[Ints, Mask]:
         """For each cell or item of a linking column, its thing or -1; and whether several things fit it."""
@@ -94,6 +98,9 @@ class RowThings:
             collector.add_kinds(things[lacks_kind], plan.kind)
         if not is_new.all() and (names := row_names(plan)) is not None:
             collector.add_aliases(things, names)
+        for column in plan.having("name"):
+            if column.share(SURNAME_FIRST) > 0.8 and column.share(r", \p{Lu}\p{Lu}$") < 0.5:  # not "Austin, TX"
+                collector.add_aliases(things[column.rows], surname_last(column.texts).take(column.codes))
         for column in plan.having("alias"):
             collector.add_aliases(things[column.rows], column.texts.take(column.codes))
         for column in plan.columns:

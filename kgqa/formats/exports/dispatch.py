@@ -1,8 +1,6 @@
 """Recognising another tool's export, and handing it to its reader."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 from pyoxigraph import RdfFormat
@@ -20,6 +18,7 @@ from kgqa.formats.exports.rdf.owl_xml import parse_owl_xml
 from kgqa.formats.exports.rdf.parsing import TEXT_FORMATS, parse_rdf
 from kgqa.formats.exports.rdf.statements import Statements
 from kgqa.formats.exports.sparql_results import bindings_table, translate_query_results
+from kgqa.formats.exports.surveys import translate_survey
 from kgqa.formats.exports.xml_graphs import checked_xml_root, parse_gexf, parse_graphml
 from kgqa.formats.report import Report
 from kgqa.formats.tabular.decoding import decode
@@ -41,7 +40,7 @@ def read_documents(sources: list[Source], builder: GraphBuilder, report: Report)
     tables, sources = read_with_header_files(without_side_files(sources, report), report)
     others, statements = [], Statements()
     for source, distinct_name in zip(sources, distinct_names(source.stem for source in sources), strict=True):
-        with _blamed(source.name):
+        with source.reading():
             found = _read(source, statements, report) if source.suffix in SUFFIXES else None
             if isinstance(found, Network):
                 network = tidy_lightrag(found, source.name, report)
@@ -61,11 +60,13 @@ def translate(tables: list[Table], report: Report) -> list[Table]:
     translated = []
     for table in tables:
         if not table.declared.role:
-            translated += translate_apoc(table, report) or translate_cytoscape(table) or [table]
+            translated += (
+                translate_apoc(table, report) or translate_cytoscape(table) or translate_survey(table) or [table]
+            )
     for translate_tool in (translate_bulk_import, translate_graphrag, translate_gephi):
         declared += [table for table in translated if table.declared.role]
         translated = translate_tool([table for table in translated if not table.declared.role], report)
-    return declared + translate_query_results(translated)
+    return declared + translate_query_results(translated, report)
 
 
 def network_tables(graph: Any, report: Report) -> list[Table]:
@@ -76,15 +77,14 @@ def network_tables(graph: Any, report: Report) -> list[Table]:
 
 
 def _read(source: Source, statements: Statements, report: Report) -> Network | list[Table] | None:
-    with source.path.open("rb") as file:
-        opening = file.read(4096).removeprefix(b"\xef\xbb\xbf").lstrip()
-    if source.suffix in _XML or (source.suffix in (".rdf", ".owl") and re.match(rb"<[?!]|<[\w:]+\s", opening)):
+    opening = source.opening(4096).lstrip() if source.suffix in (".rdf", ".owl") else ""
+    if source.suffix in _XML or (re.match(r"<[?!]|<[\w:]+\s", opening)):
         return _read_xml(source, statements, report)
     if source.suffix in _JSON:
-        return _read_json(source, statements)
+        return _read_json(source, statements, report)
     if source.suffix == ".sif":
         return parse_sif(decode(source.path.read_bytes(), source.name))
-    if source.suffix == ".owl" and re.match(rb"(Prefix|Ontology)[(:]", opening):
+    if source.suffix == ".owl" and re.match(r"(Prefix|Ontology)[(:]", opening):
         raise KgqaError(f"{source.name} is in OWL's functional or Manchester syntax. Save it as Turtle or RDF/XML.")
     statements.read(source.name, parse_rdf(source, TEXT_FORMATS[source.suffix]))
     return []
@@ -107,7 +107,7 @@ def _read_xml(source: Source, statements: Statements, report: Report) -> Network
     return []
 
 
-def _read_json(source: Source, statements: Statements) -> Network | list[Table] | None:
+def _read_json(source: Source, statements: Statements, report: Report) -> Network | list[Table] | None:
     text = decode(source.path.read_bytes(), source.name)
     first = json_graphs.first_value(text)
     if source.suffix == ".jsonld" or (isinstance(first, dict) and first.keys() & {"@context", "@graph", "@id"}):
@@ -115,6 +115,10 @@ def _read_json(source: Source, statements: Statements) -> Network | list[Table] 
         return []
     if json_graphs.is_apoc_item(first):
         return json_graphs.parse_apoc(json_graphs.json_values(text, source.name), source.name)
+    if json_graphs.holds_browser_items(first):
+        return json_graphs.parse_browser_records(json_graphs.json_values(text, source.name), source.name, report)
+    if json_graphs.is_element(first) and "id" in first["data"] and '"source"' in text:  # Cytoscape.js's plain list
+        return json_graphs.parse_node_link({"elements": list(json_graphs.json_values(text, source.name))}, source.name)
     if not isinstance(first, dict):
         return None
     if (table := bindings_table(first, source.stem, source.name)) is not None:
@@ -123,15 +127,3 @@ def _read_json(source: Source, statements: Statements) -> Network | list[Table] 
     if network is not None and sum(1 for _ in json_graphs.json_values(text, source.name)) > 1:
         raise KgqaError(f"{source.name} holds several graphs. Give each in a file of its own.")
     return network
-
-
-@contextmanager
-def _blamed(name: str) -> Iterator[None]:
-    try:
-        yield
-    except KgqaError:
-        raise
-    except Exception as error:  # the parsers share no base class, and JSON may have any shape
-        raise KgqaError(
-            f"{name} is damaged, or not what its name says ({str(error)[:200]}). Export it again."
-        ) from error

@@ -3,7 +3,7 @@
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from kgqa.formats.exports.networks import DRAWING, Edge, Network
+from kgqa.formats.exports.networks import CYTOSCAPE, DRAWING, MUTUAL, Edge, Network
 from kgqa.formats.exports.property_graph import (
     columns_of,
     edge_table,
@@ -21,7 +21,6 @@ from kgqa.formats.tabular.table import Table
 
 _DIRECTIONS = "(?i)^(directed|undirected|mixed|mutual)$"
 _GEPHI_IDS = "Gephi ids"
-_CYTOSCAPE_BOOKKEEPING = "suid selected sharedname sharedinteraction canonicalname"
 
 
 def translate_gephi(tables: list[Table], report: Report) -> list[Table]:
@@ -76,7 +75,8 @@ def _gephi_edges(table: Table, report: Report) -> Table:
         report.note(f"{table.source}: {unlabelled.sum():,} edges have no label, and are called '{table.name}'.")
         labels = pc.if_else(pa.array(unlabelled), pa.scalar(table.name, TEXT), texts_of(table[relation]))
         table = with_columns(table, columns_of(table) | {relation: labels})
-    both_ways = matches(texts_of(table[direction]), "(?i)^(undirected|mutual)$") & unlabelled
+    is_mutual = unlabelled | matches(texts_of(table[relation or source]), MUTUAL)
+    both_ways = matches(texts_of(table[direction]), "(?i)^(undirected|mutual)$") & is_mutual
     table = with_reversed(table, (source, target), both_ways)
     return edge_table(table, (source, target), relation, (None, None), left_out(table.titles, f"id type {DRAWING}"))
 
@@ -86,7 +86,7 @@ def translate_cytoscape(table: Table) -> list[Table] | None:
     name = find_title(table.titles, "sharedname")
     if not name or not find_title(table.titles, "suid selected"):
         return None
-    declared = left_out(table.titles, _CYTOSCAPE_BOOKKEEPING)
+    declared = left_out(table.titles, f"selected {CYTOSCAPE}")
     if not (interaction := find_title(table.titles, "interaction sharedinteraction")):
         return node_tables(table, name, find_title(table.titles, "kind type nodetype"), columns=declared, kind="thing")
     # An edge table has no columns for the ends. They are in the edge's name: "source (interaction) target".

@@ -5,8 +5,9 @@ from collections import Counter
 from dataclasses import replace
 from typing import Any
 
-from kgqa.formats.exports.networks import Network
-from kgqa.formats.exports.property_graph import LEFT_OUT, edge_table, node_tables, squeezed
+from kgqa.formats.exports.networks import Edge, Network
+from kgqa.formats.exports.property_graph import LEFT_OUT, edge_table, node_tables
+from kgqa.formats.inference.titles import plain
 from kgqa.formats.mapping import ColumnMapping, TableMapping
 from kgqa.formats.report import Report
 from kgqa.formats.tabular.table import Table
@@ -80,32 +81,43 @@ def _only(table: Table, *kept: str) -> dict[str, ColumnMapping]:
 
 
 def tidy_lightrag(network: Network, source: str, report: Report) -> Network:
-    """If LightRAG wrote the network, drop its bookkeeping and call each edge after its first keyword."""
+    """If LightRAG wrote the network, drop its bookkeeping and call each edge after its first keyword.
+
+    Its edges have no direction. Between things of one kind they run both ways. Between two kinds, all edges of a
+    relation run the same way, so that a question finds them all.
+    """
     if not any({"entity_type", "source_id"} <= properties.keys() for properties in network.nodes.values()):
         return network
     dropped: set[str] = set()
 
     def facts(properties: dict[str, Any]) -> dict[str, Any]:
-        dropped.update(title for title in properties if squeezed(title) in _LIGHTRAG_BOOKKEEPING)
+        dropped.update(title for title in properties if plain(title) in _LIGHTRAG_BOOKKEEPING)
         return {title: _unquoted(value) for title, value in properties.items() if title not in dropped}
 
     tidied = Network()
     for key, properties in network.nodes.items():
-        tidied.add_node(_unquoted(key), facts(properties))
+        known = {title: value for title, value in facts(properties).items() if value != "UNKNOWN"}
+        tidied.add_node(_unquoted(key), known)
     keywords = [
         re.split(r'[,;"]|<SEP>', str(edge.properties.get("keywords", "")).strip('" '))[0] for edge in network.edges
     ]
     keywords = [keyword.strip().lower() for keyword in keywords]
     ranked = sorted(Counter(filter(None, keywords)).items(), key=lambda counted: (-counted[1], counted[0]))
     common = dict(ranked[:_MAX_KEYWORDS])
+    kinds = {key: str(properties.get("entity_type", "")) for key, properties in tidied.nodes.items()}
+    head_kinds: dict[tuple[str, ...], str] = {}  # by the relation and the two kinds
     for edge, keyword in zip(network.edges, keywords, strict=True):
         properties = facts(edge.properties)
         if keyword in common and str(properties["keywords"]).lower() == keyword:
             del properties["keywords"]
-        ends = {"head": _unquoted(edge.head), "tail": _unquoted(edge.tail)}
-        tidied.add_edge(
-            edge._replace(**ends, properties=properties, relation=keyword if keyword in common else RELATED)
-        )
+        elif "keywords" in properties:
+            listed = map(str.strip, re.split(r'[,"]|<SEP>', str(edge.properties["keywords"])))
+            properties["keywords"] = ", ".join(dict.fromkeys(filter(None, listed)))
+        relation, ends = keyword if keyword in common else RELATED, (_unquoted(edge.head), _unquoted(edge.tail))
+        head_kind = head_kinds.setdefault((relation, *sorted(kinds[end] for end in ends)), kinds[ends[0]])
+        for head, tail in (ends, ends[::-1]):
+            if kinds[head] == head_kind:
+                tidied.add_edge(Edge(head, tail, properties, relation))
     report.note(f"{source}: LightRAG's bookkeeping is not read: {', '.join(sorted(dropped))}.")
     return tidied
 

@@ -1,4 +1,4 @@
-"""Graphs in JSON: node-link (NetworkX, D3, vis.js), Cytoscape's `elements`, and Neo4j's `apoc.export.json`."""
+"""Graphs in JSON: node-link (NetworkX, D3, vis.js), Cytoscape's `elements`, and Neo4j's APOC and Browser exports."""
 
 import json
 import re
@@ -8,10 +8,12 @@ from typing import Any
 from kgqa.errors import KgqaError
 from kgqa.formats.exports.networks import Edge, Network
 from kgqa.formats.limits import MAX_NESTING, too_deep
+from kgqa.formats.report import Report
 from kgqa.formats.tabular.cells import as_text
 
 _EDGE_LISTS = ("edges", "links", "rels", "relationships")
 _ENDS = (("source", "target"), ("from", "to"), ("start", "end"), ("fromId", "toId"), ("startNode", "endNode"))
+_PATH_DEPTH = 6  # from a row to the nodes in the segments of its paths
 _NESTED = ("data", "properties", "attributes", "metadata")
 _GAP = re.compile(r"\s*")
 
@@ -69,15 +71,52 @@ def parse_apoc(items: Iterator[Any], name: str) -> Network:
     return network
 
 
+def holds_browser_items(record: Any) -> bool:
+    """Whether a row that Neo4j Browser exported has whole nodes, relationships or paths among its cells."""
+    return isinstance(record, dict) and any(_browser_items(record))
+
+
+def parse_browser_records(records: Iterator[Any], name: str, report: Report) -> Network:
+    """Read the nodes and relationships in a query's rows. Several rows may hold the same one."""
+    network, seen, others = Network(), set(), set[str]()
+    for record in records:
+        others.update(title for title, cell in record.items() if cell is not None and not any(_browser_items(cell)))
+        for item in _browser_items(record):
+            key = as_text(item["identity"])
+            if "labels" in item:
+                network.add_node(key, item["properties"], item["labels"])
+            elif key not in seen:
+                seen.add(key)
+                network.add_edge(Edge(as_text(item["start"]), as_text(item["end"]), item["properties"], item["type"]))
+    if others:
+        report.note(
+            f"{name}: these columns hold no node or relationship, and are left out: {', '.join(sorted(others))}."
+        )
+    return network
+
+
+def _browser_items(value: Any, depth: int = _PATH_DEPTH) -> Iterator[dict[str, Any]]:
+    if isinstance(value, dict) and {"identity", "properties"} <= value.keys() and value.keys() & {"labels", "start"}:
+        yield value
+    elif isinstance(value, dict | list) and depth:
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from _browser_items(inner, depth - 1)
+
+
 def parse_node_link(document: dict[str, Any], name: str) -> Network | None:
     """Read an object that has a list of nodes and a list of edges, or return None if it has no such lists."""
     graph: Any = next((inner for key in ("elements", "graph") if _has_nodes(inner := document.get(key))), document)
-    if isinstance(elements := document.get("elements"), list) and all(_is_element(item) for item in elements):
+    if isinstance(elements := document.get("elements"), list) and all(is_element(item) for item in elements):
         graph = {
             "nodes": [item for item in elements if "source" not in item["data"]],
             "edges": [item for item in elements if "source" in item["data"]],
         }
     edges = next((graph[key] for key in _EDGE_LISTS if isinstance(graph.get(key), list | dict)), None)
+    directed = graph.get("directed", document.get("directed")) is not False
+    if isinstance(options := document.get("options"), dict):  # Graphology and Sigma
+        directed &= options.get("type") != "undirected"
+    if edges is None and _has_nodes(graph) and isinstance(graph.get("adjacency"), list):
+        edges = _adjacent_pairs(graph, directed)
     if not _has_nodes(graph) or (edges is None and graph is document):
         return None
     edges = list(edges.values() if isinstance(edges, dict) else edges or ())
@@ -87,7 +126,6 @@ def parse_node_link(document: dict[str, Any], name: str) -> Network | None:
     keys = [
         _add_node(network, node, key) for key, node in (nodes.items() if isinstance(nodes, dict) else enumerate(nodes))
     ]
-    directed = graph.get("directed", document.get("directed")) is not False
     for edge in edges:
         if not isinstance(edge, dict) or not _add_edge(network, edge, directed):
             raise KgqaError(f'{name}: an edge needs a "source" and a "target", but one is {json.dumps(edge)[:80]}.')
@@ -95,17 +133,28 @@ def parse_node_link(document: dict[str, Any], name: str) -> Network | None:
     return network
 
 
+def _adjacent_pairs(graph: dict[str, Any], directed: bool) -> list[dict[str, Any]]:
+    """The edges of NetworkX's adjacency form, which lists an undirected edge at both of its ends."""
+    edges, done = [], set()
+    for node, neighbours in zip(graph["nodes"], graph["adjacency"], strict=True):
+        for edge in neighbours:
+            if directed or as_text(edge["id"]) not in done:
+                edges.append(edge | {"id": None, "source": node["id"], "target": edge["id"]})
+        done.add(as_text(node["id"]))
+    return edges
+
+
 def _has_nodes(graph: Any) -> bool:
     return isinstance(graph, dict) and isinstance(graph.get("nodes"), list | dict)
 
 
-def _is_element(item: Any) -> bool:
+def is_element(item: Any) -> bool:
     return isinstance(item, dict) and isinstance(item.get("data"), dict)
 
 
 def _split_fields(item: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
     """Return the fields that give a node's or edge's place in the graph, and its nested properties."""
-    if _is_element(item) and not item.keys() & {"id", "source"}:  # Cytoscape: all that is outside `data` is drawing
+    if is_element(item) and not item.keys() & {"id", "source"}:  # Cytoscape: all that is outside `data` is drawing
         return dict(item["data"]), {}
     nested = [key for key in _NESTED if isinstance(item.get(key), dict)]
     fields = {key: value for key, value in item.items() if key not in (*nested, "style", "elementId")}
@@ -120,7 +169,7 @@ def _add_node(network: Network, node: Any, default_key: Any) -> str:
     key = as_text(next((fields.pop(title) for title in ("id", "key") if title in fields), default_key))
     if fields.get("type") == "node":
         del fields["type"]
-    if _is_element(node) and as_text(fields.get("value")) == key:  # NetworkX's export for Cytoscape repeats the id
+    if is_element(node) and as_text(fields.get("value")) == key:  # NetworkX's export for Cytoscape repeats the id
         del fields["value"]
     kinds = fields.pop("labels") if isinstance(fields.get("labels"), list) else []
     network.add_node(key, fields | properties, list(map(as_text, kinds)))
@@ -151,7 +200,7 @@ def _add_edge(network: Network, edge: dict[str, Any], directed: bool) -> bool:
 def _resolve_ends(network: Network, keys: list[str]) -> None:
     """D3 lets an edge give its ends by their places in the list of nodes, or by their names, instead of by ids."""
     ends = {end for edge in network.edges for end in (edge.head, edge.tail)}
-    if ends & network.nodes.keys():
+    if ends <= network.nodes.keys():
         return
     by_place = {str(place): key for place, key in enumerate(keys)}
     by_name = {as_text(properties.get("name")): key for key, properties in network.nodes.items()}

@@ -19,7 +19,9 @@ _MAX_HEADER = 100_000  # bytes
 def read_with_header_files(sources: list[Source], report: Report) -> tuple[list[Table], list[Source]]:
     """Return a table for each file that is named after a header file, and the files that have no part in this."""
     texts = [source for source in sources if source.suffix in _TEXT]
-    first_lines = {source: _first_line(source) for source in texts}
+    if len(texts) < 2:
+        return [], sources
+    first_lines = {source: source.opening(_MAX_HEADER).partition("\n")[0].strip() for source in texts}
     marked = [
         source for source in texts if is_import_header(re.split(r"[,;|\t]", first_lines[source].replace('"', "")))
     ]
@@ -42,13 +44,8 @@ def read_with_header_files(sources: list[Source], report: Report) -> tuple[list[
     return tables, [source for source in sources if source not in used]
 
 
-def _first_line(source: Source) -> str:
-    with source.path.open("rb") as file:
-        return file.readline(_MAX_HEADER).decode("utf-8-sig", errors="replace").strip()
-
-
 def _is_one_line(source: Source) -> bool:
-    return source.path.stat().st_size < _MAX_HEADER and len(source.path.read_bytes().strip().splitlines()) == 1
+    return source.path.stat().st_size < _MAX_HEADER and "\n" not in source.opening(_MAX_HEADER).strip()
 
 
 def _words(source: Source) -> list[str]:

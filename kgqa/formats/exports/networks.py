@@ -16,8 +16,15 @@ from kgqa.formats.tabular.table import Table
 
 DRAWING = "x y z pos position shapetype selected timeset interval viz"
 """Properties that only say how a tool draws the network."""
-_STYLE = "color size shape r g b fx fy vx vy index"  # these are drawing too, where the nodes have positions
-_CYTOSCAPE = "suid sharedname sharedinteraction canonicalname"
+CYTOSCAPE = "suid sharedname sharedinteraction canonicalname idoriginal sourceoriginal targetoriginal"
+MUTUAL = (
+    r"(?i)^(is[ _]?)?(knows|(friend|sibling|spouse|partner|colleague|neighbou?r|all(y|ie)|enem(y|ie)|rival|cousin|peer"
+    r"|co-?(author|worker|star|occur)|border|interact|collaborat(e|or))s?([ _]?(of|with))?|friendship|pp"
+    r"|(married|related|connected|linked|similar|adjacent|associated|interacted)([ _]?(to|with))?|works[ _]?with)$"
+)
+"""Relations that hold both ways."""
+_STYLE = "color size shape r g b fx fy vx vy index font arrows dashes smooth physics"  # drawing, in a drawn network
+_SHAPES = {"dot", "box", "ellipse", "circularImage"}  # of vis.js and pyvis
 _RELATIONS = (
     "relation predicate relationship labele interaction sharedinteraction label edgelabel type rel edgetype kind "
     "name key"
@@ -108,7 +115,9 @@ def _node_tables(network: Network, name: str, source: str, id_space: str, opaque
     if kind and kind != _KIND:
         _move_kinds(records, kind)
     names = [title for title in titles if title not in (kind, _KIND) and find_title([title], _NAMES)]
-    declared = _drawing(titles)
+    declared = _drawing(titles, any(as_text(record.get("shape")) in _SHAPES for record in records))
+    if "label" in names and "title" in names and "name" not in names:  # there, a title is a tooltip or a job
+        declared["label"] = ColumnMapping(role="name")
     columns: dict[str, list[Any]] = {_ID: list(network.nodes)}
     if not names and not (opaque_ids and titles):
         columns["name"], declared["name"] = list(network.nodes), ColumnMapping(role="name")
@@ -135,25 +144,32 @@ def _move_kinds(records: Sequence[dict[str, Any]], title: str) -> None:
         record[_KIND] = sorted(filter(None, kinds)) or None
 
 
-def _drawing(titles: Sequence[str]) -> dict[str, ColumnMapping]:
-    has_positions = find_title(titles, "x pos position viz")
-    return left_out(titles, f"{DRAWING} {_CYTOSCAPE} {_STYLE if has_positions else ''}")
+def _drawing(titles: Sequence[str], has_shapes: bool = False) -> dict[str, ColumnMapping]:
+    is_drawn = has_shapes or find_title(titles, "x pos position viz arrows")
+    return left_out(titles, f"{DRAWING} {CYTOSCAPE} {_STYLE if is_drawn else ''}")
 
 
 def _edge_table(network: Network, name: str, source: str, id_space: str, report: Report) -> Table:
-    """An undirected edge that has no relation is stated both ways. One that has a relation keeps its written order."""
+    """An undirected edge is stated both ways, unless its relation, such as "works at", can only hold one way."""
     titles = _titles(edge.properties for edge in network.edges)
     candidates = [title for wanted in _RELATIONS.split() if (title := find_title(titles, wanted))]
-    edges, unlabelled = [], 0
+    edges, unlabelled, one_way = [], 0, set()
     for edge in network.edges:
         title = None if edge.relation else next((title for title in candidates if _names_relation(edge, title)), None)
         relation = edge.relation or (as_text(edge.properties[title]) if title else "")
         repeats = [title for title in candidates if _restates(edge.properties.get(title), relation)]
         properties = {title: value for title, value in edge.properties.items() if title not in repeats}
         edges.append(Edge(edge.head, edge.tail, properties, relation or name))
-        if not relation and not edge.directed:
-            edges.append(Edge(edge.tail, edge.head, properties, name))
+        if not edge.directed and (not relation or re.match(MUTUAL, relation)):
+            edges.append(Edge(edge.tail, edge.head, properties, relation or name))
+        elif not edge.directed:
+            one_way.add(relation)
         unlabelled += not relation
+    if one_way:
+        report.note(
+            f"{source}: the undirected edges of {', '.join(sorted(one_way))[:200]} run from the end that is written "
+            "first. NetworkX does not keep that order, so check them, or save the graph as a directed one."
+        )
     if unlabelled:
         report.note(f"{source}: {unlabelled:,} edges have no relation or label, and are called '{name}'.")
     columns: dict[str, list[Any]] = {

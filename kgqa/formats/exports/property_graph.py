@@ -14,6 +14,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from kgqa.formats.inference.titles import plain
 from kgqa.formats.mapping import ColumnMapping, TableMapping
 from kgqa.formats.tabular.cells import TEXT, Mask, as_text, integers, is_list, mask, matches, nulled, texts_of
 from kgqa.formats.tabular.table import Table
@@ -23,20 +24,15 @@ LEFT_OUT = ColumnMapping(role="left out")
 _MAX_SPLIT = 100  # kinds of node, up to which each gets a table of its own
 
 
-def squeezed(title: str) -> str:
-    """Return a title in lower case, without spaces and punctuation."""
-    return re.sub(r"[\W_]", "", title.lower())
-
-
 def find_title(titles: Iterable[str], wanted: str) -> str | None:
     """Return the title that is the earliest of the space-separated `wanted`, whatever its case and punctuation."""
-    by_key = {squeezed(title): title for title in reversed(list(titles))}
+    by_key = {plain(title): title for title in reversed(list(titles))}
     return next((by_key[key] for key in wanted.split() if key in by_key), None)
 
 
 def left_out(titles: Iterable[str], unwanted: str) -> dict[str, ColumnMapping]:
     """Return the declarations that leave out each title among the space-separated `unwanted`."""
-    return {title: LEFT_OUT for title in titles if squeezed(title) in unwanted.split()}
+    return {title: LEFT_OUT for title in titles if plain(title) in unwanted.split()}
 
 
 def with_columns(table: Table, columns: Mapping[str, pa.Array]) -> Table:

@@ -1,19 +1,25 @@
 """Results of a SPARQL query, as the Wikidata Query Service gives them: `river`, `riverLabel`, `countryLabel`.
 
-The first variable is what each row is about, and every other variable is a relation of it. A thing that has several
-values fills several rows, which are merged.
+The first variable that holds things is what each row is about, and every other variable is a relation of it. A thing
+that has several values fills several rows, which are merged. Where those values belong together, as a year and a
+population do, each row is a record of its own.
 """
 
+import math
 import re
+from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import pyarrow as pa
 
 from kgqa.formats.exports.property_graph import edge_table, node_tables
 from kgqa.formats.exports.rdf.names import local_name
-from kgqa.formats.mapping import ColumnMapping
-from kgqa.formats.tabular.cells import TEXT, is_list, matches, texts_of
+from kgqa.formats.exports.rdf.wikidata import UNKNOWN_IRI, UNKNOWN_VALUE
+from kgqa.formats.mapping import ColumnMapping, TableMapping
+from kgqa.formats.report import Report
+from kgqa.formats.tabular.cells import TEXT, is_list, matches, nulled, texts_of
 from kgqa.formats.tabular.table import Table
 
 _ID_SPACE = "IRIs"
@@ -36,13 +42,13 @@ def bindings_table(document: dict[str, Any], name: str, source: str) -> Table | 
     return Table.of(name, source, columns)
 
 
-def translate_query_results(tables: list[Table]) -> list[Table]:
+def translate_query_results(tables: list[Table], report: Report) -> list[Table]:
     """Replace all tables of query results by tables of the things in them and of the links between those things."""
     results = [table for table in tables if _is_results(table)]
     if not results:
         return tables
     things: Things = {}
-    links = [link for table in results for link in _gather(table, things)]
+    links = [link for table in results for link in _gather(table, things, report)]
     return [*(table for table in tables if table not in results), *_thing_tables(results[0], things), *links]
 
 
@@ -56,11 +62,17 @@ def _is_results(table: Table) -> bool:
         return False
     if {variable.removesuffix("Label").lower() for variable in variables} & _EDGE_LIST_VARIABLES:
         return False
-    first = texts_of(table.columns[0])
-    if f"{variables[0]}Label" in variables:
-        return bool(matches(first, "^<?https?://").all())
-    is_label = [bool(re.fullmatch(r"[a-z]\w*Label", variable)) for variable in variables]
-    return any(is_label) and (is_label[0] or bool(matches(first, _WIKIDATA_ENTITY).all()))
+    return any(re.fullmatch(r"[a-z]\w*Label", variable) for variable in variables) and _subject(table) is not None
+
+
+def _subject(table: Table) -> str | None:
+    """The first variable that has a thing in every row, as an IRI or, in the first column, as a label."""
+    variables = _variables(table)
+    for variable, column in zip(variables, table.columns, strict=True):
+        pattern = "^<?https?://" if f"{variable}Label" in variables else _WIKIDATA_ENTITY
+        if matches(texts_of(column), pattern).all() or (variable == variables[0] and variable.endswith("Label")):
+            return variable.removesuffix("Label")
+    return None
 
 
 def _plain(cell: str | None) -> str:
@@ -69,13 +81,20 @@ def _plain(cell: str | None) -> str:
     return (term[1] or term[2] or "") if term else cell or ""
 
 
-def _gather(table: Table, things: Things) -> list[Table]:
-    """Add the table's things and their values to `things`, and return a table of edges for each linking variable."""
-    cells = {
-        variable: list(map(_plain, texts_of(column).to_pylist()))
-        for variable, column in zip(_variables(table), table.columns, strict=True)
-    }
-    subject = next(iter(cells)).removesuffix("Label")
+def _cells(table: Table, report: Report) -> dict[str, list[str]]:
+    """Return each variable's texts, with those that stand for an unknown value empty."""
+    cells = {}
+    for variable, title, column in zip(_variables(table), table.titles, table.columns, strict=True):
+        unknown = matches(texts := texts_of(column), re.escape(UNKNOWN_IRI))
+        if variable.removesuffix("Label") not in cells:
+            table.skip(report, unknown, UNKNOWN_VALUE, title)
+        cells[variable] = list(map(_plain, nulled(texts, unknown).to_pylist()))
+    return cells
+
+
+def _gather(table: Table, things: Things, report: Report) -> list[Table]:
+    """Add the table's things and their values to `things`, and return the tables of its links or of its records."""
+    cells, subject = _cells(table, report), str(_subject(table))
     cells.setdefault(subject, cells.get(f"{subject}Label", []))
     linked = [
         variable
@@ -89,10 +108,35 @@ def _gather(table: Table, things: Things) -> list[Table]:
         _add(things, cells[variable], "description", cells.pop(f"{variable}Description", []))
         for key, aliases in zip(cells[variable], cells.pop(f"{variable}AltLabel", []), strict=False):
             _add(things, [key] * (aliases.count(", ") + 1), _ALIASES, aliases.split(", "))
+    if (paired := _paired_rows(cells, subject)) > len(table) / 2:
+        return [_records(table, cells, subject, linked)]
+    if paired:
+        report.note(
+            f"{table.source}: the rows about one {subject} are merged. In {paired:,} rows, that loses which of its "
+            "values stood together."
+        )
     for variable, values in cells.items():
         if variable not in (subject, *linked):
             _add(things, cells[subject], variable.removesuffix("Label") or variable, values)
     return [_links(table, variable, cells[subject], cells[variable]) for variable in linked if any(cells[variable])]
+
+
+def _paired_rows(cells: dict[str, list[str]], subject: str) -> int:
+    """Count the rows of the things whose rows are not simply every combination of their values."""
+    rows = defaultdict(set)
+    for key, row in zip(cells[subject], zip(*cells.values(), strict=True), strict=True):
+        rows[key].add(row)
+    return sum(
+        len(own) for own in rows.values() if len(own) < math.prod(len(set(values)) for values in zip(*own, strict=True))
+    )
+
+
+def _records(table: Table, cells: dict[str, list[str]], subject: str, linked: Sequence[str]) -> Table:
+    columns = {variable.removesuffix("Label") or variable: pa.array(texts, TEXT) for variable, texts in cells.items()}
+    roles = dict.fromkeys(columns, ColumnMapping(role="value", separator=""))
+    roles |= dict.fromkeys((subject, *linked), ColumnMapping(role="link", to=_ID_SPACE))
+    declared = TableMapping(role="things", kind=f"{subject} record", columns=roles)
+    return replace(Table.of(f"{table.name} records", table.source, columns, declared), lines=table.lines)
 
 
 def _add(things: Things, keys: Sequence[str], title: str, values: Sequence[str]) -> None:
@@ -111,7 +155,11 @@ def _links(table: Table, variable: str, heads: Sequence[str], tails: Sequence[st
 def _thing_tables(first: Table, things: Things) -> list[Table]:
     names = [min(properties.get(_NAME, [local_name(key)])) for key, properties in things.items()]
     columns = {_KEY: pa.array(things, TEXT), _NAME: pa.array(names, TEXT)}
-    declared = {_NAME: ColumnMapping(role="name"), _ALIASES: ColumnMapping(role="alias")}
+    declared = {
+        _NAME: ColumnMapping(role="name"),
+        _ALIASES: ColumnMapping(role="alias"),
+        _KINDS: ColumnMapping(role="kind"),
+    }
     for title in dict.fromkeys(title for properties in things.values() for title in properties if title not in columns):
         lists = [list(properties.get(title, ())) for properties in things.values()]
         if max(map(len, lists)) > 1:
@@ -119,4 +167,4 @@ def _thing_tables(first: Table, things: Things) -> list[Table]:
         else:
             columns[title] = pa.array([next(iter(values), None) for values in lists], TEXT)
         declared.setdefault(title, ColumnMapping(role="value", separator=""))
-    return node_tables(Table.of(first.name, first.source, columns), _KEY, _KINDS, _ID_SPACE, declared)
+    return node_tables(Table.of(first.name, first.source, columns), _KEY, None, _ID_SPACE, declared)

@@ -7,6 +7,7 @@ from kgqa.errors import KgqaError
 from kgqa.formats.inference import titles
 from kgqa.formats.inference.headers import RELATION_LIKE, are_linked
 from kgqa.formats.inference.plan import Column, Plan
+from kgqa.formats.inference.titles import plain
 from kgqa.formats.inference.value_types import YEAR, guess_type
 from kgqa.formats.mapping import ColumnRole
 from kgqa.formats.tabular.cells import positions
@@ -24,10 +25,6 @@ _CLEAR_RELATIONS = ["relation", "predicate", "relationship", "rel", "pred", "edg
 _RELATIONS = [*_CLEAR_RELATIONS, "p", "r", "property", "link", "type", "label", "interaction"]
 _ENDINGS = ("", "name", "label", "entity", "id")  # the likeliest first
 _INDEX = re.compile(r"column1|unnamed\d*|index|indexlevel\d*|level0|row|no|n|id")
-
-
-def plain(title: str) -> str:
-    return re.sub(r"[\W_]", "", title.lower())
 
 
 def is_index(column: Column) -> bool:

@@ -12,7 +12,7 @@ from kgqa.formats.inference import edge_lists, headers, titles, value_types
 from kgqa.formats.inference.link_tables import settle_roles
 from kgqa.formats.inference.links import find_links
 from kgqa.formats.inference.plan import Column, Plan
-from kgqa.formats.inference.things import BARE_IDS, find_repeats, guess_identity, rows_to_skip
+from kgqa.formats.inference.things import BARE_IDS, find_repeats, guess_identity, rows_to_skip, settle_kind
 from kgqa.formats.mapping import COLUMN_ROLES, Mapping, TableMapping
 from kgqa.formats.report import Report
 from kgqa.formats.tabular.table import Table, distinct_names
@@ -44,6 +44,9 @@ def plan_tables(tables: list[Table], mapping: Mapping, columns: Sequence[str], r
     _share_id_spaces(read)
     find_links(read)
     settle_roles(read)
+    for plan in read:
+        if plan.role == "things":
+            settle_kind(plan, {other.kind.lower() for other in read})
     for plan in read:
         _finish(plan, {other.kind.lower() for other in read if other.role == "things"}, report)
     return plans
@@ -86,7 +89,7 @@ def _plan(table: Table, given: TableMapping, columns: Sequence[str], tables: int
         except KgqaError as error:
             if tables == 1 or given.role or table.separator:  # a sheet may hold something else than data
                 raise
-            report.note(f"This sheet is not read. {error}")
+            report.note(f"This table is not read. {error}")
             return Plan(table.take(np.arange(0)), TableMapping(role="left out"))
     plan.role = plan.role or "things"
     if stray := [column for column in plan.columns if column.role not in (None, *COLUMN_ROLES[plan.role])]:
@@ -177,8 +180,9 @@ def _share_id_spaces(plans: list[Plan]) -> None:
 def _finish(plan: Plan, kinds: set[str], report: Report) -> None:
     for column in plan.having("value"):
         column.type = column.type or value_types.guess_type(column)
+        kind = column.kind or titles.kind_of_values(column.label)
         # A thing that only edges have could not be reached, and one of a table's kind would be counted with its rows.
-        is_unfit = plan.role == "edges" or (titles.kind_of_values(column.label) in kinds and not column.given.type)
+        is_unfit = plan.role == "edges" or (kind in kinds and not column.given.type)
         if column.type == "category" and is_unfit:
             column.type = "text"
     if (key := plan.first("key")) and not key.given.role and not key.link and _is_worth_asking(key, plan):
@@ -199,4 +203,4 @@ def _finish(plan: Plan, kinds: set[str], report: Report) -> None:
 
 def _is_worth_asking(key: Column, plan: Plan) -> bool:
     """An order number, a product code or a database's primary key is a fact. A file's bare "id" only joins its rows."""
-    return bool(plan.table.primary_key) or edge_lists.plain(key.title) not in BARE_IDS
+    return bool(plan.table.primary_key) or titles.plain(key.title) not in BARE_IDS

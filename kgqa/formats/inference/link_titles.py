@@ -52,6 +52,8 @@ def title_evidence(plan: Plan, column: Column, target: Plan, by: Column, is_main
     if ends_alike or (kind and (is_id or len(stem) == 1) and stem[-1] in (kind[-1], *their_stem[-1:])):
         return Evidence.MENTIONS
     is_short_form = any(_abbreviates(stem[-1], word) for word in (*kind, "".join(kind)))
+    if kind and words[1:] == ("via",) and kind[-1].startswith(words[0]):  # ship_via at shippers
+        return Evidence.HINTS
     if is_id and kind and (stem[-1] in kind or stem[0] == kind[-1] or is_short_form):
         return Evidence.HINTS
     # customer_id may well mean a table that was not given, so only names can show that it means these people.

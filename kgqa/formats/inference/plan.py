@@ -17,6 +17,7 @@ from kgqa.formats.values.numbers import Numbers
 from kgqa.graph.arrays import factorize, flatten_lists, group_codes
 from kgqa.graph.edges import Ints
 
+SURNAME_FIRST = r"^([^,\d]+), ([^,\d]+)$"
 _SAMPLE = 2_000  # texts
 
 
@@ -44,6 +45,7 @@ class Column:
         self.role, self.type, self.format, self.separator = given.role, given.type, given.format, given.separator
         self.label = given.label or title
         self.link: Link | None = None
+        self.kind = ""  # of its categories, where its label does not tell
         self.why = ""  # what a user should know of the guess
         self.has_lists = is_list(cells)
         rows, cells = flatten_lists(cells) if self.has_lists else (np.arange(len(cells)), cells)
@@ -197,8 +199,13 @@ class Plan:
 
 
 def fold(texts: pa.Array) -> pa.Array:
-    """Write ids so that they match across tables: in lower case, and 7 for 007 and for 7.0."""
-    return pc.replace_substring_regex(pc.utf8_lower(texts), r"^0*(\d+?)(?:\.0+)?$", r"\1")
+    """Write ids so that they match across tables: in lower case, 7 for 007 and for 7.0, and the surname last."""
+    return surname_last(pc.replace_substring_regex(pc.utf8_lower(texts), r"^0*(\d+?)(?:\.0+)?$", r"\1"))
+
+
+def surname_last(names: pa.Array) -> pa.Array:
+    """Write "Voss, Ilka" as "Ilka Voss"."""
+    return pc.replace_substring_regex(names, SURNAME_FIRST, r"\2 \1") if matches(names, ", ").any() else names
 
 
 def row_groups(columns: Sequence[Column]) -> tuple[Ints, int]:

@@ -7,9 +7,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from kgqa.formats.inference import titles
-from kgqa.formats.inference.edge_lists import is_index, plain
-from kgqa.formats.inference.link_titles import aboutness
+from kgqa.formats.inference.edge_lists import is_index
+from kgqa.formats.inference.link_titles import aboutness, holds_people
 from kgqa.formats.inference.plan import Column, Plan, joined, row_groups
+from kgqa.formats.inference.titles import plain
 from kgqa.formats.inference.value_types import guess_type
 from kgqa.formats.report import Report
 from kgqa.formats.tabular.cells import matches
@@ -24,7 +25,9 @@ _NAME_PARTS = (
 _ALIASES = re.compile(r"altlabel|hiddenlabel|alt(ernat(iv)?e)?names?|alias(es)?|aka|synonyms?|nick(name)?s?")
 BARE_IDS = ("id", "nodeid", "uuid", "guid", "key", "pk", "uid", "identifier")
 _SUBJECTS = ("subject", "summary", "headline", "description", "desc")
+_VAGUE = (*_SUBJECTS, "item", "entity", "thing", "object", "text", "value", "column", "unnamed", "index")
 _NO_NAMES = titles.ROLES | titles.PEOPLE | titles.CODES | {"type", "status", "category", "city", "country", "address"}
+_RANKS = ("rank", "ranking", "overallrank", "position", "pos", "place", "no", "")
 _KINDS = ("type", "kind", "nodetype", "entitytype", "labels", "label", "class", "category")
 _TOTAL = r"(?i)^((grand |sub-? ?)?totals?|sum|summe|gesamt|average|mean)( \(.*\))?:?$"
 _SUBTOTAL = r"(?i)^(grand |sub-? ?)total|\S total:?$|^total (for|of) "
@@ -107,9 +110,13 @@ def _key(plan: Plan) -> Column | None:
         return next((column for column in columns if (column.title,) == plan.table.primary_key), None)
     is_named = any(plain(column.title) in (*_FULL_NAMES, "title", "summary") for column in columns)
 
+    name_stems = ["".join(titles.stem_of(c.words)) for c in columns[:1] if plain(c.title).endswith("name")]
+
     def rank(column: Column) -> tuple[int, bool, bool]:
         """The higher, the likelier. The table's own id is its key even if a few rows repeat one."""
         about = 2 if plain(column.title) in BARE_IDS else aboutness(column, plan)
+        stem = "".join(titles.stem_of(column.words))
+        about = about or int(len(stem) > 2 and any(name.startswith(stem) for name in name_stems))  # EmpID
         least = 1 if about < 2 else 0.3 if is_named else 0.9
         is_early = column is columns[0] or (is_named and column in columns[:3]) or not titles.stem_of(column.words)
         fits = titles.is_id(column.words) and column.filled >= 0.9 * column.size and column.distinct_share >= least
@@ -148,12 +155,23 @@ def _names(plan: Plan, others: list[Plan]) -> list[Column]:
     for column in candidates + subjects + first * (not is_event):
         if column.distinct_share > (0.8 if key else 0.5) or (not key and _is_listing(plan, column)):
             return [column]
+    if not key and not is_event and (leading := _after_numbers(columns)) in free:
+        return [leading]
     if key and key.given.role and key.is_integer and not key_stem:  # a tool's own ids mean nothing to people
         for column in columns:
             if column.distinct_share > 0.9 and guess_type(column) in ("category", "text") and _is_short(column):
                 column.type = "text"
                 return [column]
     return []
+
+
+def _after_numbers(columns: list[Column]) -> Column | None:
+    """The first column of texts, if it differs in every row of a ranking or of a table too long for chance."""
+    for column in columns:
+        if guess_type(column) != "number":
+            is_evident = column.size >= 10 or plain(columns[0].title) in _RANKS
+            return column if is_evident and column.distinct_share == 1 else None
+    return None
 
 
 def _titled(columns: list[Column], wanted: tuple[str, ...]) -> list[Column]:
@@ -239,10 +257,15 @@ def find_repeats(plan: Plan, report: Report) -> None:
     varying = [column for column in read if group_codes(codes, column.row_codes + 1)[1] > count]
     equal_rows, different = row_groups(read)
     is_pattern = count <= (0.8 if different >= 10 else 0.7) * different and different - count > 1
+    is_bare_name = not key and plain(names[0].title) in _FULL_NAMES
+    if is_bare_name and len(varying) > 1 and np.mean(np.bincount(codes) > 1) < 1 / 3 and count > different / 2:
+        is_pattern = False  # most names occur once, so the others are namesakes
     if len(varying) > 1 and is_pattern and not any(column.given.role for column in identity):
         for column in identity:  # several records of each thing, such as one for each year
             column.role = None
-        if not plan.given.kind and (any(aboutness(column, plan) for column in identity) or not plan.kind):
+        if is_bare_name and _is_plural(plan) and plan.kind.rpartition(" ")[2] not in titles.EVENTS | titles.AMOUNTS:
+            names[0].kind = plan.kind
+        if not plan.given.kind and (any(aboutness(c, plan) or c.kind for c in identity) or not plan.kind):
             plan.kind = f"{plan.kind} record".strip()
         return
     if not (len(varying) <= 1 and is_pattern) and not (key and names and not is_pattern):
@@ -251,6 +274,33 @@ def find_repeats(plan: Plan, report: Report) -> None:
     plan.things = np.where(is_known, first_rows(codes, count)[codes], np.arange(size))
     if merged := int((plan.things != np.arange(size)).sum()):
         report.note(f"{plan.table.source}: rows that repeat another's thing are read as the same one: {merged:,}.")
+
+
+def settle_kind(plan: Plan, taken: set[str]) -> None:
+    """Once the links are known, call the rows what their columns show them to be. `taken` are all tables' kinds."""
+    names = plan.having("name")
+    key = plan.first("key")
+    if plan.given.kind or plan.having("kind") or (key and (key.link or aboutness(key, plan))):
+        return
+    if (
+        len(names) == 1 and plan.has_guessed_names and not key
+    ):  # the rows of salaries.csv that Employee names are employees
+        words = names[0].words
+        kind = " ".join(titles.stem_of(words))
+        is_noun = len(words) == 1 and kind == titles.singular(words[0]) and titles.is_noun(kind)
+        is_vaguer = kind in _VAGUE or (kind in titles.PEOPLE and holds_people(plan))
+        if is_noun and not is_vaguer and not aboutness(names[0], plan) and kind not in taken:
+            plan.kind = kind
+    elif not names:  # rows that share an Order ID are no orders
+        for column in plan.having("value"):
+            is_own = aboutness(column, plan) == 2 and not titles.is_plural(column.words[-1])
+            if is_own and len(column.texts) < column.filled and not plan.kind.endswith("record"):
+                if not titles.is_id(column.words):
+                    plan.kind = plan.kind if key else f"{plan.kind} record"
+                    continue
+                column.type, column.label = column.type or "category", column.given.label or plan.kind
+                plan.kind = "line" if "line" not in taken else f"{plan.kind} line"
+                return
 
 
 def row_names(plan: Plan) -> pa.Array | None:

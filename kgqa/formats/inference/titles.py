@@ -36,7 +36,9 @@ EVENTS = _set(
     "record entry receipt expense claim loan rental delivery transfer flight match review rating call enrollment"
 )
 """Kinds whose rows are known by a number, and never by what they refer to."""
-CODES = _set("phone telephone tel mobile fax zip zipcode postcode postal version barcode iban pin email url website")
+CODES = _set(
+    "phone telephone tel mobile fax zip zipcode postcode postal version barcode iban pin email url website fips"
+)
 """Words for a column whose cells are no quantities, even where they are all digits."""
 PROSE = _set("description desc descr comment comments note notes remarks abstract summary bio biography overview plot")
 YEARS = _set(
@@ -44,6 +46,8 @@ YEARS = _set(
     "end from to since until vintage season joined hired graduated date started ended formed launched inception"
 )
 MEASURES = _set("age price cost weight height length size count amount salary score rating population quantity")
+AMOUNTS = MEASURES | _set("result grade mark measurement reading attendance hour point total stat statistic")
+"""Words for a table that says how much, and not what its rows are."""
 DATES = _set("date dob birthday birthdate deadline created updated modified added hired joined")
 FLAGS = _set("is has can was flag active enabled discontinued deleted archived verified paid retired available done")
 
@@ -57,7 +61,14 @@ _COMMON = NAME_WORDS | PEOPLE | ROLES | _set(
     "year date location description amount value genre colour color capital language"
 )  # fmt: skip
 _NODES = _set("node nodes entity entities vertex vertices graph")
-_IRREGULAR = {"people": "person", "media": "media", "series": "series", "species": "species", "news": "news"}
+_IRREGULAR = {"people": "person", "sales": "sale"} | {word: word for word in ("media", "series", "species", "news")}
+_NAME_QUALIFIERS = ("first", "last", "middle", "given", "family", "full", "short", "long", "display", "common", "user")
+_NOISE = r"[0-9a-f]{8}(-[0-9a-f]{4,12})+|(?<=\d)(k|m|yr|st|nd|rd|th)(?![a-z])"  # UUIDs, and the ends of 10k and 1st
+
+
+def plain(title: str) -> str:
+    """Return a title in lower case, without spaces and punctuation."""
+    return re.sub(r"[\W_]", "", title.lower())
 
 
 @lru_cache(4096)
@@ -77,6 +88,11 @@ def singular(word: str) -> str:
 
 def is_plural(word: str) -> bool:
     return singular(word) != word
+
+
+def is_noun(word: str) -> bool:
+    """Whether a title is an English word that may stand for a kind, and no abbreviation."""
+    return len(word) > 2 and simplemma.is_known(word, "en")
 
 
 def is_common(text: str) -> bool:
@@ -114,7 +130,7 @@ def _glued(word: str) -> re.Match[str] | None:
 
 def kind_of(table_name: str) -> str:
     """The kind that a table's name suggests, such as "order item" for OrderItems_2024. It is "" for Sheet1."""
-    words = [word for word in words_of(re.sub(r"[0-9a-f]{8}(-[0-9a-f]{4,12})+", "", table_name)) if word.isalpha()]
+    words = [word for word in words_of(re.sub(_NOISE, "", table_name)) if word.isalpha()]
     telling = [
         word
         for place, word in enumerate(words)
@@ -128,8 +144,11 @@ def kind_of(table_name: str) -> str:
 
 
 def kind_of_values(label: str) -> str:
-    """The kind of a column's categories: "genre" for Genres."""
+    """The kind of a column's categories: "genre" for Genres, and "customer" for Customer Name."""
     words = words_of(label)
+    stem = stem_of(words)
+    if stem and not stem[-1].endswith(_NAME_QUALIFIERS) and words[-1].endswith(("name", "id")):
+        return " ".join(stem)
     return " ".join([*words[:-1], *map(singular, words[-1:])]) or label
 
 
@@ -140,6 +159,6 @@ def is_node_file(table_name: str) -> bool:
 def without_id(title: str) -> str:
     """A link's label: "manager" for manager_id."""
     return (
-        re.sub(r"(?i:[ _.-]+(ids?|key|fk|code|name|no\.?|number))$|(?<=[a-z])(Id|ID)s?$|^(?i:id|fk)_", "", title)
+        re.sub(r"(?i:[ _.-]+(ids?|key|fk|code|name|no\.?|number))$|(?<=[a-z])(Ids?|IDs?|Name)$|^(?i:id|fk)_", "", title)
         or title
     )

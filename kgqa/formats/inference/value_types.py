@@ -11,12 +11,12 @@ from kgqa.formats.inference import titles
 from kgqa.formats.inference.plan import Column, Plan
 from kgqa.formats.mapping import ValueType
 from kgqa.formats.report import Report
-from kgqa.formats.tabular.cells import Mask, integers, mask, matches, nulled, positions
+from kgqa.formats.tabular.cells import Mask, as_text, integers, mask, matches, nulled, positions
 from kgqa.formats.tabular.table import Table
 from kgqa.formats.values.dates import LAST_SHORT_YEAR
 from kgqa.formats.values.numbers import COMMA, POINT
 from kgqa.formats.values.words import is_among, is_placeholder, means_empty, read_booleans
-from kgqa.graph.arrays import flatten_lists
+from kgqa.graph.arrays import factorize, flatten_lists
 
 MOST = 0.75  # the share of its cells that must fit for a column to have a type
 YEAR = r"^(1\d|20|21)\d\d(\.0)?$"
@@ -25,6 +25,7 @@ _LISTS = frozenset({"cast", "starring", "list"})
 _NO_LISTS = titles.PROSE | {"address", "details", "hours", "coordinates", "instructions", "directions", "headquarters"}
 _BRACKETED = r"^\[.*\]$"
 _NOT_TEXT = r"(?i)^(https?://|www\.)|^\S+@\S+\.\w+$|^[-+(\d][-\d\s()./:x+]{6,}$|^[0-9a-f-]{24,}$|^\d+:\d\d"
+_NOT_TEXT += r"|^#[0-9a-f]{6}$|^(multi)?(point|linestring|polygon) ?\("  # colours and shapes on a map
 
 
 def drop_empty_words(plan: Plan, columns: list[Column], report: Report) -> None:
@@ -56,7 +57,7 @@ def guess_type(column: Column) -> ValueType:
         return "boolean"
     if words & titles.CODES and not words & {"count", "price", "cost", "sales", "number of", "visits"}:
         return "text"
-    if fits(matches(column.texts, r"\d")):
+    if fits(matches(column.texts, r"\d|\p{Sc} ?-|- ?\p{Sc}")):
         if not column.is_integer or words & titles.DATES:
             dated = column.dates.readable
             if dated.any() and fits(dated | matches(column.texts, YEAR)):
@@ -67,12 +68,13 @@ def guess_type(column: Column) -> ValueType:
         is_label = titles.is_id(column.words) and not words & {"number", "num", "no"}
         if fits(numbers.readable) and not numbers.is_code.any() and not is_label and len(numbers.units) <= 1:
             return "number"
-        if fits(numbers.readable | numbers.is_code):
+        if fits(numbers.readable | numbers.is_code) or column.share(numbers.readable) > 0.5:
             return "text"
     lengths = integers(pc.utf8_length(column.texts))
     is_prose = column.share(lengths > 60) > 0.2 or words & titles.PROSE
     is_code = titles.is_id(column.words) or "".join(column.words) in titles.CODE_TITLES
-    is_address = column.words[-1:] == ("address",) or bool(words & {"street", "address"} and column.share(r"\d") > 0.5)
+    is_address = bool(re.search(r"address(line)?\d?$", titles.plain(column.title)))
+    is_address |= bool(words & {"street", "address"} and column.share(r"\d") > 0.5)
     is_code = is_code or (column.filled >= 20 and column.share(r"^[A-Z\d][A-Z\d/_-]+$") == 1)
     if is_code and len(column.texts) >= 0.95 * column.filled:
         return "text"
@@ -93,6 +95,7 @@ def _is_boolean(column: Column, counted: Mask) -> bool:
 
 def choose_formats(all_columns: list[Column], table: Table, report: Report) -> None:
     """Settle whether the day or the month comes first, and which mark is decimal. What stays open is kept as text."""
+    assumed = []
     for value_type in ("date", "number"):
         columns = [column for column in all_columns if column.type == value_type]
         readers = [column.dates if value_type == "date" else column.numbers for column in columns]
@@ -105,8 +108,12 @@ def choose_formats(all_columns: list[Column], table: Table, report: Report) -> N
                 column.format = evident.pop()  # type: ignore[assignment]
             elif value_type == "number" and table.decimal_mark and not evident and not _was_typed(column):
                 column.format = "decimal point"
+            elif value_type == "number" and not evident and _is_likely_english(table, column, reader.ambiguous):
+                column.format = "decimal point"
+                assumed.append(column)
             else:
-                _settle_ambiguous(table, column, reader.ambiguous, bool(evident), report)
+                _note_ambiguous(table, column, reader.ambiguous, report)
+    _note_decimal_points(table, assumed, report)
     for column in all_columns:
         if column.type == "date" and column.dates.has_short_year.any():
             span = f"{LAST_SHORT_YEAR - 99} to {LAST_SHORT_YEAR}"
@@ -119,6 +126,16 @@ def choose_formats(all_columns: list[Column], table: Table, report: Report) -> N
                 f"{table.source}: {column.title} mixes {', '.join(column.numbers.units[:6])}, so it is kept as text. "
                 "Write it in one unit to compare or add its values."
             )
+        elif is_numeric_text and _is_partly_numbers(column):
+            report.note(
+                f"{first_cell(table, column, ~column.numbers.readable)[1]} is no number. With so many such cells, the "
+                "column is kept as text. To compare the others, make it a number in a mapping."
+            )
+
+
+def _is_partly_numbers(column: Column) -> bool:
+    is_code = titles.is_id(column.words) or titles.CODES.intersection(column.words) or column.numbers.is_code.any()
+    return not is_code and 0.5 < column.share(column.numbers.readable) < MOST
 
 
 def _was_typed(column: Column) -> bool:
@@ -126,15 +143,25 @@ def _was_typed(column: Column) -> bool:
     return bool((column.numbers.ambiguous & matches(column.texts, r",|0\D*$")).any())
 
 
-def _settle_ambiguous(table: Table, column: Column, ambiguous: Mask, is_mixed: bool, report: Report) -> None:
-    item = ambiguous[column.codes].argmax()
-    where = (
-        f"{table.source}, line {table.lines[column.rows[item]]}: {column.texts[column.codes[item]]} in {column.title}"
-    )
-    if column.type == "number" and not is_mixed and _is_likely_english(table, column, ambiguous):
-        column.format = "decimal point"
-        report.note(f'{where} is read with a decimal point. If that is wrong, set format = "{COMMA}" in a mapping.')
-        return
+def first_cell(table: Table, column: Column, chosen: Mask) -> tuple[int, str]:
+    """Return the code of the first cell whose text is chosen, and words that say where and what it is."""
+    item = chosen[column.codes].argmax()
+    code, line = column.codes[item], table.lines[column.rows[item]]
+    return code, f"{table.source}, line {line}: {column.texts[code].as_py()[:60]} in {column.title}"
+
+
+def _note_decimal_points(table: Table, columns: list[Column], report: Report) -> None:
+    if columns:
+        code, where = first_cell(table, columns[0], columns[0].numbers.ambiguous)
+        others = f", and likewise {', '.join(column.title for column in columns[1:])}" * (len(columns) > 1)
+        report.note(
+            f"{where} is read as {as_text(float(columns[0].numbers.read(POINT)[code]))}{others}. "
+            f'If that is wrong, set format = "{COMMA}" in a mapping.'
+        )
+
+
+def _note_ambiguous(table: Table, column: Column, ambiguous: Mask, report: Report) -> None:
+    where = first_cell(table, column, ambiguous)[1]
     options = ("day first", "month first") if column.type == "date" else (POINT, COMMA)
     doubt = (
         "the day or the month may come first" if column.type == "date" else "its mark may be decimal or for thousands"
@@ -191,29 +218,34 @@ def _list_separator(column: Column) -> str | None:
     if _NO_LISTS.intersection(column.words) or column.share("://") > 0.5:
         return None
     says_many = bool(column.words) and (titles.is_plural(column.words[-1]) or bool(_LISTS & set(column.words)))
+    is_one_name = column.words[-1:] in (("name",), ("title",))
     for separator in "|;,":
         if not matches(column.texts, f"[{separator}]").any():
             continue
         if separator == "," and not titles.is_id(column.words) and _has_commas_of_its_own(column):
             return None
+        if separator == "," and is_one_name:
+            return None
         owners, items = _items(column.texts, separator)
         is_phrase = (integers(pc.count_substring(items, " ")) > 5) | matches(items, r"\([^)]*$|&\w+$")
         if is_phrase.mean() > 0.1:
             continue
-        is_first = np.diff(owners, prepend=-1) > 0
-        later = items.filter(~is_first).unique()
-        # In "Paris, Texas" and "Voss, Ilka" each place has its own words. The items of a list turn up in any place.
-        anywhere = positions(later, items.filter(is_first & ~mask(pc.equal(items, pc.take(items, _next(owners))))))
-        sizes = np.bincount(owners)
-        varies = sizes.min() == 1 and sizes.max() > 2 and not matches(items, r"\d").any() and (sizes > 1).mean() > 0.3
-        if (
-            separator != ","
-            or says_many
-            or varies
-            or (anywhere >= 0).sum() >= max(0.3 * len(later), 1 + (len(later) > 3))
-        ):
+        if (separator != "," and not is_one_name) or says_many or _are_lists(owners, items):
             return separator
     return None
+
+
+def _are_lists(owners: np.ndarray, items: pa.Array) -> bool:
+    """In "Paris, Texas" and "Voss, Ilka" each place has its own words. The items of a list turn up in any place."""
+    sizes, is_first = np.bincount(owners), np.diff(owners, prepend=-1) > 0
+    if (sizes > 1).mean() < 0.15:  # among whole names, "Hong Kong, China" is one too, unless both parts recur
+        codes = factorize(items)[0]
+        return bool((np.bincount(codes)[codes[sizes[owners] > 1]] > 1).mean() > 0.7)
+    if sizes.min() == 1 and sizes.max() > 2 and not matches(items, r"\d").any() and (sizes > 1).mean() > 0.3:
+        return True
+    later = items.filter(~is_first).unique()
+    anywhere = positions(later, items.filter(is_first & ~mask(pc.equal(items, pc.take(items, _next(owners))))))
+    return bool((anywhere >= 0).sum() >= max(0.3 * len(later), 1 + (len(later) > 3)))
 
 
 def _has_commas_of_its_own(column: Column) -> bool:

@@ -34,6 +34,8 @@ def read_json(text: str, name: str, source: str, report: Report) -> list[Table]:
         return [_table(name, source, whole if isinstance(next(iter(whole), []), dict | list) else [whole], report)]
     if not isinstance(whole, dict):
         raise KgqaError(f"{source} holds a single value. Give a list of objects, or one object a line.")
+    if whole.get("type") == "FeatureCollection":
+        return [_features_table(name, source, whole["features"], report)]
     lists = {key: rows for key, rows in whole.items() if isinstance(rows, list) and rows and _are_rows(rows)}
     if not lists or whole.keys() & {"head", "subject"}:
         return [records_table(name, source, [whole], report)]
@@ -76,6 +78,21 @@ def column_of(values: Iterable[Any]) -> pa.Array:
     if types in ({bool}, {float}) or (types <= {int, float} and all(abs(cell or 0) < 2**53 for cell in cells)):
         return pa.array(cells, None if types else TEXT, from_pandas=True)
     return pa.array(map(_text, cells), TEXT)
+
+
+def _features_table(name: str, source: str, features: list[dict[str, Any]], report: Report) -> Table:
+    """A GeoJSON feature is a row of its properties. A point adds its longitude and its latitude."""
+    records = []
+    for feature in features:
+        geometry, place = feature.get("geometry") or {}, {}
+        if geometry.get("type") == "Point":
+            place = dict(zip(("longitude", "latitude"), geometry["coordinates"], strict=False))
+        elif geometry:
+            report.note(f"{source}: the lines and areas are left out, and only their properties are read.")
+        records.append(
+            {key: feature[key] for key in feature.keys() & {"id"}} | (feature.get("properties") or {}) | place
+        )
+    return records_table(name, source, records, report)
 
 
 def _are_rows(items: list[Any]) -> bool:

@@ -142,17 +142,24 @@ def _all_words(cells: list[str], least: int) -> bool:
 
 
 def _without_shifted(rows: Rows, body: Ints, width: int, source: str, report: Report) -> Ints:
-    """A short row is read as if its last cells were empty, unless that would put text where the others have numbers."""
+    """A short row is read as if its last cells were empty, unless its cells fit better with a gap among them."""
     is_short = (rows.lengths[body] < width) & (rows.widths[body] > 1)
     short, whole = body[is_short], body[~is_short][:_SAMPLE]
     if not len(short) or not len(whole):
         return body
-    shifted = np.zeros(len(short), bool)
-    for position in range(width):
-        others, cells = rows.column(position, whole), rows.column(position, short)
+
+    def misfits(position: int, column: int) -> Ints:
+        """Whether each short row has text at this position where the column has only numbers, or the reverse."""
+        others, cells = rows.column(column, whole), rows.column(position, short)
         numeric = matches(others.filter(pc.not_equal(others, "")), _NUMERIC)
-        if len(numeric) and (numeric.all() or not numeric.any()) and width > 3:
-            shifted |= mask(pc.not_equal(cells, "")) & (matches(cells, _NUMERIC) != numeric[0])
+        if not len(numeric) or numeric.all() != numeric.any():
+            return np.zeros(len(short), np.int64)
+        return (mask(pc.not_equal(cells, "")) & (matches(cells, _NUMERIC) != numeric[0])).astype(np.int64)
+
+    shifted, gain = np.zeros(len(short), bool), np.zeros(len(short), np.int64)
+    for gap in reversed(range(width - 1) if width > 3 else ()):
+        gain += misfits(gap, gap) - misfits(gap, gap + 1)
+        shifted |= gain > 0
     rows.skip(report, source, short[shifted], _SHIFTED)
     if len(padded := rows.lines[short[~shifted]]) and width > 3:
         lines = ", ".join(f"line {line}" for line in padded[:5]) + f" and {len(padded) - 5:,} more" * (len(padded) > 5)

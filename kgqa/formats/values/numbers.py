@@ -19,6 +19,7 @@ _WRITTEN = (
     r"(?P<digits>[.,]?\d(?:[\d.,'’ ]*\d)?)(?P<exponent>(?:[eE][-+]?\d{1,3})?)"
     rf" ?(?P<after>%|{_CURRENCY}|{'|'.join(_SCALES | _MONEY_SCALES)}|{_UNIT}|)(?P<close>[-)]?)$"
 )
+_ACCOUNTING_ZERO = rf"^({_CURRENCY}) ?[-–]$|^[-–] ?({_CURRENCY})$"  # a spreadsheet shows $0 as "$ -"
 _PLAIN = r"^-?(?:0|[1-9]\d{0,14})(?:\.\d+)?$"
 _GRAMMARS = {
     POINT: r"^(?:\d*|[1-9]\d{0,2}(?:[,'’ ]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})(?:\.\d+)?$",
@@ -31,8 +32,9 @@ class Numbers:
     """The texts of a column, read as numbers with either decimal mark."""
 
     def __init__(self, texts: pa.Array) -> None:
-        self._texts = texts
-        self._parts = None if matches(texts, _PLAIN).all() else pc.extract_regex(texts, _WRITTEN)
+        self._texts, self._parts = texts, None
+        if not matches(texts, _PLAIN).all():
+            self._parts = pc.extract_regex(pc.replace_substring_regex(texts, _ACCOUNTING_ZERO, r"\10\2"), _WRITTEN)
         self._digits = texts if self._parts is None else self._part("digits")
         self.is_code = matches(self._digits, _CODE) | (self._has("sign", r"\+") & matches(self._digits, r"^[\d ]{9,}$"))
 

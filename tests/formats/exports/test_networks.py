@@ -63,7 +63,10 @@ def test_early_lightrag_loses_its_quotation_marks():
     network.add_nodes_from(['"ILKA"', '"MILL"'], entity_type='"PERSON"', source_id="chunk-1")
     network.add_edge('"ILKA"', '"MILL"', keywords='"Ownership, trade"<SEP>"work"', source_id="chunk-1")
     found = kgqa.inspect(network)
-    assert (facts(found), kinds(found, "ILKA")) == ({("ILKA", "ownership", "MILL")}, [["PERSON"]])
+    assert (facts(found), kinds(found, "ILKA")) == (
+        {("ILKA", "ownership", "MILL"), ("MILL", "ownership", "ILKA")},
+        [["PERSON"]],
+    )
 
 
 WRITERS = {

@@ -10,6 +10,7 @@ from kgqa.formats.exports.rdf.facts import Facts, find_facts
 from kgqa.formats.exports.rdf.literals import add_values, typed_values
 from kgqa.formats.exports.rdf.names import Names, local_name
 from kgqa.formats.exports.rdf.statements import WIKIBASE, Statements
+from kgqa.formats.exports.rdf.wikidata import rewrite_wikidata
 from kgqa.formats.limits import MAX_RELATIONS, too_many
 from kgqa.formats.report import Report
 from kgqa.formats.tabular.cells import clean
@@ -21,6 +22,7 @@ _BLANK_DEPTH = 4  # blank nodes within blank nodes that are called after their p
 
 def add_rdf(statements: Statements, builder: GraphBuilder, report: Report) -> None:
     """Add the things and facts of the statements to the builder, and list the other statements in the report."""
+    rewrite_wikidata(statements, report)
     names = Names(statements)
     facts = find_facts(statements, names, report)
     if len(facts.edges) > MAX_RELATIONS:

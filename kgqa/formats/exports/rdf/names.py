@@ -7,10 +7,10 @@ from urllib.parse import unquote
 
 from pyoxigraph import Literal
 
-from kgqa.formats.exports.property_graph import squeezed
 from kgqa.formats.exports.rdf.literals import is_foreign, is_long
 from kgqa.formats.exports.rdf.scaffolding import SKOS_XL
 from kgqa.formats.exports.rdf.statements import Statements
+from kgqa.formats.inference.titles import plain
 from kgqa.formats.tabular.cells import clean
 
 
@@ -60,7 +60,7 @@ class Names:
         given: dict[int, list[str]] = defaultdict(list)
         family: dict[int, list[str]] = defaultdict(list)
         for predicate in statements.predicates:
-            title = squeezed(local_name(predicate))
+            title = plain(local_name(predicate))
             if title not in _RANKS and title not in (*_GIVEN, *_FAMILY):
                 continue
             pairs = [(term, statements.terms[forms.get(label, label)]) for term, label in statements.pairs(predicate)]

@@ -46,6 +46,10 @@ class Statements:
         if len(self._ends) > 10 * MAX_RELATIONS:  # Wikidata has several predicates for each relation
             raise too_many("relations", MAX_RELATIONS)
 
+    def replace(self, predicate: str, pairs: Iterable[tuple[int, int]]) -> None:
+        """Give a predicate these subjects and objects in place of its own."""
+        self._ends[predicate] = array("q", (term for pair in pairs for term in pair))
+
     def number(self, term: Any) -> int:
         """Return a term's number, giving it one if it is new."""
         if (number := self._numbers.setdefault(term, len(self.terms))) == len(self.terms):
