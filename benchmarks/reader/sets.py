@@ -80,8 +80,15 @@ def atlas(split: str) -> Iterator[Case]:
     return _written_cases(BENCHMARKS / "atlas_forms" / f"{split}.jsonl", "atlas", partial(kgqa.load, "atlas"))
 
 
+def unanswerable(split: str) -> Iterator[Case]:
+    """Model-written questions that must be declined. The two small graphs are not trained here."""
+    for path in sorted((BENCHMARKS / "unanswerable" / split).glob("*.jsonl")):
+        files = [other for other in path.parent.glob(f"{path.stem}.*") if other != path]
+        yield from _written_cases(path, path.stem, partial(kgqa.from_graph, files) if files else kgqa.load)
+
+
 SETS: Mapping[str, Callable[[str], Iterator[Case]]] = {
-    load.__name__: load for load in (spider, zograscope, ck25, everyday, atlas)
+    load.__name__: load for load in (spider, zograscope, ck25, everyday, atlas, unanswerable)
 }
 
 
