@@ -49,7 +49,7 @@ function createTeachCard(card, page, panels) {
   async function preview(send, given) {
     lesson = null;
     const reply = await send("teach_preview", { lesson: given });
-    lesson = given.question ? { question: given.question, sketch: reply.sketch } : given;
+    lesson = given.question ? { question: given.question, sketch: reply.sketch, learn_words: given.learn_words } : given;
     typedAnswers = given.answers;
     for (const button of card.querySelectorAll("[data-teach-sketch]")) button.setAttribute("aria-pressed", button.dataset.teachSketch === reply.sketch);
     return reply;
@@ -78,7 +78,7 @@ function createTeachCard(card, page, panels) {
     card.tabIndex = -1;
     card.focus({ preventScroll: true });
     await perform(start);
-    card.scrollIntoView({ block: "nearest" });
+    (withEditor ? editing : card).scrollIntoView({ block: "nearest" });
   }
 
   card.addEventListener("change", ({ target }) => {
@@ -109,6 +109,7 @@ function createTeachCard(card, page, panels) {
     tryReading({ answers: typed === gold.join(" | ") ? gold : typed.split("|") });
   });
   page.onSubmit("teach-synonym", ({ elements: { words, means } }) => perform((send) => preview(send, { words: words.value, means: means.value })));
+  page.onAction("teach-no-words", () => lesson && perform((send) => preview(send, { ...lesson, learn_words: false })));
   page.onAction("teach-save", () => lesson && change("teach_save", { lesson }));
   page.onClick("teach-forget", ({ teachForget }) => change("teach_forget", { number: Number(teachForget) }));
   page.onAction("teach-export", () => perform(async (send) => download(await send("teach_export"))));

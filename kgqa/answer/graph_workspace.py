@@ -22,7 +22,7 @@ from kgqa.answer.reader.graph_reader import GraphReader, reader_stamp
 from kgqa.answer.reader.query_explain import explain_query
 from kgqa.answer.reader.query_prediction import QueryPrediction, QueryReading
 from kgqa.answer.reader.sketch_reader import Reader
-from kgqa.answer.source_rows import UNREAD, SourceRows, with_guessed_kinds
+from kgqa.answer.source_rows import SourceRows, with_guessed_kinds
 from kgqa.answer.switches import Switches
 from kgqa.answer.teaching.corrections import Corrections, SavedCorrection, corrections_used
 from kgqa.answer.teaching.lessons import Lesson, draft_of
@@ -253,7 +253,7 @@ class GraphWorkspace(Answerer):
     def explain(self, prediction: Prediction, top: int = 10) -> Explanation:
         explanation, numbers = self._explain(prediction, top), corrections_used(prediction)
         notes = self._corrections.notes(prediction.asked.question, numbers)
-        if notes := (*notes, *[UNREAD] * self.source_rows.are_unread):
+        if notes := (*notes, *self.source_rows.notes):
             return replace(explanation, corrections=numbers, notes=(*notes, *explanation.notes))
         return explanation
 

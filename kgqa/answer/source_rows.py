@@ -28,7 +28,8 @@ from kgqa.workspace.workspace_data import WorkspaceData
 
 log = logging.getLogger(__name__)
 
-UNREAD = "The source files have changed and could not be read, so this rests on the rows that they held before."
+_OUTDATED = "The source files were changed after this workspace was opened. Open it again to take their new rows."
+_UNREAD = "The source files have changed and could not be read, so this rests on the rows that they held before."
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,13 @@ class SourceRows:
     are_unread: bool = False  # the files have changed, and `graph` is from before that
 
     def is_outdated(self) -> bool:
-        return self.sources is not None and self.sources.signature() != self.signature
+        """Whether the files have been written to since. Files that are gone hold no newer rows."""
+        return self.sources is not None and self.sources.signature() not in (self.signature, None)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """The warning that every answer needs while these are not the rows that the files hold."""
+        return (_OUTDATED,) if self.is_outdated() else (_UNREAD,) if self.are_unread else ()
 
 
 def source_rows(folder: Path, manifest: Manifest) -> SourceRows:

@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import logging
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
@@ -32,6 +31,9 @@ def add_commands(commands: Commands) -> None:
     lesson.add_argument(
         "--synonym", nargs=2, metavar=("WORDS", "MEANING"), help="some words mean this kind, relation or name"
     )
+    lesson.add_argument(
+        "--no-words", dest="learn_words", action="store_false", help="correct this wording only, and learn no synonym"
+    )
     lesson.add_argument("--preview", action="store_true", help="show what it would change, and save nothing")
     lesson.add_argument("--questions", metavar="FILE", help="questions with answers, to check it against too")
     saved = teach.add_argument_group("the saved corrections")
@@ -52,7 +54,6 @@ def run(options: argparse.Namespace) -> None:
         return _teach(options)
     if options.preview or options.questions:
         raise KgqaError("--preview and --questions go with a correction.")
-    logging.getLogger("kgqa.answer.teaching").setLevel(logging.ERROR)  # the list itself says what no longer fits
     corrections = open_chosen(options).corrections
     if options.export:
         corrections.export(options.export)
@@ -70,8 +71,8 @@ def _teach(options: argparse.Namespace) -> None:
     from kgqa.teaching import preview_draft, teachable
 
     words, means = options.synonym or (None, None)
-    given = {"answers": options.answer, "reading": options.reading, "sketch": options.sketch}
-    lesson = Lesson.parse({"question": options.question, "words": words, "means": means, **given})
+    given = {name: getattr(options, name) for name in ("question", "reading", "sketch", "learn_words")}
+    lesson = Lesson.parse({"answers": options.answer, "words": words, "means": means, **given})
     workspace = teachable(open_chosen(options))
     if not workspace.corrections.path and not options.preview:
         raise KgqaError("A graph that comes through a pipe has no place for corrections. Save it as a file first.")
@@ -93,7 +94,7 @@ def _previewed(preview: "Preview") -> Iterator[str]:
             yield f"With --reading {number}, the same answer: {reading.text}"
     yield from (f"Learned: {each}" for each in preview.learned)
     if not preview.learned:
-        yield "Learned: no word. It holds for this wording, also about other names and numbers."
+        yield "Learned: no word, so it holds for this wording only."
     yield from (f"It replaces correction {number}." for number in preview.replaces)
     yield preview.summary
     for change in preview.changes[:_CHANGES_SHOWN]:

@@ -108,3 +108,12 @@ def test_an_analysis_of_given_questions_is_compared_with_a_baseline(address):
     assert (status, found["questions"], found["accuracy"], found["against"]["broken"]) == (200, 2, 0.5, 0)
     assert [record["best"] for record in found["records"]] == ["Nairobi"]
     assert post(address, {"split": "../test"}, "analyse")[0] == post(address, {"questions": []}, "analyse")[0] == 400
+
+
+def test_a_stranger_can_neither_save_nor_read_corrections(address):
+    assert post(address, {"words": "ccy", "means": "currency"}, "teach")[0] == 403
+    assert post(address, {"number": 1}, "forget")[0] == 403
+    for path, body, status in (("api/corrections", None, 403), ("kgqa/call/teach_save", b"{}", 404)):
+        with pytest.raises(HTTPError) as refusal:
+            urlopen(f"{address}/{path}", body)
+        assert refusal.value.code == status

@@ -57,6 +57,7 @@ class Corrections:
         self._file, self._plain_reader, self._lock = file, plain_reader, threading.Lock()
         self._checked: dict[StoredCorrection, tuple[Correction, SavedCorrection]] = {}
         self._in_force: _InForce | None = None
+        self._unreported: list[SavedCorrection] = []
 
     def __len__(self) -> int:
         return len(self.stored.corrections)
@@ -75,8 +76,12 @@ class Corrections:
 
     @property
     def reader(self) -> GraphReader:
-        """The reader that follows them."""
-        return self._current().reader
+        """The reader that follows them. A correction that no longer fits the graph is logged, once."""
+        reader = self._current().reader
+        unfit, self._unreported = self._unreported, []
+        for each in unfit:
+            log.warning("kgqa: Correction %d, %s, no longer fits the graph: %s", each.number, each.title, each.problem)
+        return reader
 
     @property
     def revision(self) -> str:
@@ -139,8 +144,7 @@ class Corrections:
         if stored not in self._checked:
             correction, problem = _fitted(stored, self._plain_reader().catalog)
             self._checked[stored] = correction, (saved := SavedCorrection(**vars(stored), problem=problem))
-            if problem:
-                log.warning("kgqa: Correction %d, %s, no longer fits the graph: %s", saved.number, saved.title, problem)
+            self._unreported += [saved] * bool(problem)
         return self._checked[stored]
 
 

@@ -10,7 +10,7 @@ from kgqa.answer.options import ShortText, describe_problems
 from kgqa.answer.prediction import QuestionInput, unreadable
 from kgqa.answer.reader.query_prediction import QueryReading
 from kgqa.answer.reader.taught import plain_words
-from kgqa.answer.teaching.corrections import labels_in_catalog
+from kgqa.answer.teaching.corrections import corrections_used, labels_in_catalog
 from kgqa.answer.whole_answers import is_computed
 from kgqa.errors import KgqaError
 from kgqa.graph.values import TEXT, THING
@@ -48,6 +48,7 @@ class Lesson(BaseModel):
         None, ge=1, le=MAX_FOUND, description="the right one of the listed readings, or of those that give `answers`"
     )
     sketch: str | None = Field(None, max_length=MAX_SKETCH, description="the right reading, in the sketch notation")
+    learn_words: bool = Field(True, description="whether words of the question may be learned as synonyms")
     words: ShortText | None = Field(None, description="a word or phrase that people use")
     means: ShortText | None = Field(None, description="the kind, relation or name that `words` stand for")
 
@@ -94,7 +95,7 @@ def draft_of(workspace: "GraphWorkspace", lesson: Lesson) -> Draft:
         sketch = _chosen(found, lesson.reading or 1, "that give this answer")
     else:
         sketch = _chosen(listed_readings(workspace, question), lesson.reading or 1, "of this question")
-    return Draft(_correction(workspace, tidy(question), canonical(sketch)), found)
+    return Draft(_correction(workspace, tidy(question), canonical(sketch), lesson.learn_words), found)
 
 
 def read_sketch(text: str, catalog: GraphCatalog) -> Sketch:
@@ -140,21 +141,17 @@ def _chosen(readings: Sequence[QueryReading], number: int, which: str) -> Sketch
     return sketch
 
 
-def _correction(workspace: "GraphWorkspace", question: str, sketch: Sketch) -> StoredCorrection:
+def _correction(workspace: "GraphWorkspace", question: str, sketch: Sketch, learn_words: bool) -> StoredCorrection:
     """Its words are learned without the correction that it replaces, which may have taught them wrongly."""
     corrections, catalog = workspace.corrections, workspace.reader.catalog
-    correction = StoredCorrection(
-        number=1,
-        question=question,
-        read_as=describe(compile_sketch(sketch, catalog), catalog.graph).text,
-        sketch=write_sketch(sketch, catalog),
-    )
-    learned = corrections.trial(without=corrections.replaced_by(correction)).reader.learn(question, sketch)
-    correction = correction.model_copy(update={"synonyms": tuple(StoredSynonym(**vars(each)) for each in learned)})
+    correction = StoredCorrection(number=1, question=question, sketch=write_sketch(sketch, catalog))
+    if learn_words:
+        learned = corrections.trial(without=corrections.replaced_by(correction)).reader.learn(question, sketch)
+        correction = correction.model_copy(update={"synonyms": tuple(StoredSynonym(**vars(each)) for each in learned)})
     result = corrections.trial(correction).reader.predict(QuestionInput(question), workspace.switches())
-    if result.status != "answered" or not result.corrections:
+    if not corrections_used(result):
         raise KgqaError(f"The question cannot be given this reading. {result.message}".strip())
-    return correction
+    return correction.model_copy(update={"read_as": describe(result.readings[0].query, catalog.graph).text})
 
 
 def _synonym(workspace: "GraphWorkspace", words: str, means: str) -> StoredSynonym:

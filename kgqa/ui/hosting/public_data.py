@@ -5,14 +5,18 @@ from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from kgqa.datasets.catalogue import DATA_SETS, NEEDS, DataSet, require
 from kgqa.errors import KgqaError
 from kgqa.paths import CHECKPOINTS
 from kgqa.workspace.corrections_file import CorrectionsFile, StoredCorrections, corrections_of_workspace
 from kgqa.workspace.locations import find_workspace
-from kgqa.workspace.sources_file import SOURCES, newer_rows, write_rows
+from kgqa.workspace.sources_file import SOURCES, newer_rows
 from kgqa.workspace.stored_files import GRAPH_FOLDER, read_manifest_json, verify_files, written_files
+
+if TYPE_CHECKING:
+    from kgqa.answer.source_rows import SourceRows
 
 ATLAS = "GeoNames (CC BY 4.0), Unicode CLDR (Unicode License v3) and ISO codes through iso-codes (LGPL 2.1)"
 UNKNOWN_LICENCE = " Licence: not known to kgqa; make sure that you may publish it."
@@ -48,19 +52,21 @@ class ExportedWorkspace:
     def corrections(self) -> StoredCorrections:
         return CorrectionsFile(corrections_of_workspace(self.folder)).read()
 
-    def copy_newer_rows(self, target: Path) -> None:
-        """Write the rows that the source files hold now, if those have changed. The files' paths stay private."""
+    @cached_property
+    def source_rows(self) -> "SourceRows | None":
+        """The rows that the source files hold now, if those have changed. The files' paths stay private."""
         if not (self.folder / SOURCES).exists() and not newer_rows(self.folder):
-            return
+            return None
         from kgqa.answer.source_rows import source_rows  # It needs PyTorch.
         from kgqa.workspace.checkpoint import read_manifest
 
-        if (rows := source_rows(self.folder, read_manifest(self.folder))).graph:
-            write_rows(target, rows.revision, rows.graph)
+        return source_rows(self.folder, read_manifest(self.folder))
 
     def public_data(self, static: bool, questions: int = 0) -> list[str]:
         """Say what an export makes public, and under which licence. `questions` counts those chosen for a gallery."""
         lines, count = self._public_graph(static, questions), len(self.corrections.corrections)
+        if not static and self.source_rows and self.source_rows.graph:
+            lines.append(f"{self.name}: the rows that it was made with, also those since removed from your files.")
         if count and static:
             lines.append(f"{self.name}: the words that your corrections teach, where an answer rests on them.")
         elif count:

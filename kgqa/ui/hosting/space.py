@@ -15,6 +15,7 @@ from kgqa.paths import ASSETS, CHECKPOINTS, ENCODER_FILES, ROOT
 from kgqa.ui.hosting.export_folder import check_folder, other_files, replace_export
 from kgqa.ui.hosting.public_data import UNKNOWN_LICENCE, ExportedWorkspace, exported_workspaces
 from kgqa.workspace.corrections_file import CORRECTIONS
+from kgqa.workspace.sources_file import write_rows
 
 _PACKAGE = Path(__file__).resolve().parents[2]
 _ABOUT = "Ask a knowledge graph a question in plain English, and see why it answered as it did."
@@ -96,7 +97,8 @@ def _write_app(out: Path, workspaces: list[ExportedWorkspace]) -> None:
         folders.append(f"checkpoints/{number}-{re.sub('[^A-Za-z0-9]+', '-', workspace.name)}")
         for file in workspace.files():
             copy(workspace.folder / file, folders[-1] / file)
-        workspace.copy_newer_rows(out / folders[-1])
+        if (rows := workspace.source_rows) and rows.graph:
+            write_rows(out / folders[-1], rows.revision, rows.graph)
         if workspace.corrections.corrections:
             (out / folders[-1] / CORRECTIONS).write_bytes(workspace.corrections.to_bytes())
         for data_set in workspace.data_sets:
