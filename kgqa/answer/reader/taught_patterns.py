@@ -49,11 +49,13 @@ class Pattern:
         old = self._actions
         if not self._taken or (filled := self._filled(words, mentions)) is None:
             return None
-        if tuple(words) == self._words or max(self._taken) >= old.first_word:
-            return self._sketch if tuple(words) == self._words else None
+        is_same = tuple(words) == self._words
+        if max(self._taken) >= old.first_word and not is_same:  # it searches for a word, whose place may differ
+            return None
         new = Actions(old.catalog, [filled.get(a, m) for a, m in enumerate(old.mentions, old.first_mention)], words)
         places = [tuple(filled[action].words) if action in filled else () for action in self._taken]
-        return replay(new, self._taken, places)[1]
+        sketch = replay(new, self._taken, places)[1]
+        return self._sketch if is_same and sketch != self._sketch else sketch  # the owner chose a namesake
 
     def _filled(self, words: Sequence[str], mentions: Sequence[Mention]) -> dict[int, Mention] | None:
         """For each gap's action, the longest mention that stands there. None if any other word differs."""
