@@ -6,8 +6,11 @@ function createErrorsTab(container, page) {
   const [source, panel] = [find("[data-question-set]"), find(".analysis")];
   const tab = crypto.getRandomValues(new Uint32Array(4)).join("-");
   const noFilters = () => ({ filters: { search: "", show: "wrong" }, page: 0 });
-  let state = { split: "test", upload: null, link: null, start: false, ...noFilters() };
-  let [busy, again, timer] = [false, false, null];
+  const opening = () => ({ split: null, upload: null, system: "kgqa", against: null, link: null, start: null, ...noFilters() });
+  const systems = new Map(); // the uploaded files of predictions, by key
+  let state = opening();
+  let [busy, again, timer, revealsList] = [false, false, null, false];
+  let drawn = null; // the HTML on show
   let maxBytes = Infinity; // of an upload, once the server has told it
 
   const request = (more) => page.call("analysis", { tab, ...state, ...page.settings(), ...more });
@@ -35,24 +38,40 @@ function createErrorsTab(container, page) {
     else section.setAttribute("aria-busy", "false");
   }
 
-  function draw({ error, splits, link, max_bytes, running, share, html }) {
+  // A file of predictions that has gold answers brings its own questions.
+  function drawSystems() {
+    const files = [...systems].map(([key, { label }]) => [label, key]);
+    const unchosen = state.system === "kgqa" ? "its baseline" : "nothing";
+    for (const [side, choices] of [["system", []], ["against", [[unchosen, ""]]]]) {
+      const others = [["kgqa", "kgqa"], ...files].filter(([, key]) => side === "system" || key !== state.system);
+      const select = find(`[data-side=${side}]`);
+      if (select.dataset.drawn !== (select.dataset.drawn = [unchosen, ...others].join())) select.replaceChildren(...[...choices, ...others].map(([label, key]) => new Option(label, key)));
+      select.value = state[side] ?? "";
+    }
+    find(".systems").hidden = !systems.size;
+    find(".linking").hidden = ![state.system, state.against].includes("kgqa");
+    source.hidden = !source.options.length || [state.system, state.against].some((key) => systems.get(key)?.hasGold);
+  }
+
+  function draw({ error, splits, split, link, max_bytes, running, share, html }) {
     showError(error);
     if (error) state.start = false;
     maxBytes = max_bytes ?? maxBytes;
     if (splits && splits.join() !== source.dataset.splits) {
       source.dataset.splits = splits.join();
       source.querySelectorAll("option:not([data-upload])").forEach((option) => option.remove());
-      source.prepend(...splits.map((split) => new Option(`${split} split`, split)));
-      source.value = state.upload ?? state.split;
+      source.prepend(...splits.map((name) => new Option(name === "natural" ? "natural questions" : `${name} split`, name)));
+      source.value = state.upload ?? split;
     }
     if (splits) find("[type=checkbox]").checked = link;
-    find("[data-analysis=start]").hidden = Boolean(running || html) || !source.value;
-    source.hidden = !source.options.length; // a graph that was never trained has no splits
+    find("[data-analysis=start]").hidden = Boolean(running || html) || (!source.value && state.system === "kgqa" && !state.against);
+    drawSystems();
     for (const part of [find("[data-analysis=cancel]"), find("progress")]) part.hidden = !running;
     find("progress").value = share ?? 0;
     find(".hint").hidden = Boolean(running || html);
-    panel.classList.toggle("stale", Boolean(running));
-    if (running) return;
+    panel.classList.toggle("stale", Boolean(running && !html));
+    if (running && (!html || html === drawn)) return; // the first questions are shown while the rest are asked
+    drawn = html;
     const [typing, active] = [find("#search"), document.activeElement];
     const [searching, select] = [active === typing, active.dataset?.select];
     panel.innerHTML = html ?? "";
@@ -60,23 +79,30 @@ function createErrorsTab(container, page) {
       find("#search").replaceWith(typing); // it keeps its caret
       typing.focus({ preventScroll: true });
     } else if (html && select) find(`[data-select=${select}]`).focus({ preventScroll: true });
+    if (revealsList) find(".listing")?.scrollIntoView({ block: "nearest" });
+    revealsList = false;
   }
 
   function filter(name, value) {
     refresh({ filters: { ...state.filters, [name]: value }, page: 0 });
   }
 
-  async function upload(file) {
+  async function upload(file, predictions) {
     if (file.size > maxBytes) return showError(`${file.name} is larger than ${maxBytes / 1e6} MB. Split it.`);
     const reader = new FileReader();
     await new Promise((done) => Object.assign(reader, { onloadend: done }).readAsDataURL(file));
-    const { error, key, questions } = await page.call("upload_questions", { name: file.name, content: (reader.result ?? "").split(",")[1] ?? "" });
+    const { error, key, questions, has_gold } = await page.call("upload_questions", { name: file.name, predictions, content: (reader.result ?? "").split(",")[1] ?? "" });
     if (error) return showError(error);
+    const label = `${file.name} (${questions.toLocaleString("en")})`;
+    if (predictions) {
+      systems.set(key, { label, hasGold: has_gold });
+      return refresh({ system: key, against: state.system === "kgqa" ? null : state.system, link: null, start: true, ...noFilters() });
+    }
     find("[data-upload]")?.remove();
-    source.add(new Option(`${file.name} (${questions.toLocaleString("en")})`, key, false, true));
-    source.hidden = false;
+    source.add(new Option(label, key, false, true));
     source.lastChild.dataset.upload = "";
-    refresh({ upload: key, link: null, start: true, ...noFilters() });
+    const needsGold = systems.get(state.system)?.hasGold === false;
+    refresh({ upload: key, ...(!needsGold && { system: "kgqa", against: null }), link: null, start: true, ...noFilters() });
   }
 
   const actions = {
@@ -84,17 +110,19 @@ function createErrorsTab(container, page) {
     cancel: () => refresh({ start: false }),
     clear: () => refresh(noFilters()),
     upload: () => find("[type=file]").click(),
+    uploadPredictions: () => find("[data-predictions]").click(),
   };
 
   section.addEventListener("click", async ({ target }) => {
     const data = target.closest("[data-analysis], [data-filter], [data-page], [data-download], [data-list]")?.dataset ?? {};
     if (data.analysis) actions[data.analysis]();
     else if (data.page) refresh({ page: Number(data.page) });
-    else if (data.list) refresh({ page: 0, filters: { ...("unfiltered" in data ? noFilters() : state).filters, cause: null, show: data.list } });
+    else if (data.list) refresh({ page: 0, filters: { ...("unfiltered" in data ? noFilters() : state).filters, cause: null, misreading: null, show: data.list } });
     else if (data.filter) {
       const value = JSON.parse(data.value);
-      if (data.filter === "cause" && state.filters.show === "right") state.filters.show = "wrong";
-      filter(data.filter, state.filters[data.filter] !== value ? value : data.filter === "show" ? "wrong" : null);
+      if (["cause", "misreading"].includes(data.filter) && state.filters.show === "right") state.filters.show = "wrong";
+      filter(data.filter, sameJson(state.filters[data.filter], value) ? undefined : value);
+      if (["wording", "misreading"].includes(data.filter)) revealsList = true;
     } else if (data.download) {
       const view = await request({ download: data.download });
       if (view.file) download(view);
@@ -106,10 +134,13 @@ function createErrorsTab(container, page) {
     if (target.id === "search") filter("search", target.value);
     else if (target.dataset.select) filter(target.dataset.select, JSON.parse(target.value));
     else if (target.type === "checkbox") refresh({ link: target.checked });
-    else if (target === source) {
+    else if (target.dataset.side) {
+      const { system, against } = { ...state, [target.dataset.side]: target.value || null };
+      refresh({ system, against: against === system ? state.system : against, link: null, start: true, ...noFilters() });
+    } else if (target === source) {
       const uploaded = "upload" in source.selectedOptions[0].dataset;
       refresh({ ...(uploaded ? { upload: source.value } : { split: source.value, upload: null }), link: null, ...noFilters() });
-    } else if (target.files?.length) upload(target.files[0]).finally(() => (target.value = ""));
+    } else if (target.files?.length) upload(target.files[0], "predictions" in target.dataset).finally(() => (target.value = ""));
   });
 
   container.addEventListener("click", ({ target }) => {
@@ -118,7 +149,7 @@ function createErrorsTab(container, page) {
   });
 
   page.on("workspace", () => {
-    state = { ...state, split: "test", upload: null, link: null, start: false, ...noFilters() };
+    [state, drawn] = [opening(), null];
     delete source.dataset.splits;
     panel.innerHTML = "";
     clearTimeout(timer);

@@ -1,14 +1,18 @@
-"""`kgqa analyse` and `kgqa report` find the causes of a workspace's errors."""
+"""`kgqa analyse` and `kgqa report` find the causes of errors: a workspace's own, or another system's."""
 
 import argparse
 import json
+import os
+import re
 import shlex
 import sys
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from kgqa.cli.evaluate import open_questions, warn_of_absent_gold
-from kgqa.cli.options import CommandParser, Commands, evaluation_options, model_options, switches
+from kgqa.cli.evaluate import given_questions, warn_of_absent_gold
+from kgqa.cli.options import CommandParser, Commands, evaluation_options, model_options, open_chosen, switches
 from kgqa.errors import KgqaError
 from kgqa.output_files import check_output, write_output
 
@@ -17,23 +21,37 @@ if TYPE_CHECKING:
     from kgqa.answer.switches import Switches
     from kgqa.evaluation.analysis.analysis import Analysis
 
+_FILE_ENDING = re.compile(r"\.(jsonl?|ndjson|csv|tsv|txt|xls[xm]?|gz|bz2|xz|zst|zip)$", re.IGNORECASE)
+
 
 def add_commands(commands: Commands) -> None:
     paired = argparse.ArgumentParser(add_help=False, parents=[evaluation_options()])
     paired.add_argument(
-        "--against", metavar="SETTINGS", help='a baseline: a variant, then switches, as in "full --no-graph"'
+        "--predictions",
+        metavar="FILE",
+        help="another system's answers, in place of kgqa's: rows of question, answers (the gold) and prediction",
     )
-    analyse = commands.add_parser("analyse", parents=[paired], help="the causes of the errors, and the worst slices")
+    paired.add_argument(
+        "--against",
+        metavar="SETTINGS|FILE",
+        help='a baseline: a variant, then switches, as in "full --no-graph"; or a file of predictions',
+    )
+    analyse = commands.add_parser(
+        "analyse", parents=[paired], help="the causes and groups of errors, and the worst slices"
+    )
     only = analyse.add_argument_group("filters")
     only.add_argument("--search", default="", metavar="WORDS", help="in the question, gold, first candidate or note")
     only.add_argument("--form", help="as listed, such as count")
     only.add_argument("--hops", type=int, metavar="N")
     only.add_argument("--chain", help='as listed, such as "borders > currency"')
+    only.add_argument("--slice", action="append", default=[], metavar="COLUMN=VALUE", help="of a column of the file")
+    only.add_argument("--wording", metavar="PHRASE", help="a group of like wording, as listed")
+    only.add_argument("--misreading", metavar="TEXT", help="a group of like misreading, as listed")
     only.add_argument("--cause", help="one of the keys that the summary lists")
     only.add_argument("--confidence", type=float, nargs=2, metavar=("LOW", "HIGH"))
     only.add_argument("--show", choices=("wrong", "right", "all", "fixed", "broken", "noted"), default="wrong")
     analyse.add_argument(
-        "--limit", type=int, default=10, metavar="N", help="questions and slices printed (default: 10)"
+        "--limit", type=int, default=10, metavar="N", help="groups, slices and questions printed (default: 10)"
     )
     analyse.add_argument("--csv", type=Path, metavar="FILE", help="write all the questions that the filters leave")
     analyse.set_defaults(run=run_analyse)
@@ -57,6 +75,9 @@ def run_analyse(options: argparse.Namespace) -> None:
         raise KgqaError(f"--show {options.show} needs a baseline. Give --against.")
     if options.limit < 0:
         raise KgqaError(f"--limit must be 0 or more, not {options.limit}.")
+    if malformed := [text for text in options.slice if "=" not in text]:
+        raise KgqaError(f"--slice is written COLUMN=VALUE, which '{malformed[0]}' is not.")
+    options.slices = {title.strip().lower(): value.strip() for title, value in (s.split("=", 1) for s in options.slice)}
     try:
         filters = Filters.model_validate({name: getattr(options, name) for name in Filters.model_fields})
     except ValidationError as error:
@@ -85,21 +106,51 @@ def run_report(options: argparse.Namespace) -> None:
 
 
 def _analyse(options: argparse.Namespace) -> tuple["Answerer", "Analysis", "Analysis | None"]:
-    """Analyse the questions with the given switches and, if there is one, with the baseline's."""
-    given = [options, _parse_baseline(options.against)] if options.against else [options]
-    workspace, question_set = open_questions(options)
+    """Analyse the answers of kgqa with the given switches, or those of a file, and then the baseline's."""
+    from kgqa.formats.prediction_files import Predictions, read_predictions
+
+    if options.predictions and switches(options) != switches(_parse_baseline("full")):
+        raise KgqaError(
+            "Switches change kgqa's answers, and not a file's. To compare, use --against \"full SWITCHES\"."
+        )
+    sides = [read_predictions(options.predictions) if options.predictions else options]
+    if against := options.against:
+        sides.append(read_predictions(against) if _is_file(against) else _parse_baseline(against))
+    questions, workspace = given_questions(options), open_chosen(options)
 
     from tqdm import tqdm
 
+    from kgqa.evaluation.analysis.predictions import analyse_predictions, on_same_questions
     from kgqa.evaluation.analysis.run import run_analysis
+    from kgqa.evaluation.question_set import choose_questions
 
-    def run(settings: "Switches") -> "Analysis":
-        with tqdm(total=100, desc=f"analyse {settings.variant}", disable=None, leave=False) as bar:
-            return run_analysis(workspace, question_set, settings, lambda share: bar.update(int(100 * share) - bar.n))
+    chosen = partial(choose_questions, workspace, options.split, questions, options.link)
+    files = [side for side in sides if isinstance(side, Predictions)]
+    files, question_set = on_same_questions(files, chosen, questions is not None) if files else ([], chosen())
+    question_set = replace(question_set, link=options.link or question_set.link)
 
-    analysis, *baseline = map(run, [workspace.switches(**switches(settings)) for settings in given])
-    warn_of_absent_gold(analysis.absent_gold)
+    def run(side: "Predictions | Switches") -> "Analysis":
+        name = side.name if isinstance(side, Predictions) else side.variant
+        with tqdm(total=100, desc=f"analyse {name}", disable=None, leave=False) as bar:
+
+            def progress(share: float) -> None:
+                bar.update(int(100 * share) - bar.n)
+
+            if isinstance(side, Predictions):
+                return analyse_predictions(workspace, side, progress)
+            return run_analysis(workspace, question_set, side, progress)
+
+    checked = [files.pop(0) if isinstance(s, Predictions) else workspace.switches(**switches(s)) for s in sides]
+    analysis, *baseline = map(run, checked)
+    if not analysis.is_other_system:  # which can be right about what the graph lacks
+        warn_of_absent_gold(analysis.absent_gold)
     return workspace, analysis, baseline[0] if baseline else None
+
+
+def _is_file(against: str) -> bool:
+    """Whether --against names a file. A bare word is a variant, even if a file has that name."""
+    is_word = re.fullmatch(r"[\w-]+", against)
+    return bool(_FILE_ENDING.search(against)) or (not is_word and os.path.exists(against))  # noqa: PTH110 (it never raises)
 
 
 def _parse_baseline(settings: str) -> argparse.Namespace:
@@ -119,7 +170,7 @@ def _parse_baseline(settings: str) -> argparse.Namespace:
 
 
 def _inputs(options: argparse.Namespace) -> list[str | None]:
-    return [options.questions, *(options.files or ())]
+    return [options.questions, options.predictions, options.against, *(options.files or ())]
 
 
 def _write(path: Path, content: str, options: argparse.Namespace) -> None:

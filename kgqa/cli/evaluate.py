@@ -11,6 +11,7 @@ from kgqa.cli.options import Commands, evaluation_options, open_chosen, switches
 if TYPE_CHECKING:
     from kgqa.answer.answerer import Answerer
     from kgqa.evaluation.question_set import QuestionSet
+    from kgqa.formats.questions import Question
 
 
 def add_commands(commands: Commands) -> None:
@@ -35,14 +36,18 @@ def run(options: argparse.Namespace) -> None:
 
 def open_questions(options: argparse.Namespace) -> tuple["Answerer", "QuestionSet"]:
     """Load the workspace and the questions. A file is read first, so that a fault in it is told without a wait."""
-    from kgqa.formats.question_files import read_questions
-
-    given = read_questions(options.questions) if options.questions else None
-    workspace = open_chosen(options)
+    given, workspace = given_questions(options), open_chosen(options)
 
     from kgqa.evaluation.question_set import choose_questions
 
     return workspace, choose_questions(workspace, options.split, given, options.link)
+
+
+def given_questions(options: argparse.Namespace) -> "list[Question] | None":
+    """Read the file of `--questions`, if there is one."""
+    from kgqa.formats.question_files import read_questions
+
+    return read_questions(options.questions) if options.questions else None
 
 
 def warn_of_absent_gold(names: Sequence[str]) -> None:

@@ -20,7 +20,7 @@ def read_texts(path: str) -> list[tuple[str, tuple[str, ...]]]:
     """Return the text and the choices of each question in a file. Any answers that it has are ignored."""
     texts = []
     for line, fields in read_records(path, need_answers=False):
-        with _located(path, line):
+        with located(path, line):
             texts.append((clean(fields["question"]), _choices(fields)))
     return texts
 
@@ -46,10 +46,8 @@ def read_questions(
 def to_question(path: str, record: Record, max_answers: int = MAX_ANSWERS) -> Question:
     """Check a record of the file `path`, and return it as a question."""
     fields = record.fields
-    with _located(path, record.line):
-        if (count := _most_items(fields.get("answers"))) > max_answers:
-            raise KgqaError(f"the question has {count:,} answers, and the limit is {max_answers:,}.")
-        choices, answers = _choices(fields), tuple(dict.fromkeys(filter(None, map(clean, _answers(fields)))))
+    with located(path, record.line):
+        answers, choices = checked_names(_answers(fields), max_answers), _choices(fields)
         keys = set(map(choice_key, choices))
         if keys and (stray := [answer for answer in answers if choice_key(answer) not in keys]):
             raise KgqaError(f"the answer '{stray[0]}' is none of the choices. Give its text, not its letter.")
@@ -57,8 +55,16 @@ def to_question(path: str, record: Record, max_answers: int = MAX_ANSWERS) -> Qu
         return Question(text, answers, _hops(fields), choices=choices, line=record.line, columns=columns)
 
 
+def checked_names(cell: Any, max_answers: int) -> tuple[str, ...]:
+    """Return the distinct names in a cell, cleaned. A cell that has too many is refused before it is split."""
+    if (count := _most_items(cell)) > max_answers:
+        raise KgqaError(f"the question has {count:,} answers, and the limit is {max_answers:,}.")
+    return tuple(dict.fromkeys(filter(None, map(clean, answer_list(cell)))))
+
+
 @contextmanager
-def _located(path: str, line: int) -> Iterator[None]:
+def located(path: str, line: int) -> Iterator[None]:
+    """Put the file and the line before the message of an error."""
     try:
         yield
     except KgqaError as error:
@@ -84,14 +90,15 @@ def _most_items(cell: Any) -> int:
     return len(cell) if isinstance(cell, list) else 1
 
 
-def _answers(fields: dict[str, Any]) -> tuple[str, ...]:
+def _answers(fields: dict[str, Any]) -> Any:
+    """Return the cell that holds the gold answers."""
     if "answerkey" in fields and isinstance(choices := fields.get("choices"), list):
         labelled = [choice for choice in choices if isinstance(choice, dict)]
         if right := [choice for choice in labelled if choice.get("label") == fields["answerkey"]]:
-            return answer_list(right)
+            return right
     if "answers" not in fields:
         raise KgqaError('the object needs "answers", which may be an empty list.')
-    return answer_list(fields["answers"])
+    return fields["answers"]
 
 
 def _choices(fields: dict[str, Any]) -> tuple[str, ...]:

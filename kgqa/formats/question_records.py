@@ -43,6 +43,7 @@ _FIELD_TITLES = {
     "hops": ["(n|num|numberof)?hops?(count)?"],
     "choices": ["choices", "options"],
 }
+GOLD_TITLES = "|".join(_FIELD_TITLES["answers"])
 _ANSWER_NAME_KEYS = ("text", "name", "label", "entityname", "answer", "value", "title", "answerargument")
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _QUOTED_LIST = re.compile(rf"[\[({{](?:\s*+(?:{_QUOTED})\s*+,?)++\s*+[\])}}]")
@@ -81,7 +82,7 @@ def read_records(
                 return _at_most(path, _workbook_records(sources[0], need_answers), max_rows)
             text = decode(sources[0].path.read_bytes(), path)
     if re.match(r"\s*(\[\s*)?\{|\s*\[\s*(\"|\]\s*$)", text):
-        return _at_most(path, _json_records(path, text), max_rows)
+        return _at_most(path, object_records(path, _json_values(path, text)), max_rows)
     return _at_most(path, _text_records(path, text, need_answers, max_rows), max_rows)
 
 
@@ -96,7 +97,7 @@ def answer_list(cell: Any) -> tuple[str, ...]:
     """Return the distinct names in a cell: `a|b`, a list, a list printed by Python or JSON, or objects with a name."""
     if isinstance(cell, str):
         cell = _printed_list(cell.strip())
-    items = cell if isinstance(cell, list) else [cell]
+    items = cell if isinstance(cell, list | tuple) else [cell]
     return tuple(dict.fromkeys(name for item in items for name in _names(item) if name))
 
 
@@ -114,7 +115,7 @@ def _printed_list(text: str) -> list[Any]:
 
 def _names(answer: Any) -> list[str]:
     if isinstance(answer, dict):
-        values = {_squeezed(str(key)): value for key, value in answer.items() if value is not None}
+        values = {squeezed(str(key)): value for key, value in answer.items() if value is not None}
         key = next((key for key in _ANSWER_NAME_KEYS if key in values), None)
         if key is None:
             raise KgqaError('an answer that is an object needs a "text", a "name" or a "label".')
@@ -130,22 +131,22 @@ def _names(answer: Any) -> list[str]:
     return names
 
 
-def _squeezed(title: str) -> str:
+def squeezed(title: str) -> str:
     return re.sub(r"[\W_]", "", title.lower())
 
 
 def _field_names(titles: list[str]) -> list[str]:
     """Return the key of each column: a field's standard name, or else the column's own title in lower case."""
     titles = titles[:MAX_COLUMNS]
-    names, squeezed = [title.strip().lower() for title in titles], list(map(_squeezed, titles))
+    names, keys = [title.strip().lower() for title in titles], list(map(squeezed, titles))
     for field, patterns in _FIELD_TITLES.items():
         for pattern in patterns:
-            if columns := [i for i, title in enumerate(squeezed) if re.fullmatch(pattern, title)]:
+            if columns := [i for i, title in enumerate(keys) if re.fullmatch(pattern, title)]:
                 names[columns[0]] = field
                 break
     if "answers" in names:  # answer 1, answer 2 and so on are one list
-        stem = squeezed[names.index("answers")].rstrip("0123456789")
-        for column, title in enumerate(squeezed):
+        stem = keys[names.index("answers")].rstrip("0123456789")
+        for column, title in enumerate(keys):
             if re.fullmatch(rf"{stem}\d+", title):
                 names[column] = "answers"
     return names
@@ -158,15 +159,16 @@ def _record(line: int, names: list[str], values: list[Any]) -> Record:
     return Record(line, fields)
 
 
-def _json_records(path: str, text: str) -> Iterator[Record]:
+def object_records(path: str, values: Iterable[tuple[int, Any]]) -> Iterator[Record]:
+    """Turn objects such as JSON has, each given with its line, into records."""
     names_by_keys: dict[tuple[str, ...], list[str]] = {}
-    for line, value in _json_values(path, text):
+    for line, value in values:
         for item in _unwrapped(value):
             item = {"question": item} if isinstance(item, str) else item
             if not isinstance(item, dict):
                 raise KgqaError(f'{path}, line {line}: expected an object, such as {{"question": …, "answers": […]}}.')
             if (keys := tuple(item)) not in names_by_keys:
-                names_by_keys[keys] = _field_names(list(keys))
+                names_by_keys[keys] = _field_names(list(map(str, keys)))
             record = _record(line, names_by_keys[keys], list(item.values()))
             if isinstance(nested := record.fields.get("question"), dict):  # as CommonsenseQA and OpenBookQA have it
                 record.fields.update(question=nested.get("stem"), choices=nested.get("choices"))

@@ -34,6 +34,33 @@ def test_analyse_filters_compares_and_writes_a_sheet(capsys, folder):
     assert main(["analyse", "--questions", "q.tsv", "--cause", "fate"]) == 1
 
 
+def test_predictions_are_compared_with_kgqa_or_with_a_second_file(capsys, folder):
+    (folder / "a.csv").write_text(
+        "question,answers,prediction,Topic\ncapital of Peru,Lima,Cusco,a\ncapital of Chile,Santiago,santiago,b\n"
+    )
+    (folder / "b.tsv").write_text("question\tprediction\nCapital of Chile?\tArica\nCapital of Peru?\tGotham\n")
+
+    def changes(*options):
+        against = json.loads(run(capsys, "analyse", *options, "--json"))["against"]
+        return against["fixed"], against["broken"], [side["title"] for side in against["side_by_side"]]
+
+    assert changes("--predictions", "a.csv", "--against", "b.tsv") == (1, 0, ["a.csv", "b.tsv"])
+    assert changes("--predictions", "a.csv", "--against", "full") == (0, 1, ["a.csv", "full"])
+    assert changes("--against", "a.csv") == (1, 0, ["full", "a.csv"])
+    shown = run(capsys, "analyse", "--predictions", "a.csv", "--slice", "Topic=a", "--csv", "out.csv")
+    assert "0.0%" in shown and "“~located in” in place of “capital”" in shown and "calibration" not in shown
+    assert [line.split(",")[-1] for line in (folder / "out.csv").read_text().splitlines()] == ['"topic"', '"a"']
+    run(capsys, "report", "--predictions", "a.csv", "--against", "b.tsv")
+    assert "Side by side" in (folder / "atlas-report.html").read_text()
+    for options, message in (
+        (["--predictions", "a.csv", "--no-graph"], "Switches change kgqa's answers"),
+        (["--predictions", "b.tsv"], "line 2: “Capital of Chile?” is not in the test split"),
+        (["--predictions", "a.csv", "--csv", "a.csv"], "a.csv"),
+        (["--against", "lost.jsonl"], "lost.jsonl"),
+    ):
+        assert main(["analyse", *options]) == 1 and message in capsys.readouterr().err
+
+
 def test_a_report_is_one_file_with_notes_only_if_asked(capsys, folder):
     assert "secret" in run(capsys, "notes", "which countries border peru", "--tags", "a,b", "--text", "secret")
     assert json.loads(run(capsys, "notes", "--json"))["tags"] == ["a", "b"]

@@ -5,6 +5,7 @@ import contextvars
 import gzip
 import sys
 import threading
+import time
 
 import pytest
 from hypothesis import given
@@ -12,7 +13,9 @@ from hypothesis import strategies as st
 
 from kgqa import KgqaError
 from kgqa.evaluation.analysis.analysis import Analysis
+from kgqa.evaluation.analysis.records import Record
 from kgqa.ui.server.calls import current_visitor
+from kgqa.ui.tabs import errors_tab
 from kgqa.ui.tabs.background_jobs import Jobs, Watcher
 from kgqa.ui.tabs.errors_store import BoundedStore
 from kgqa.ui.tabs.errors_tab import PUBLIC_LIMITS, ErrorsTab, calls
@@ -59,6 +62,25 @@ def test_a_file_with_too_many_answers_or_that_unpacks_too_far_is_refused(registr
     with pytest.raises(KgqaError, match="5 MB"):
         upload(tab, "a", gzip.compress(b"capital of Peru\tLima\n" * 300_000), "q.tsv.gz")
     assert tab.uploads.num_bytes == 0
+
+
+def test_the_first_natural_questions_are_shown_while_the_rest_are_asked(registry, monkeypatch):
+    released = threading.Event()
+
+    def run_analysis(workspace, asked, *_):
+        assert len(asked.questions) < 300 or released.wait(30)
+        return Analysis([Record(q.text, q.answers, (), None, False, None, 0, 1, "", 0, 0, 0) for q in asked.questions])
+
+    monkeypatch.setattr(errors_tab, "run_analysis", run_analysis)
+    tab = ErrorsTab(registry, local=False)
+    assert not tab.view({"tab": "t", "split": "test"})["running"]
+    while "html" not in (view := tab.view({"tab": "t"})):
+        time.sleep(0.01)
+    assert (view["split"], view["running"]) == ("natural", True) and "all 30 questions" in view["html"]
+    released.set()
+    while (view := tab.view({"tab": "t"})).get("running"):
+        time.sleep(0.01)
+    assert "all 300 questions" in view["html"]
 
 
 def test_only_a_local_visitor_reaches_the_notes(registry):

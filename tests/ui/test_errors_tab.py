@@ -37,8 +37,11 @@ def upload(page, content=FILE, name="mine.csv"):
     page.set_input_files(".errors-tab [type=file]", {"name": name, "mimeType": "text/plain", "buffer": content})
 
 
-def test_a_split_shows_progress_and_can_be_cancelled(page):
+def test_the_natural_questions_start_at_once_and_a_split_can_be_cancelled(page):
     page.click("[data-view=errors]")
+    expect(page.locator(".headline")).to_be_visible(timeout=30_000)
+    expect(page.locator("[data-question-set]")).to_have_value("natural")
+    page.select_option("[data-question-set]", "test")
     expect(page.locator(".toolbar [type=checkbox]")).to_be_checked()  # as for the table of variants
     page.click("[data-analysis=start]")
     expect(page.locator(".toolbar progress")).to_be_visible()
@@ -87,6 +90,31 @@ def test_from_a_file_to_a_cause_to_the_missing_edge_and_a_note(page):
     page.fill("#search", "bad gold")
     expect(page.locator(".questions mark")).to_have_text("bad gold")
     assert "Oslo is not in Cuba" in downloaded(page, "[data-download-notes]")
+
+
+def test_two_files_of_predictions_are_grouped_sliced_and_compared(page):
+    def upload_predictions(name, *names):
+        capitals = (("Peru", "Lima", "a"), ("Chile", "Santiago", "a"), ("Cuba", "Havana", "<b>"))
+        rows = (
+            f"capital of {land},{gold},{given},{part}"
+            for (land, gold, part), given in zip(capitals, names, strict=True)
+        )
+        content = "\n".join(["question,gold,prediction,part", *rows]).encode()
+        page.set_input_files("[data-predictions]", {"name": name, "mimeType": "text/csv", "buffer": content})
+
+    page.click("[data-view=errors]")
+    upload_predictions("old.csv", "Cusco", "Arica", "Gotham")
+    expect(page.locator(".causes h2")).to_contain_text("old.csv", timeout=30_000)
+    rows = page.locator(".questions tbody tr")
+    page.click(".groups :text('in place of')")
+    expect(rows).to_have_count(2)
+    page.click(".chosen-group button")
+    page.click(".slices :text('part: <b>')")
+    expect(rows).to_contain_text(["the answer is not in the graph"])
+    upload_predictions("new.csv", "Lima", "Arica", "Havana")
+    expect(page.locator(".difference .whole")).to_contain_text("2 fixed and 0 broken")
+    page.select_option("[data-side=against]", "kgqa")
+    expect(page.locator(".side-by-side thead th")).to_have_text(["", "new.csv", "full"], timeout=30_000)
 
 
 def test_a_workbook_and_a_compressed_file_are_read_like_csv(page):

@@ -1,7 +1,7 @@
 """The records of a set of questions: their figures, filtering them, and comparing them with a baseline's."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter, defaultdict, deque
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, Self
@@ -9,6 +9,8 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from kgqa.errors import KgqaError
+from kgqa.evaluation.analysis.groups import Group, find_groups, phrase_key, wording_of
+from kgqa.evaluation.analysis.notes import note_key
 from kgqa.evaluation.analysis.records import ALPHAS, CAUSES, Record, Row
 from kgqa.evaluation.comparison import mcnemar
 from kgqa.evaluation.measure import mean, wilson
@@ -17,9 +19,9 @@ BINS = 10  # of confidence, equally wide
 
 
 class Slice(NamedTuple):
-    """The questions that share a form, a hop count or a chain."""
+    """The questions that share a form, a hop count, a chain or a value in a column of their file."""
 
-    by: str  # "form", "hops" or "chain"
+    by: str  # "form", "hops", "chain" or the column's title
     value: str | int
     questions: int
     accuracy: float
@@ -35,12 +37,14 @@ class Bin(NamedTuple):
 
 
 class Difference(NamedTuple):
-    """The questions that are right under only one of two settings."""
+    """The questions that are right under only one of two settings, or for only one of two systems."""
 
     fixed: list[Row]
     broken: list[Row]
     questions: int  # all that were compared
     p: float  # of an exact McNemar test
+    compared: tuple["Analysis", "Analysis"]  # the compared questions' records, and the baseline's
+    unpaired: int  # questions that only one of the two has, and that were left out
 
     @property
     def gain(self) -> float:
@@ -50,13 +54,14 @@ class Difference(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Analysis:
-    """A record of each question of a set, under one setting of the switches."""
+    """A record of each question of a set, under one setting of the switches or as another system answered it."""
 
     records: Sequence[Record]
-    title: str = ""  # the variant, and the switches that were not at its defaults
+    title: str = ""  # the variant, and the switches that were not at its defaults; or the system's file
     source: str = ""  # where the questions came from
     linked: bool = False  # brackets and capitals were removed, so that the linker had to find the topics
     absent_gold: tuple[str, ...] = ()  # gold answers that the graph lacks
+    is_other_system: bool = False  # the answers were read from a file of predictions
 
     def __len__(self) -> int:
         return len(self.records)
@@ -75,17 +80,25 @@ class Analysis:
         max_confidence: float = 1.0,
         form: str | None = None,
         note_texts: Mapping[str, str] | None = None,
+        wording: str | None = None,
+        misreading: str | None = None,
+        slices: Mapping[str, str] | None = None,
     ) -> Self:
         """Keep the records that pass every filter.
 
         Each word of `search` must occur in a record's question, gold answers or first candidate, or else in the text
-        that `note_texts` has for its question.
+        that `note_texts` has for its question. `wording` and `misreading` are values of groups, and `slices` gives a
+        value by a column's title.
         """
         check_cause(cause)
         places: Sequence[int] = range(len(self))
         for word in search.casefold().split():
             noted = {question for question, text in (note_texts or {}).items() if word in text.casefold()}
             places = [i for i in places if word in self._searched[i] or (noted and self.records[i].question in noted)]
+        if wording:
+            phrase = phrase_key(wording)
+            places = [i for i in places if phrase in self._wordings[i]]
+        wanted, any_confidence = set((slices or {}).items()), (min_confidence, max_confidence) == (0, 1)
         found = [
             record
             for record in map(self.records.__getitem__, places)
@@ -94,13 +107,19 @@ class Analysis:
             and chain in (None, record.chain)
             and (right is None or right == record.right)
             and (not cause or cause == record.cause)
-            and min_confidence <= record.confidence <= max_confidence
+            and (not misreading or misreading in record.misreadings)
+            and (not wanted or wanted.issubset(record.slices))
+            and (any_confidence if record.confidence is None else min_confidence <= record.confidence <= max_confidence)
         ]
         return replace(self, records=found)
 
     @cached_property
     def _searched(self) -> list[str]:
         return [f"{record.question} {record.best or ''} {' '.join(record.gold)}".casefold() for record in self]
+
+    @cached_property
+    def _wordings(self) -> list[str]:
+        return [wording_of(record.question) for record in self]
 
     @cached_property
     def _right(self) -> list[bool]:
@@ -131,6 +150,11 @@ class Analysis:
         return mean([record.whole for record in self if record.gold])
 
     @cached_property
+    def answered(self) -> float | None:
+        """The share of questions that were not declined."""
+        return mean([record.answered for record in self])
+
+    @cached_property
     def num_queries(self) -> int:
         """How many answers are results of queries. These have no ranking, and are right only as a whole."""
         return sum(bool(record.reading) for record in self)
@@ -138,14 +162,18 @@ class Analysis:
     @cached_property
     def is_ranked(self) -> bool:
         """Whether any question has ranked candidates, without which hits@1 means nothing."""
-        return any(record.forward is not None or record.gold_rank for record in self)
+        return self.is_other_system or any(record.forward is not None or record.gold_rank for record in self)
 
     def causes(self) -> dict[str, int]:
         """Count the errors of each cause, with the commonest first."""
         return dict(Counter(record.cause for record in self if record.cause).most_common())
 
+    def groups(self) -> list[Group]:
+        """Group the errors by a phrase that they share and by what went wrong, with the largest group first."""
+        return find_groups(self.records, self._wordings)
+
     def slices(self) -> list[Slice]:
-        """Group the questions by form, by hop count and by chain, with the worst first.
+        """Group the questions by form, hop count, chain and each column of their file, with the worst first.
 
         Slices are sorted by the top of their interval, so that one with a few questions, all missed, does not lead.
         """
@@ -157,6 +185,8 @@ class Analysis:
                 groups["hops", record.hops].append(right)
             if record.chain:
                 groups["chain", record.chain].append(right)
+            for title, value in record.slices:
+                groups[title, value].append(right)
         shares = ((key, len(rights), sum(rights) / len(rights)) for key, rights in groups.items())
         slices = [Slice(*key, count, share, wilson(share, count)) for key, count, share in shares]
         return sorted(slices, key=lambda part: (round(part.interval[1], 6), part.accuracy, -part.questions))
@@ -166,12 +196,13 @@ class Analysis:
 
         So are questions that were declined for unused words, since their confidence of 0 makes no claim.
         """
-        return reliability([(record.confidence, record.correct) for record in self if not record.unused_words])
+        return reliability([(r.confidence, r.correct) for r in self if r.confidence is not None and not r.unused_words])
 
     @cached_property
-    def calibration_error(self) -> float:
-        """The expected calibration error over the bins of `reliability`."""
-        return calibration_error(self.reliability())
+    def calibration_error(self) -> float | None:
+        """The expected calibration error over the bins of `reliability`, or None if a system gives no confidence."""
+        bins = self.reliability()
+        return calibration_error(bins) if bins or not self.is_other_system else None
 
     def by_alpha(self) -> dict[float, float]:
         """Hits@1 for each α, at the stage where α acts: before the graph stage, or in the sum of a choice's scores."""
@@ -181,24 +212,58 @@ class Analysis:
         return {alpha: float((bits >> i & 1).sum() / self.num_answerable) for i, alpha in enumerate(ALPHAS)}
 
     def against(self, baseline: "Analysis", among: "Analysis | None" = None) -> Difference:
-        """Compare with another analysis of the same questions. `among` is a part of this one, from `where`."""
-        # With and without linking, a question's text differs; and a gold name may stand for another of its namesakes.
-        same = len(self) == len(baseline) and all(
-            now.question == before.question or now.gold == before.gold
-            for now, before in zip(self, baseline, strict=True)
-        )
-        if not same:
-            raise KgqaError("Only analyses of the same questions can be compared.")
-        places = np.flatnonzero(np.not_equal(self._right, baseline._right)).tolist()
-        changed = [Row(self.records[place], baseline.records[place]) for place in places]
+        """Compare on the questions that both analyses have, in any order. `among` is a part of this one."""
+        pairs = self._pairs(baseline)
+        if len(self) and not pairs:
+            raise KgqaError(
+                f"{self.title} and {baseline.title} have no question in common, so they cannot be compared."
+            )
+        unpaired = len(self) + len(baseline) - 2 * len(pairs)
         if among is not None:
             kept = set(map(id, among))
-            changed = [row for row in changed if id(row.record) in kept]
+            pairs = [pair for pair in pairs if id(self.records[pair[0]]) in kept]
+        changed = [Row(self.records[i], baseline.records[j]) for i, j in pairs if self._right[i] != baseline._right[j]]
         fixed = [row for row in changed if row.record.right]
         broken = [row for row in changed if not row.record.right]
         gained = [row.record.right for row in changed]
         p = mcnemar(gained, [not right for right in gained])
-        return Difference(fixed, broken, len(self if among is None else among), p)
+        now, before = (side._part([pair[k] for pair in pairs]) for k, side in enumerate((self, baseline)))
+        return Difference(fixed, broken, len(pairs), p, (now, before), unpaired)
+
+    def _pairs(self, baseline: "Analysis") -> list[tuple[int, int]]:
+        """Pair the places of the same questions. Of several that are worded the same, those with one gold go first."""
+        # With and without linking, a question's text differs; and a gold name may stand for another of its namesakes.
+        is_relinked = self.linked != baseline.linked
+        if len(self) == len(baseline) and all(
+            now.question == before.question or (is_relinked and now.gold == before.gold)
+            for now, before in zip(self, baseline, strict=True)
+        ):
+            return [(place, place) for place in range(len(self))]
+        with_gold = [list(zip(side._keys, (frozenset(r.gold) for r in side), strict=True)) for side in (self, baseline)]
+        return sorted(pair_up((with_gold[0], with_gold[1]), (self._keys, baseline._keys)).items())
+
+    @cached_property
+    def _keys(self) -> list[str]:
+        return [note_key(record.question) for record in self]
+
+    def _part(self, places: list[int]) -> "Analysis":
+        is_whole = places == list(range(len(self)))  # it then keeps the figures that it has computed
+        return self if is_whole else replace(self, records=[self.records[place] for place in places])
+
+
+def pair_up(*keyings: tuple[Sequence[Hashable], Sequence[Hashable]]) -> dict[int, int]:
+    """Map places in one list to places in another that have the same key, using each once.
+
+    Each keying gives the keys of both lists. A later one pairs only what the earlier ones left.
+    """
+    pairs: dict[int, int] = {}
+    for keys, other_keys in keyings:
+        taken, free = set(pairs.values()), defaultdict[Hashable, deque[int]](deque)
+        for place, key in enumerate(other_keys):
+            if place not in taken:
+                free[key].append(place)
+        pairs |= {place: free[key].popleft() for place, key in enumerate(keys) if place not in pairs and free.get(key)}
+    return pairs
 
 
 def reliability(claims: Sequence[tuple[float, bool]]) -> list[Bin]:

@@ -72,8 +72,11 @@ class CauseFinder:
             return "entity"
         if reached and attempt.best in self._ends(attempt, stated=True):
             return "gold" if not self._may_have_conditions or self._chain_is_all(attempt.wording) else "condition"
-        if attempt.gold_led:
-            return "overturned"
+        if attempt.gold_led:  # the graph stage is bound to overturn gold if it follows the wrong chain
+            is_misread = (
+                self._uses_paths and attempt.chains and not reached and self._why_unreached(attempt) == "relation"
+            )
+            return "relation" if is_misread else "overturned"
         if not self._uses_paths and self._is_of_another_kind(attempt):
             return "relation"
         if not self._uses_paths and not attempt.gold_ranked:

@@ -10,19 +10,26 @@ from kgqa.formats.write_csv import escape_formula
 _COLUMNS = (
     *("question", "gold", "choices", "best", "right", "cause", "gold_rank", "confidence"),
     *("hops", "chain", "forward", "backward", "answered", "unused_words", "whole", "form", "reading"),
+    *("misreading", "false_edge"),
 )
 _BASELINE_COLUMNS = ("best", "answered", "right", "cause", "confidence")
 
 
 def records_csv(records: Iterable[Record | Row]) -> str:
-    """Write a line for each record. The rows of a comparison also get the baseline's answer, in further columns."""
+    """Write a line for each record, with its file's own columns. A comparison's also gets the baseline's answer."""
     rows = [item if isinstance(item, Row) else Row(item) for item in records]
     compared = _BASELINE_COLUMNS if any(row.baseline for row in rows) else ()
+    titles = list(dict.fromkeys(title for record, _ in rows for title, _ in record.columns))
     lines = (
-        [*(getattr(record, name) for name in _COLUMNS), *(getattr(baseline, name, None) for name in compared)]
+        [
+            *(getattr(record, name) for name in _COLUMNS),
+            *(getattr(baseline, name, None) for name in compared),
+            *(tuple(value for key, value in record.columns if key == title) for title in titles),
+        ]
         for record, baseline in rows
     )
-    return as_csv([*_COLUMNS, *(f"baseline_{name}" for name in compared)], lines)
+    header = [*_COLUMNS, *(f"baseline_{name}" for name in compared)]
+    return as_csv([*header, *(f"given {title}" if title in header else title for title in titles)], lines)
 
 
 def as_csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

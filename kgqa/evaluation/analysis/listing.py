@@ -6,6 +6,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from kgqa.answer.options import ShortText
 from kgqa.errors import KgqaError
 from kgqa.evaluation.analysis.analysis import Analysis, Difference, check_cause
 from kgqa.evaluation.analysis.notes import Note, notes_by_question
@@ -15,7 +16,7 @@ Show = Literal["wrong", "right", "all", "fixed", "broken", "noted"]
 
 
 class Filters(BaseModel):
-    """Most filters narrow every figure. `cause` and `show` depend on being right, so they narrow only the list."""
+    """Most filters narrow every figure. `cause`, `misreading` and `show` depend on being right, and narrow the list."""
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
@@ -26,12 +27,16 @@ class Filters(BaseModel):
     hops: int | None = Field(default=None, description="the hop count")
     chain: str | None = Field(default=None, description='as listed, such as "borders > currency"')
     confidence: tuple[float, float] | None = Field(default=None, description="the least and the greatest confidence")
+    slices: dict[ShortText, ShortText] = Field(default={}, max_length=30, description="a value by a column's title")
+    wording: ShortText | None = Field(default=None, description="a phrase of the question, as a group lists it")
+    misreading: ShortText | None = Field(default=None, description="what went wrong, as a group lists it")
     cause: str | None = Field(default=None, description="one of the keys that the summary lists")
     show: Show = Field(default="wrong", description="the questions to list")
 
     @property
     def narrow_figures(self) -> bool:
-        return bool(self.search.strip() or self.confidence) or {self.form, self.hops, self.chain} != {None}
+        is_searched = self.search.strip() or self.confidence or self.slices or self.wording
+        return bool(is_searched) or {self.form, self.hops, self.chain} != {None}
 
 
 @dataclass(frozen=True)
@@ -58,7 +63,10 @@ def select(
         least, greatest = filters.confidence or (0, 1)
         texts = {question: note.searched for question, note in noted.items()}
         narrowed = analysis.where(
-            filters.search, filters.hops, filters.chain, None, None, least, greatest, filters.form, texts
+            **filters.model_dump(include={"search", "hops", "chain", "form", "wording", "slices"}),
+            min_confidence=least,
+            max_confidence=greatest,
+            note_texts=texts,
         )
     difference = None if baseline is None else analysis.against(baseline, narrowed if filters.narrow_figures else None)
 
@@ -70,4 +78,6 @@ def select(
         rows = [Row(record) for record in narrowed if filters.show in ("all", "right" if record.right else "wrong")]
     if filters.cause:
         rows = [row for row in rows if any(record and record.cause == filters.cause for record in row)]
+    if filters.misreading:
+        rows = [row for row in rows if any(record and filters.misreading in record.misreadings for record in row)]
     return Selection(analysis, narrowed, baseline, difference, rows, noted)

@@ -2,7 +2,10 @@
 
 from typing import NamedTuple
 
+from kgqa.formats.questions import Columns
+
 ALPHAS = tuple(tenths / 10 for tenths in range(11))
+BUILT_IN_SLICES = ("form", "hops", "chain")
 CAUSES = {
     "entity": "wrong entity linked, or none",
     "unused-words": "declined, for words that it could not use",
@@ -14,11 +17,19 @@ CAUSES = {
     "no-path": "no path to gold in the graph",
     "top-k": "gold outside the top K",
     "overturned": "a later stage overturned a right answer",
-    "condition": "gold is only part of what the chain reaches",
+    "condition": "a condition of the question is ignored",
     "gold": "supported by the graph, but missing from gold",
     "text": "the language model prefers another choice",
     "outranked": "gold is a candidate, and is outranked",
     "unanswerable": "answered, though it has no answer",
+    "no-answer": "no answer was given",
+    "false-path": "it cites a path that the graph lacks",
+    "not-in-graph": "the answer is not in the graph",
+    "wrong-kind": "the answer is of the wrong kind",
+    "topic": "the answer repeats a name in the question",
+    "value": "a wrong number, yes or no, or comparison",
+    "unrelated": "of the right kind, but not related to the topic",
+    "choice": "another choice, or none of them",
 }
 
 
@@ -31,7 +42,7 @@ class Record(NamedTuple):
     best: str | None  # the first candidate, or the first values of a query's result, whatever the status
     answered: bool
     gold_rank: int | None  # among the ranked candidates
-    confidence: float
+    confidence: float | None  # another system may give none
     hops: int | None  # as the question's file gives it, or else the length of `chain`
     chain: str  # the relations that the model reads in the question; among choices, those of the best path
     forward: float | None  # the first candidate's two embedding scores
@@ -43,6 +54,17 @@ class Record(NamedTuple):
     result_right: bool | None = None  # that result is gold as a whole, whatever the status
     whole: bool = False  # it was answered with every gold answer and nothing else
     unused_words: tuple[str, ...] = ()
+    misreading: str = ""  # what went wrong, without the question's own names, so that like errors share it
+    false_edge: str = ""  # the first edge that another system cites and the graph lacks
+    columns: Columns = ()  # the further columns of the question's row
+    slices: Columns = ()  # the title and the value of each slice that these put it in
+
+    @property
+    def misreadings(self) -> list[str]:
+        """The keys of the groups of like errors that it belongs to."""
+        if self.cause == "unused-words":
+            return [f"could not use “{word}”" for word in self.unused_words]
+        return [self.misreading] if self.misreading else []
 
     @property
     def hit(self) -> bool:

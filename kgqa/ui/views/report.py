@@ -10,7 +10,8 @@ from kgqa.answer.answerer import Answerer
 from kgqa.evaluation.analysis.analysis import Analysis
 from kgqa.evaluation.analysis.listing import Filters, Selection, select
 from kgqa.evaluation.analysis.notes import Notes
-from kgqa.evaluation.analysis.records import CAUSES
+from kgqa.evaluation.analysis.records import BUILT_IN_SLICES, CAUSES
+from kgqa.evaluation.analysis.summary import side_by_side
 from kgqa.evaluation.papers import published
 from kgqa.evaluation.question_set import links_by_default
 from kgqa.ui.views.plots import alpha_plot, reliability_plot, score_plot
@@ -29,9 +30,13 @@ def analysis_context(workspace: Answerer, selection: Selection) -> dict[str, Any
         "narrowed": narrowed,
         "whole_difference": whole.against(baseline) if baseline and narrowed else selection.difference,
         "filter_values": _figures(whole)["filter_values"],
+        "column_slices": _figures(whole)["column_slices"],
+        "occurring_causes": {*_figures(whole)["causes"], *(baseline.causes() if baseline else ())},
+        "side_by_side": side_by_side(selection.difference) if selection.difference else [],
+        "built_in_slices": BUILT_IN_SLICES,
         "cause_names": CAUSES,
         "sums_scores": workspace.traits.sums_scores,
-        "results": read_results(workspace.folder) if workspace.splits else {},
+        "results": read_results(workspace.folder) if workspace.splits and not whole.is_other_system else {},
         "results_linked": links_by_default(workspace, "test"),
         "published": published(workspace.manifest),
     }
@@ -39,14 +44,14 @@ def analysis_context(workspace: Answerer, selection: Selection) -> dict[str, Any
 
 @cached(WeakKeyDictionary(), key=lambda analysis: analysis, lock=threading.Lock())
 def _figures(analysis: Analysis) -> dict[str, Any]:
-    """Compute the slices and plots, which are kept for as long as the analysis is."""
+    """Compute the groups, slices and plots, which are kept for as long as the analysis is."""
     slices = analysis.slices()
     return {
         "causes": analysis.causes(),
+        "groups": analysis.groups(),
         "slices": slices,
-        "filter_values": {
-            by: sorted(part.value for part in slices if part.by == by) for by in ("form", "hops", "chain")
-        },
+        "column_slices": sorted((part.by, part.value) for part in slices if part.by not in BUILT_IN_SLICES),
+        "filter_values": {by: sorted(part.value for part in slices if part.by == by) for by in BUILT_IN_SLICES},
         "alpha_plot": alpha_plot(analysis.by_alpha()),
         "score_plot": score_plot(analysis.records),
         "reliability_plot": reliability_plot(analysis.reliability()),

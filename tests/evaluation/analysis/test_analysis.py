@@ -11,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kgqa import KgqaError
+from kgqa.answer.explanation import FORMS
 from kgqa.answer.graph_workspace import GraphWorkspace
 from kgqa.evaluation.analysis import run
 from kgqa.evaluation.analysis.csv_export import as_csv
@@ -222,8 +223,30 @@ def test_a_comparison_lists_what_changed():
     difference = now.against(before)
     assert (len(difference.fixed), len(difference.broken), difference.gain) == (7, 1, 0.6)
     assert difference.p == pytest.approx(18 / 256)
-    with pytest.raises(KgqaError, match="same questions"):
-        now.against(Analysis(before.records[1:]))
+    with pytest.raises(KgqaError, match="no question in common"):
+        now.against(Analysis([record(True, question="another")]))
+
+
+@given(st.lists(st.tuples(st.booleans(), st.booleans()), min_size=2, max_size=12), st.randoms())
+def test_a_comparison_pairs_the_questions_in_any_order(rights, random):
+    now = Analysis([record(right, question=f"Who is [P{i}]?") for i, (right, _) in enumerate(rights)])
+    before = [record(right, question=f"who is p{i}") for i, (_, right) in enumerate(rights)][1:]
+    random.shuffle(before)
+    difference = now.against(Analysis(before))
+    expected = (rights[1:].count((True, False)), rights[1:].count((False, True)), len(rights) - 1, 1)
+    assert (len(difference.fixed), len(difference.broken), difference.questions, difference.unpaired) == expected
+
+
+def test_a_wrong_chain_is_the_cause_even_if_an_earlier_stage_had_gold_first(atlas):
+    (found,) = analyse(atlas, questions=[Question(CAPITAL, ("Lima",))], force=["1|currency"], cache=False)
+    assert (found.cause, found.misreading) == ("relation", "“currency” in place of “capital”")
+
+
+def test_the_natural_questions_are_of_every_form_and_have_their_answers_in_the_atlas(atlas):
+    natural = QuestionSet.held_out(atlas, "natural")
+    types = {dict(question.columns)["type"] for question in natural.questions}
+    assert (len(natural.questions), natural.link, GoldNames(atlas, natural).absent) == (300, False, ())
+    assert types == {*FORMS, "chain", "no answer"}
 
 
 @given(st.text('=+-@＝ \t\r\n;,"aé1', max_size=8))

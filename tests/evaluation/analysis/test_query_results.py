@@ -8,26 +8,9 @@ import kgqa
 from kgqa import workbench
 from kgqa.cli.main import main
 from kgqa.workbench import Question
-from tests.answer.reader.fake_reader import FakeReader
+from tests.answer.reader.shop import PRODUCTS
 
-PRODUCTS = "name,price,colour\nKettle,24.5,red\nMug,4,blue\nTeapot,18,red\nSpoon,2,blue\nTray,12,red\nJug,9,blue\n"
 CHEAP, COUNT = 'product(price < 10, colour = "blue")', 'product(colour = "red") show count(self)'
-
-
-@pytest.fixture
-def reader(monkeypatch):
-    return FakeReader(monkeypatch)
-
-
-@pytest.fixture
-def products(tmp_path):
-    (tmp_path / "products.csv").write_text(PRODUCTS)
-    return tmp_path / "products.csv"
-
-
-@pytest.fixture
-def shop(products, reader):
-    return kgqa.from_graph(products)
 
 
 @pytest.fixture
@@ -42,14 +25,15 @@ def atlas(reader):
         (CHEAP, ("mug", "Jug", "Spoon"), {}, ""),
         (CHEAP, ("Jug",), {}, "reading"),  # the first name alone is not the whole answer
         (COUNT, ("3.0",), {}, ""),
-        (COUNT, ("4",), {}, "reading"),
+        (COUNT, ("4",), {}, "value"),
+        (COUNT, ("Mug",), {}, "wrong-kind"),
         ('product(colour = "red") show avg(price)', ("18.17",), {}, ""),
         ('product("Mug", colour = "red") yesno', ("No",), {}, ""),
-        ('product("Mug", colour = "red") yesno', ("yes",), {}, "reading"),
+        ('product("Mug", colour = "red") yesno', ("yes",), {}, "value"),
         ("product(price > 100)", ("none",), {}, ""),
         ("product(price > 100)", (), {}, ""),
         ("product(price > 100)", ("Mug",), {}, "reading"),
-        (CHEAP, ("none",), {}, "reading"),
+        (CHEAP, ("none",), {}, "condition"),
         (COUNT, (), {}, "unanswerable"),
         (COUNT, ("3",), {"confidence": 0.1}, "withheld"),
         (COUNT, ("3",), {"unused": ("old",)}, "unused-words"),
