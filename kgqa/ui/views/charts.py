@@ -70,17 +70,27 @@ def score_rows(explanation: Explanation, baseline: Explanation | None, columns: 
     ]
 
 
+def stage_orders(explanation: Explanation) -> dict[str, list[tuple[int, int | None]]]:
+    """For each stage that is on, list the candidates' indexes with their ranks: the best first, the unranked last."""
+    orders = {}
+    for stage in STAGES:
+        if stage == "forward" or getattr(explanation.switches, stage):
+            ranks = [getattr(candidate.ranks, stage) for candidate in explanation.candidates]
+            orders[stage] = sorted(enumerate(ranks), key=lambda pair: pair[1] or math.inf)
+    return orders
+
+
 def rank_chart(explanation: Explanation) -> RankChart:
     """Lay out a line for each candidate. A point's row is its rank among those listed, and its label that among all."""
     candidates = explanation.candidates
-    stages = [stage for stage in STAGES if stage == "forward" or getattr(explanation.switches, stage)]
+    orders = stage_orders(explanation)
+    stages = list(orders)
     gap = (CHART_RIGHT - CHART_LEFT) / max(len(stages) - 1, 1)
     xs = [CHART_RIGHT - gap * (len(stages) - 1 - index) for index in range(len(stages))]
     lines = [Line(candidate.name, candidate.name in explanation.answer_names, []) for candidate in candidates]
     for x, stage in zip(xs, stages, strict=True):
-        ranks = [getattr(candidate.ranks, stage) for candidate in candidates]
-        for row, index in enumerate(sorted(range(len(ranks)), key=lambda i: ranks[i] or math.inf)):
-            if ranks[index]:
-                lines[index].points.append((x, CHART_TOP + ROW_HEIGHT * row, ranks[index]))
+        for row, (index, rank) in enumerate(orders[stage]):
+            if rank:
+                lines[index].points.append((x, CHART_TOP + ROW_HEIGHT * row, rank))
     titles = [(x, "+ " * (stage != stages[0]) + stage) for x, stage in zip(xs, stages, strict=True)]
     return RankChart(titles, [line for line in lines if line.points], CHART_TOP + ROW_HEIGHT * len(lines) - 6)

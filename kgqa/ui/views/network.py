@@ -49,6 +49,7 @@ def build_network(
             bend=bends[hop, edge],
             arrows={"to": {"enabled": not edge.reversed}, "from": {"enabled": edge.reversed}},
             origin=edge.source,
+            attention=edge.attention,
             triple=list(edge.triple),
             **look,
         )

@@ -31,13 +31,19 @@ def alpha_plot(accuracies: dict[float, float]) -> Plot | None:
 
 
 def score_plot(records: Sequence[Record]) -> Plot | None:
-    """Plot the first candidates' forward against their backward scores, sampled at even steps."""
+    """Plot the first candidates' forward against their backward scores."""
+    points = score_points(records)
+    return _scale(points, _extent(p.x for p in points), _extent(p.y for p in points)) if points else None
+
+
+def score_points(records: Sequence[Record]) -> list[Point]:
+    """Sample the first candidates' forward and backward scores at even steps."""
     points = []
     for hit in (True, False):
         scored = [r for r in records if r.hit == hit and r.backward is not None and r.gold]
         sample = scored[:: len(scored) // _MAX_POINTS + 1]
         points += [Point(r.forward or 0, r.backward or 0, "right" if hit else "wrong", 2, "") for r in sample]
-    return _scale(points, _extent(p.x for p in points), _extent(p.y for p in points)) if points else None
+    return points
 
 
 def reliability_plot(bins: Sequence[Bin]) -> Plot | None:

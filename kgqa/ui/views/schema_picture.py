@@ -61,7 +61,7 @@ class Picture:
         return max((box.y + box.height for box in self.boxes), default=0) + _MARGIN
 
 
-def schema_picture(schema: Schema, table_kinds: Set[str]) -> Picture:
+def schema_picture(schema: Schema, table_kinds: Set[str], max_lines: int = _MAX_LINES) -> Picture:
     """Lay out the kinds that have the most edges, in columns, so that links run from left to right where they can.
 
     `table_kinds` have tables of their own, and so are never taken for mere categories.
@@ -81,7 +81,7 @@ def schema_picture(schema: Schema, table_kinds: Set[str]) -> Picture:
         lines[value.kind].append(Line(value.relation, value.type, False))
         edges[value.kind] += value.edges
     boxes = {
-        kind: Box(kind, schema.kinds.get(kind, 0), lines[kind][:_MAX_LINES], len(lines[kind][_MAX_LINES:]))
+        kind: Box(kind, schema.kinds.get(kind, 0), lines[kind][:max_lines], len(lines[kind][max_lines:]))
         for kind, _ in edges.most_common(_MAX_KINDS)
     }
     _place(boxes)

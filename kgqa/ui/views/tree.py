@@ -30,6 +30,8 @@ class Arc:
     end: float  # over the child
     level: int
     label: str
+    head: int  # the two words' places in the question
+    child: int
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,6 @@ def tree(explanation: Explanation, effects: Mapping[str, float] | None) -> Tree:
             level = max(heights[low:high]) + 1
             heights[low:high] = [level] * (high - low)
             head, child = (words[i].x + words[i].width / 2 for i in (token.head, index))
-            arcs.append(Arc(head + (5 if child > head else -5), child, level, token.dep))
+            arcs.append(Arc(head + (5 if child > head else -5), child, level, token.dep, token.head, index))
     rows = [(hop, [token.hops[number] for token in tokens]) for number, hop in enumerate(chain)]
     return Tree(words, arcs, rows, x, LEVEL * max(heights, default=0) + 16, effects is not None)
