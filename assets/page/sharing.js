@@ -23,8 +23,8 @@ function createSharing(status, page) {
   page.on("view", () => (status.textContent = ""));
 }
 
-function download({ file, content }) {
-  const href = URL.createObjectURL(new Blob([content]));
+function download({ file, content, base64 }) {
+  const href = URL.createObjectURL(new Blob([base64 ? Uint8Array.from(atob(content), (char) => char.charCodeAt(0)) : content]));
   Object.assign(document.createElement("a"), { href, download: file }).click();
   setTimeout(() => URL.revokeObjectURL(href), 10000);
 }

@@ -55,14 +55,18 @@ def draw_bars(drawing: Drawing, titles: Sequence[str], rows: Sequence[BarRow]) -
         height = max(LINE * len(name), cell_height) + 2
         middle = drawing.bottom + height / 2
         if row.marked:
-            drawing.shapes.append(Box(MARGIN, drawing.bottom, drawing.inner_width, height, ANSWER._replace(width=0.6), 2))
+            drawing.shapes.append(
+                Box(MARGIN, drawing.bottom, drawing.inner_width, height, ANSWER._replace(width=0.6), 2)
+            )
         drawing.write(name, MARGIN + _PADDING, middle - LINE * len(name) / 2, bold=row.marked)
         top = middle - cell_height / 2
         for cell, text, left in zip(row.cells, texts, lefts, strict=True):
             if columns == 1:
                 drawing.write(text, left + numbers, top, "right")
                 start = left + numbers + GAP
-                _draw_bar(drawing, cell, Box(start, middle - _THICK_BAR / 2, left + step - GAP - start, _THICK_BAR, BAR))
+                _draw_bar(
+                    drawing, cell, Box(start, middle - _THICK_BAR / 2, left + step - GAP - start, _THICK_BAR, BAR)
+                )
             else:
                 drawing.write(text, left, top)
                 _draw_bar(drawing, cell, Box(left, top + cell_height - _THIN_BAR - 1, step - GAP, _THIN_BAR, BAR))

@@ -1,5 +1,6 @@
 """The axes of a plot of points and lines."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -15,11 +16,14 @@ _INSET = 6.0  # between the axes and the ends of the scales, so that a large dot
 class Axis(NamedTuple):
     title: str
     values: Sequence[float]  # it covers these, and runs on to round numbers
+    least: float = -math.inf  # that a value can be
+    greatest: float = math.inf
 
     def ticks(self) -> list[tuple[float, str]]:
         low, high = min(self.values), max(self.values)
         margin = max(1 - (high - low), 0) / 2
-        ticks = MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(low - margin, high + margin)
+        ends = max(low - margin, self.least), min(high + margin, self.greatest)
+        ticks = MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(*ends)
         return [(float(tick), f"{round(tick, 6):zg}".replace("-", "−")) for tick in ticks]
 
 

@@ -1,8 +1,6 @@
 """The figure of a graph's schema: a box for each kind, one below the other, with the links in lanes beside them."""
 
-from collections.abc import Set
-
-from kgqa.graph.schema import Schema
+from kgqa.formats.inspection import Inspection
 from kgqa.ui.figures.drawing import (
     BLUE,
     GAP,
@@ -24,8 +22,9 @@ _PADDING, _WIDEST_LANE = 3.0, 8.0
 _FRAME, _TITLE, _LINK = Style(None, MUTED, 0.5), Style(SHADE), Style(None, BLUE, 0.6)
 
 
-def schema_figure(drawing: Drawing, schema: Schema, table_kinds: Set[str]) -> None:
-    picture = schema_picture.schema_picture(schema, table_kinds, MAX_RELATIONS)
+def schema_figure(drawing: Drawing, inspection: Inspection) -> None:
+    table_kinds = {table.kind for table in inspection.tables if table.kind}
+    picture = schema_picture.schema_picture(inspection.schema, table_kinds, MAX_RELATIONS)
     boxes = sorted(picture.boxes, key=lambda box: (box.x, box.y))
     linked = {line.target for box in boxes for line in box.lines if line.is_link}
     targets = [box.kind for box in boxes if box.kind in linked]

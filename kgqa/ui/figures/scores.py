@@ -3,25 +3,25 @@
 from itertools import accumulate
 
 from kgqa.answer.explanation import Explanation
+from kgqa.errors import KgqaError
 from kgqa.ui.figures.bar_chart import BAR, BarCell, BarRow, draw_bars
 from kgqa.ui.figures.drawing import ANSWER, BLUE, GAP, MARGIN, MUTED, WHITE, Box, Drawing, LegendEntry, Line, Style
 from kgqa.ui.figures.fonts import LINE, full_width, wrap
-from kgqa.ui.figures.questions import mode_for, question_heading
+from kgqa.ui.figures.question_heading import question_heading
+from kgqa.ui.figures.tables import SCORE_TITLES, score_kinds
 from kgqa.ui.views.charts import Bar, bars, score_rows, stage_orders
 from kgqa.ui.views.result_table import shown_result
 
 MAX_BARS = 40
-SCORE_TITLES = {"score": "final", "probability": "final"}  # the other scores go by their fields' names
 _OTHER = Style(WHITE, MUTED, 0.5)
 
 
 def scores_figure(drawing: Drawing, explanation: Explanation) -> None:
     """Draw the candidates' scores or, for a query, those of its readings."""
     question_heading(drawing, explanation)
-    if not (columns := mode_for(explanation).score_columns):
+    if not (columns := score_kinds(explanation)):
         _draw_readings(drawing, explanation)
         return
-    columns = tuple(kind for kind in columns if any(getattr(c, kind) is not None for c in explanation.candidates))
     rows = [
         BarRow(row.candidate.name, [BarCell(_score_text(bar), bar) for bar in row.bars], row.is_answer)
         for row in score_rows(explanation, None, columns)
@@ -55,7 +55,8 @@ def _draw_readings(drawing: Drawing, explanation: Explanation) -> None:
 def answer_chart(drawing: Drawing, explanation: Explanation) -> None:
     """Draw the bar chart of a ranking, a grouping or a comparison."""
     result, table = shown_result(explanation), explanation.table
-    assert result and table
+    if not (result and result.bars and table):
+        raise KgqaError("Only a ranking, a grouping or a comparison of numbers has a bar chart. Save this as a table.")
     charted, shown = result.numeric[-1], result.rows[:MAX_BARS]
     named = [index for index in range(len(table.columns)) if index != charted]
     rows = [
@@ -70,8 +71,10 @@ def answer_chart(drawing: Drawing, explanation: Explanation) -> None:
 
 def ranks_figure(drawing: Drawing, explanation: Explanation) -> None:
     """Draw a line for each candidate through its rank after each stage."""
-    question_heading(drawing, explanation)
     orders, candidates = stage_orders(explanation), explanation.candidates
+    if not any(rank for order in orders.values() for _, rank in order):
+        raise KgqaError("No candidate was ranked, so there are no ranks to draw.")
+    question_heading(drawing, explanation)
     is_answer = [candidate.name in explanation.answer_names for candidate in candidates]
     final = [index for index, _ in list(orders.values())[-1]]
     name_width = min(max(full_width(candidates[i].name, is_answer[i]) for i in final), 0.33 * drawing.inner_width)

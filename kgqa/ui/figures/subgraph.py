@@ -20,7 +20,8 @@ from kgqa.ui.figures.drawing import (
     Style,
 )
 from kgqa.ui.figures.layered_graph import Link, Node, draw_layered
-from kgqa.ui.figures.questions import mode_for, question_heading
+from kgqa.ui.figures.modes import mode_for
+from kgqa.ui.figures.question_heading import question_heading
 from kgqa.ui.views.modes import MULTIPLE_CHOICE, OPEN_QUESTIONS, QUERIES
 from kgqa.ui.views.network import Subgraph
 
@@ -92,7 +93,9 @@ def _legend(explanation: Explanation, nodes: list[dict[str, Any]], edges: list[d
 def _notes(explanation: Explanation, drawn: Subgraph) -> list[str]:
     mode, nodes, notes = mode_for(explanation), drawn.network["nodes"], []
     marks = {line[0] for node in nodes for line in node.get("conditions", ())}
-    notes += [f"{mark} marks a condition that {what}." for mark, what in (("✓", "is met"), ("✗", "fails")) if mark in marks]
+    notes += [
+        f"{mark} marks a condition that {what}." for mark, what in (("✓", "is met"), ("✗", "fails")) if mark in marks
+    ]
     if any(edge["attention"] is not None for edge in drawn.network["edges"]):
         notes.append("An edge's number is its attention.")
         if mode is MULTIPLE_CHOICE:

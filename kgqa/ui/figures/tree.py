@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from kgqa.answer.explanation import Explanation
+from kgqa.errors import KgqaError
 from kgqa.text.words import short_label
 from kgqa.ui.figures.drawing import (
     FAINT,
@@ -20,7 +21,7 @@ from kgqa.ui.figures.drawing import (
     tint,
 )
 from kgqa.ui.figures.fonts import LINE, full_width, wrap
-from kgqa.ui.figures.questions import question_heading
+from kgqa.ui.figures.question_heading import question_heading
 from kgqa.ui.views.tree import Tree, tree
 
 _WORD, _TOPIC, _UNUSED = Style(WHITE, FAINT), Style(INK, INK), Style(WHITE, ORANGE, 1.0, (2.5, 1.2))
@@ -31,6 +32,8 @@ _LEAST_CELL, _WIDEST_CELL, _WIDEST_LEVEL = 19.0, 36.0, 7.0
 
 def tree_figure(drawing: Drawing, explanation: Explanation, effects: Mapping[str, float] | None = None) -> None:
     laid_out, tokens = tree(explanation, effects), explanation.tokens
+    if not tokens:
+        raise KgqaError("The question was not parsed, so there is no tree to draw.")
     question_heading(drawing, explanation)
     columns = _weight_columns(laid_out)
     levels = max((arc.level for arc in laid_out.arcs), default=0)
@@ -61,7 +64,9 @@ def tree_figure(drawing: Drawing, explanation: Explanation, effects: Mapping[str
         for number, (_, weights) in enumerate(columns):
             if (weight := weights[row]) is not None:
                 left = cells_left + cell_width * number
-                drawing.shapes.append(Box(left + 0.5, top, cell_width - 1, height, Style(tint(_HEAT, 0.06 + 0.8 * weight))))
+                drawing.shapes.append(
+                    Box(left + 0.5, top, cell_width - 1, height, Style(tint(_HEAT, 0.06 + 0.8 * weight)))
+                )
                 drawing.write([f"{weight:.2f}"], left + cell_width / 2, top + 1, "center")
         middles.append(top + height / 2)
         drawing.bottom = top + height + 1
@@ -69,7 +74,9 @@ def tree_figure(drawing: Drawing, explanation: Explanation, effects: Mapping[str
     for arc in laid_out.arcs:
         x = word_left - min(5.0, arcs_width / 2) - (arcs_width - min(5.0, arcs_width / 2)) * arc.level / (levels + 0.3)
         start, end = middles[arc.head] + (3.2 if arc.child > arc.head else -3.2), middles[arc.child]
-        drawing.shapes.append(Line([(word_left, start), (x, start), (x, end), (word_left - 3, end)], Style(None, MUTED, 0.5)))
+        drawing.shapes.append(
+            Line([(word_left, start), (x, start), (x, end), (word_left - 3, end)], Style(None, MUTED, 0.5))
+        )
         drawing.arrowhead((word_left - 0.3, end), 1, MUTED, half_height=1.4)
     _legend(drawing, explanation, laid_out)
 
@@ -90,7 +97,9 @@ def _legend(drawing: Drawing, explanation: Explanation, laid_out: Tree) -> None:
     notes = ["An arrow leads from a head to its dependent, beside which is their relation."]
     if any(word.effect is not None for word in laid_out.words):
         notes.append("A word's effect is what the first candidate loses without it.")
-    if hops := [f"hop {n}, {'~' * hop.reversed}{short_label(hop.relation)}" for n, (hop, _) in enumerate(laid_out.rows, 1)]:
+    if hops := [
+        f"hop {n}, {'~' * hop.reversed}{short_label(hop.relation)}" for n, (hop, _) in enumerate(laid_out.rows, 1)
+    ]:
         start = f" from {explanation.topics[0].name}" if len(explanation.topics) > 1 else ""
         notes.append(f"The attention{start} is that of {'; '.join(hops)}.")
     if any(hop.reversed for hop, _ in laid_out.rows):

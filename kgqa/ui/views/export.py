@@ -8,12 +8,13 @@ from kgqa.answer.probes.cuts import smallest_cut
 from kgqa.answer.probes.why_not import why_not as find_why_not
 from kgqa.answer.probes.words import word_effects
 from kgqa.errors import KgqaError
-from kgqa.ui.views.modes import mode_of
+from kgqa.ui.figures.files import download_reply, make_file
+from kgqa.ui.figures.names import FIGURE_FORMATS, TABLE_FORMATS
 from kgqa.ui.views.panels import panel_context
 from kgqa.ui.views.rendering import render, styles
-from kgqa.ui.views.subgraph_svg import subgraph_svg
 
-FORMATS = ("json", "svg", "html")
+FORMATS = ("json", "html", *FIGURE_FORMATS, *TABLE_FORMATS)
+_HTML_FIGURE_WIDTH = 17.0  # centimetres
 
 
 def export(
@@ -24,21 +25,35 @@ def export(
     why_not: str | None = None,
     find_cut: bool = False,
     **options: Any,
-) -> str:
-    """Write an explanation as json, as svg of its subgraph, or as html with every view in a file that loads nothing.
+) -> str | bytes:
+    """Write an explanation as json, or as html with every view in a file that loads nothing. Only a PDF is bytes.
 
+    As svg or pdf it is the subgraph, and as tex or csv the answers, unless the form names another, as `tree.pdf` does.
     The HTML also has the findings of the probes that `why_not` and `find_cut` ask for.
     """
-    if form not in FORMATS:
+    name, _, ending = form.rpartition(".")
+    if ending not in FORMATS:
         raise KgqaError(f"An explanation is exported as {', '.join(FORMATS)}, and not as '{form}'.")
     explanation = workspace.ask(question, **options)
     if form == "json":
         return explanation.to_json()
-    svg = subgraph_svg(explanation, mode_of(workspace, explanation))
-    if form == "svg":
-        return svg
-    effects = None if explanation.exact else word_effects(workspace, question, **options)
+    has_tree = form == "html" or name == "tree"
+    effects = word_effects(workspace, question, **options) if has_tree and not explanation.exact else None
+    if form != "html":
+        name = name or ("subgraph" if ending in FIGURE_FORMATS else "answers")
+        return make_file(explanation, name, ending, effects=effects)
+
+    from kgqa.ui.figures.catalogue import draw  # it imports Matplotlib
+    from kgqa.ui.figures.svg import as_svg
+
+    svg = as_svg(draw(explanation, "subgraph", _HTML_FIGURE_WIDTH), embed_fonts=False)
     context = panel_context(workspace, explanation, gold=gold, effects=effects)
     context["why"] = find_why_not(workspace, question, why_not, **options) if why_not and explanation.tokens else None
     context["cut"] = smallest_cut(workspace, question, **options) if find_cut else None
     return render("exported", static=True, name=workspace.name, styles=styles(), svg=svg, **context)
+
+
+def export_download(workspace: Answerer, question: str, form: str, gold: Sequence[str], **more: Any) -> dict[str, Any]:
+    """Export an explanation, as the reply with which the page saves it."""
+    stem = "" if "." in form else "answers." if form in TABLE_FORMATS else "explanation."
+    return download_reply(stem + form, export(workspace, question, form, gold, **more))

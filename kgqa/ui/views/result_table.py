@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from kgqa.answer.explanation import Explanation
+from kgqa.answer.explanation import Explanation, Table
 from kgqa.query.result import Cell, cell_text
 from kgqa.ui.views.charts import Bar, bars
 
@@ -31,9 +31,7 @@ def shown_result(explanation: Explanation) -> ShownResult | None:
     """Format the first rows of the table. A ranking or a grouping gets a bar for its last column of numbers."""
     if not (table := explanation.table):
         return None
-    values = table.rows[:MAX_ROWS]
-    texts = table.texts[:MAX_ROWS] or [tuple(map(cell_text, row)) for row in values]
-    rows = [[_shown_cell(*cell) for cell in zip(*row, strict=True)] for row in zip(values, texts, strict=True)]
+    rows = shown_cells(table, MAX_ROWS)
     columns = [[cell for cell in column if cell.sort_key is not None] for column in zip(*rows, strict=True)]
     numeric = [index for index, cells in enumerate(columns) if cells and all(c.number is not None for c in cells)]
     if len(table.columns) == 1:
@@ -41,6 +39,13 @@ def shown_result(explanation: Explanation) -> ShownResult | None:
     charted = numeric and explanation.form in _CHARTED_FORMS
     chart = bars("value", [row[numeric[-1]].number for row in rows]) if charted else []
     return ShownResult("row" if len(rows) == 1 and explanation.form != "columns" else "table", rows, numeric, chart)
+
+
+def shown_cells(table: Table, max_rows: int | None = None) -> list[list[ShownCell]]:
+    """Format the rows of a table, or only the first ones."""
+    values = table.rows[:max_rows]
+    texts = table.texts[:max_rows] or [tuple(map(cell_text, row)) for row in values]
+    return [[_shown_cell(*cell) for cell in zip(*row, strict=True)] for row in zip(values, texts, strict=True)]
 
 
 def _shown_cell(value: Cell, text: str) -> ShownCell:

@@ -1,17 +1,9 @@
-"""What all figures of one question share: their heading, and the way in which the explanation is shown."""
+"""The heading that the figures of one question share."""
 
 from kgqa.answer.explanation import Explanation
 from kgqa.ui.figures.drawing import Drawing
-from kgqa.ui.views.modes import MULTIPLE_CHOICE, OPEN_QUESTIONS, QUERIES, Mode
 
 _NAMED_ANSWERS = 5
-
-
-def mode_for(explanation: Explanation) -> Mode:
-    """Choose the mode from the explanation alone, so that a figure needs no workspace."""
-    if explanation.exact or not (explanation.candidates or explanation.leaders):
-        return QUERIES
-    return MULTIPLE_CHOICE if any(candidate.parts for candidate in explanation.candidates) else OPEN_QUESTIONS
 
 
 def question_heading(drawing: Drawing, explanation: Explanation) -> None:
