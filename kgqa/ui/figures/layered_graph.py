@@ -52,7 +52,7 @@ class _Cell:
         self.padding = 2 * _NODE_PADDING if isinstance(item, Node) else 2.0
         self.lines: list[tuple[str, bool]] = []
         self.neighbours: dict[int, list[_Cell]] = {-1: [], 1: []}  # in the layer before, and in the one after
-        self.y = 0.0  # where its lines meet it
+        self.left = self.right = self.y = 0.0  # y is where its lines meet it
 
     def widths(self) -> tuple[float, float]:
         """Return the least width at which it reads well, and the width at which it needs no wrapping."""
@@ -69,7 +69,7 @@ class _Cell:
         if isinstance(self.item, Node):
             half = (LINE * max(len(self.lines), 1) + _NODE_PADDING + _NODE_SPACING) / 2
             return half, half
-        return LINE * len(self.lines) + _ARROW / 2, _ARROW / 2
+        return LINE * len(self.lines) + _ARROW / 2, _ARROW / 2 + bool(self.lines)
 
 
 @dataclass
@@ -77,8 +77,8 @@ class _Band:
     layers: list[list[_Cell]]  # nodes and labels by turns
     headings: list[list[str]]  # of each hop
 
-    def fits(self, width: float) -> bool:
-        return self.widths()[0].sum() + _LEAST_CURVE * (len(self.layers) - 1) <= width
+    def fits(self, width: float, curve: float = _LEAST_CURVE) -> bool:
+        return self.widths()[0].sum() + curve * (len(self.layers) - 1) <= width
 
     def widths(self) -> np.ndarray:
         """Return each layer's least width in the first row, and its full width in the second."""
@@ -104,8 +104,8 @@ def _widest_band(
 ) -> tuple[int, _Band]:
     """Return the band with the most columns that fits the width, and the number of its last column."""
     for last in range(len(hops), first + 1, -1):
-        for compact in (False, True):
-            if (band := _band(columns[first : last + 1], hops[first:last], compact)).fits(width):
+        for compact, curve in ((False, _USUAL_CURVE), (True, _LEAST_CURVE)):
+            if (band := _band(columns[first : last + 1], hops[first:last], compact)).fits(width, curve):
                 return last, band
     last = min(first + 1, len(hops))
     return last, _band(columns[first : last + 1], hops[first:last], compact=False)
@@ -146,8 +146,8 @@ def _key(number: int) -> str:
     return ascii_lowercase[number % 26] * (number // 26 + 1)
 
 
-def _layer_widths(band: _Band, width: float) -> tuple[np.ndarray, float]:
-    """Share out the width, and return each layer's and that of the curves between them. The widest layers wrap."""
+def _layer_widths(band: _Band, width: float) -> list[float]:
+    """Share out the width among the layers, leaving room for the curves between them. The widest layers wrap."""
     (least, full), curves = band.widths(), len(band.layers) - 1
     limits = np.arange(width, 0, -1.0)
     if band.fits(width):
@@ -156,7 +156,17 @@ def _layer_widths(band: _Band, width: float) -> tuple[np.ndarray, float]:
     else:
         choices = [np.minimum(limit, least) for limit in limits]
         widths = next(w for w in choices if w.sum() + _LEAST_CURVE * curves <= width)
-    return widths, min((width - widths.sum()) / max(curves, 1), _WIDEST_CURVE)
+    return widths.tolist()
+
+
+def _curve_widths(layers: list[list[_Cell]], room: float) -> list[float]:
+    """Share out the room between the layers. Curves that climb further get more, so that they can be told apart."""
+    climbs = [
+        LINE + max((abs(cell.y - other.y) for cell in layer for other in cell.neighbours[1]), default=0.0)
+        for layer in layers[:-1]
+    ]
+    spare = room - _LEAST_CURVE * len(climbs)
+    return [min(_LEAST_CURVE + spare * climb / sum(climbs), _WIDEST_CURVE) for climb in climbs]
 
 
 def _place_vertically(layers: list[list[_Cell]]) -> None:
@@ -192,32 +202,27 @@ def _stack(layer: list[_Cell], wanted: Sequence[float]) -> None:
 
 
 def _draw_band(drawing: Drawing, band: _Band) -> None:
-    widths, curve = _layer_widths(band, drawing.inner_width)
-    start = MARGIN + (drawing.inner_width - widths.sum() - curve * (len(widths) - 1)) / 2
-    lefts = list(accumulate((width + curve for width in widths[:-1].tolist()), initial=float(start)))
-    spans = [(left, left + width) for left, width in zip(lefts, widths.tolist(), strict=True)]
-    for layer, (left, right) in zip(band.layers, spans, strict=True):
+    widths = _layer_widths(band, drawing.inner_width)
+    for layer, width in zip(band.layers, widths, strict=True):
         for cell in layer:
-            cell.wrap_to(right - left)
-    _draw_headings(drawing, band.headings, spans)
+            cell.wrap_to(width)
     _place_vertically(band.layers)
-    cells = [(cell, span) for layer, span in zip(band.layers, spans, strict=True) for cell in layer]
-    shift = drawing.bottom - min(cell.y - cell.reach[0] for cell, _ in cells)
-    for cell, _ in cells:
-        cell.y += shift
-    for cell, (left, right) in sorted(cells, key=lambda pair: isinstance(pair[0].item, Node)):  # nodes go on top
-        top = cell.y - cell.reach[0]
-        if isinstance(item := cell.item, Node):
-            top += _NODE_SPACING / 2
-            drawing.shapes.append(Box(left, top, right - left, sum(cell.reach) - _NODE_SPACING, item.style, 2.5))
-            top += _NODE_PADDING / 2
+    curves = _curve_widths(band.layers, drawing.inner_width - sum(widths))
+    start = MARGIN + (drawing.inner_width - sum(widths) - sum(curves)) / 2
+    lefts = accumulate((width + curve for width, curve in zip(widths, curves, strict=False)), initial=start)
+    spans = [(left, left + width) for left, width in zip(lefts, widths, strict=True)]
+    _draw_headings(drawing, band.headings, spans)
+    cells = [cell for layer in band.layers for cell in layer]
+    shift = drawing.bottom - min(cell.y - cell.reach[0] for cell in cells)
+    for layer, span in zip(band.layers, spans, strict=True):
+        for cell in layer:
+            cell.y, (cell.left, cell.right) = cell.y + shift, span
+    for cell in sorted(cells, key=lambda cell: isinstance(cell.item, Node)):  # the nodes cover the ends of the lines
+        if isinstance(cell.item, Node):
+            _draw_node(drawing, cell.item, cell)
         else:
-            _draw_link(drawing, item, cell, left, right, curve)
-            top += 0.6
-        for row, (line, bold) in enumerate(cell.lines):
-            colour = item.colour if isinstance(item, Node) else INK
-            drawing.write([line], (left + right) / 2, top + LINE * row, "center", bold, colour)
-    drawing.bottom = max(cell.y + cell.reach[1] for cell, _ in cells)
+            _draw_link(drawing, cell.item, cell)
+    drawing.bottom = max(cell.y + cell.reach[1] for cell in cells)
 
 
 def _draw_headings(drawing: Drawing, headings: list[list[str]], spans: list[tuple[float, float]]) -> None:
@@ -237,11 +242,20 @@ def _draw_headings(drawing: Drawing, headings: list[list[str]], spans: list[tupl
         drawing.shapes.append(Line([(left, y + 2), (left, y), (right, y), (right, y + 2)], RULE._replace(stroke=MUTED)))
 
 
-def _draw_link(drawing: Drawing, link: Link, label: _Cell, left: float, right: float, curve: float) -> None:
-    y, start, end = label.y, label.neighbours[-1][0].y, label.neighbours[1][0].y
-    points = [(left - curve, start), (left - curve / 2, start), (left - curve / 2, y), (left, y)]
-    points += [(left, y), (right, y), (right, y)]
-    points += [(right + curve / 2, y), (right + curve / 2, end), (right + curve, end)]
+def _draw_node(drawing: Drawing, node: Node, cell: _Cell) -> None:
+    height = sum(cell.reach) - _NODE_SPACING
+    drawing.shapes.append(Box(cell.left, cell.y - height / 2, cell.right - cell.left, height, node.style, 2.5))
+    for row, (line, bold) in enumerate(cell.lines):
+        top = cell.y + LINE * (row - len(cell.lines) / 2)
+        drawing.write([line], (cell.left + cell.right) / 2, top, "center", bold, node.colour)
+
+
+def _draw_link(drawing: Drawing, link: Link, label: _Cell) -> None:
+    (start,), (end,), left, right, y = label.neighbours[-1], label.neighbours[1], label.left, label.right, label.y
+    before, after = (start.right + left) / 2, (right + end.left) / 2
+    points = [(start.right, start.y), (before, start.y), (before, y), (left, y)]
+    points += [(left, y), (right, y), (right, y), (after, y), (after, end.y), (end.left, end.y)]
     drawing.shapes.append(Line(points, link.style, curved=True))
     tip, direction = (left, -1) if link.reversed else (right, 1)
     drawing.arrowhead((tip, y), direction, link.style.stroke or INK, half_height=1.5 + link.style.width / 2)
+    drawing.write([line for line, _ in label.lines], (left + right) / 2, y - label.reach[0] + 0.6, "center")

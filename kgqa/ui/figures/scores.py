@@ -63,7 +63,7 @@ def answer_chart(drawing: Drawing, explanation: Explanation) -> None:
         BarRow(", ".join(row[index].text or "–" for index in named), [BarCell(row[charted].text or "–", bar)])
         for row, bar in zip(shown, result.bars, strict=False)
     ]
-    drawing.heading(explanation.question, *(f"Read as: {query.text}" for query in [explanation.query] if query))
+    question_heading(drawing, explanation, with_answer=False, with_reading=True)
     draw_bars(drawing, [", ".join(table.columns[index] for index in named), table.columns[charted]], rows)
     more = f"These are the first {len(shown)} of {len(table.rows):,} rows." if len(table.rows) > len(shown) else ""
     drawing.legend([LegendEntry("box", BAR, f"the answer's {table.columns[charted]}, from 0")], more)

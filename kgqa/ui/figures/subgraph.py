@@ -41,8 +41,8 @@ _POINTS_A_PIXEL = 0.36  # from the width of an edge on the page to its width her
 
 
 def subgraph_figure(drawing: Drawing, explanation: Explanation) -> None:
-    question_heading(drawing, explanation)
     mode = mode_for(explanation)
+    question_heading(drawing, explanation, with_reading=mode is QUERIES)
     drawn = mode.subgraph(explanation, None)
     page_nodes, page_edges = drawn.network["nodes"], drawn.network["edges"]
     if not page_nodes:
@@ -59,7 +59,7 @@ def subgraph_figure(drawing: Drawing, explanation: Explanation) -> None:
 
 def _node(node: dict[str, Any], scores: dict[str, float | None]) -> Node:
     name, role = node["id"].partition(":")[2], node["role"]
-    details = list(node.get("conditions", ()))
+    details = list(node.get("failed", ()))
     if node["candidate"] != name:
         details.append(f"for “{node['candidate']}”")
     if role in ("answer", "candidate") and (score := scores.get(name)) is not None:
@@ -92,16 +92,14 @@ def _legend(explanation: Explanation, nodes: list[dict[str, Any]], edges: list[d
 
 def _notes(explanation: Explanation, drawn: Subgraph) -> list[str]:
     mode, nodes, notes = mode_for(explanation), drawn.network["nodes"], []
-    marks = {line[0] for node in nodes for line in node.get("conditions", ())}
-    notes += [
-        f"{mark} marks a condition that {what}." for mark, what in (("✓", "is met"), ("✗", "fails")) if mark in marks
-    ]
+    if any(node.get("failed") for node in nodes):
+        notes.append("✗ marks a condition that is not met.")
     if any(edge["attention"] is not None for edge in drawn.network["edges"]):
         notes.append("An edge's number is its attention.")
         if mode is MULTIPLE_CHOICE:
             notes.append("Its width shows the weight of the paths through it.")
         else:
-            notes.append("Under a candidate is its graph score, the sum over its paths.")
+            notes.append("Under a candidate is its graph score.")
     elif drawn.paths:
         notes.append("A query's facts have no weights." if mode is QUERIES else "The model did not use these paths.")
     if drawn.share is not None and drawn.paths:

@@ -42,8 +42,8 @@ def query_subgraph(explanation: Explanation, selected: str | None) -> Subgraph:
         lines = [] if column and name in roles else conditions.get(name, [])
         wrapped = textwrap.wrap("".join(lines[:1]), _CONDITION_WIDTH, max_lines=2, placeholder="…")
         label, title = "\n".join([shorten(name), *wrapped]), "\n".join([name, *lines])
-        dim = not is_lit[column, name]
-        return {"label": label, "title": title, "role": role, "dim": dim, "candidate": name, "conditions": lines}
+        dim, failed = not is_lit[column, name], [line for line in lines if line.startswith("✗")]
+        return {"label": label, "title": title, "role": role, "dim": dim, "candidate": name, "failed": failed}
 
     first = min((column for column, _ in is_lit), default=0)
     nodes = {(column - first, name): look(column, name) for column, name in is_lit}
