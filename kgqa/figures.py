@@ -27,9 +27,9 @@ def export(
 ) -> str | bytes:
     """Return a figure as "svg" or "pdf", or a table as "tex" or "csv". Only a PDF is bytes.
 
-    The source is what `ask`, `workbench.analyse` or `kgqa.inspect` returned. The width is in centimetres. An analysis
-    is compared with its `baseline`. The tree shows the `effects` that `workbench.word_effects` gives, and the table of
-    variants needs the `workspace`.
+    The source is a workspace, or what `ask`, `workbench.analyse` or `kgqa.inspect` returned. The width is in
+    centimetres. An analysis is compared with its `baseline`. The tree shows the `effects` that `workbench.word_effects`
+    gives, and the table of variants needs the `workspace`.
     """
     if isinstance(source, Analysis):
         source = select(source, Filters(), baseline)

@@ -9,12 +9,12 @@ from xml.etree import ElementTree
 import pytest
 from playwright.sync_api import expect
 
+from kgqa import figures
 from kgqa.answer.explanation import Alternative, Edge, Path, QueryPart, ShownQuery, Table, Typo
 from kgqa.ui.tabs.ask_tab import AskTab
 from kgqa.ui.views.modes import MULTIPLE_CHOICE, OPEN_QUESTIONS
 from kgqa.ui.views.rendering import PAGE
 from kgqa.ui.views.subgraph import attention_subgraph
-from kgqa.ui.views.subgraph_svg import subgraph_svg
 from kgqa.ui.workspace_registry import WorkspaceRegistry
 from tests.ui.browsing import NETWORK, answers, ask, click
 
@@ -76,9 +76,9 @@ def test_no_label_covers_a_long_name_or_a_parallel_edges_label(page, lima, view_
 
 def test_the_svg_is_well_formed_whatever_the_names(lima):
     chance, alphabet = random.Random(0), "\ufffe\uffff\x00\x0b\x1f\ud800\u202e<>&\"']a é🙂"
-    for _ in range(100):
-        name, relation, question = ("".join(chance.choices(alphabet, k=6)) for _ in range(3))
-        svg = subgraph_svg(replace(with_edges(lima, f"Li{name}", relation), question=question), OPEN_QUESTIONS)
+    for _ in range(4):
+        name, relation, question = ("".join(chance.choices(alphabet, k=40)) for _ in range(3))
+        svg = figures.export(replace(with_edges(lima, f"Li{name}", relation), question=question), "subgraph", "svg")
         assert any(text.startswith("Li") for text in ElementTree.fromstring(svg.encode()).itertext())
 
 

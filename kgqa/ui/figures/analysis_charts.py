@@ -28,12 +28,12 @@ def causes_chart(drawing: Drawing, selection: Selection) -> None:
 def groups_chart(drawing: Drawing, selection: Selection) -> None:
     groups, errors = selection.narrowed.groups(), sum(selection.narrowed.causes().values())
     drawing.heading("The largest groups of errors", analysis_scope(selection))
-    _draw_counts(drawing, "group", [(group_name(group), group.errors) for group in groups[:MAX_ROWS]], errors)
-    entries = [LegendEntry("box", BAR, f"share of the {errors:,} errors")]
+    _draw_counts(drawing, "group", [(group_name(group), group.errors) for group in groups[:MAX_ROWS]])
+    entries = [LegendEntry("box", BAR, f"errors in the group, of {errors:,} in all")]
     drawing.legend(entries, "An error can be in several groups.", _shown_of(groups))
 
 
-def _draw_counts(drawing: Drawing, title: str, counts: Sequence[tuple[str, int]], total: int) -> None:
+def _draw_counts(drawing: Drawing, title: str, counts: Sequence[tuple[str, int]], total: int = 0) -> None:
     if not counts:
         raise KgqaError(f"There is no {title} of errors to draw.")
     drawn = bars("count", [count for _, count in counts], [total])

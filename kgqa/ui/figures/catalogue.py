@@ -15,7 +15,7 @@ POINTS_A_CENTIMETRE = 72 / 2.54
 
 
 def draw(source: Any, name: str, width: float = COLUMN_WIDTH, effects: Mapping[str, float] | None = None) -> Drawing:
-    """Lay out a figure of an explanation, a selection or an inspection, at a width in centimetres."""
+    """Lay out a figure of an explanation, a selection or a graph, at a width in centimetres."""
     figures: dict[str, Callable[[Drawing, Any], None]] = {
         "subgraph": subgraph_figure,
         "tree": partial(tree_figure, effects=effects),

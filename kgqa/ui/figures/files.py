@@ -14,7 +14,7 @@ from kgqa.ui.figures import tables
 from kgqa.ui.figures.latex import as_latex
 from kgqa.ui.figures.names import COLUMN_WIDTH, TABLE_FORMATS, Subject, check_request
 
-Source = Explanation | Selection | Inspection
+Source = Explanation | Selection | Inspection | Answerer
 
 _TABLES: dict[str, Callable[[Any], tables.PaperTable]] = {
     "answers": tables.answers_table,
@@ -75,7 +75,7 @@ def download_reply(file_name: str, content: str | bytes) -> dict[str, Any]:
 
 def _subject(source: Source) -> Subject:
     if not isinstance(source, Source):
-        raise KgqaError(f"Figures are made of an explanation, an analysis or an inspection, not of {source!r:.60}.")
+        raise KgqaError(f"A figure shows an explanation, an analysis or a graph, and not a {type(source).__name__}.")
     return "question" if isinstance(source, Explanation) else "analysis" if isinstance(source, Selection) else "graph"
 
 

@@ -149,7 +149,7 @@ def _key(number: int) -> str:
 def _layer_widths(band: _Band, width: float) -> list[float]:
     """Share out the width among the layers, leaving room for the curves between them. The widest layers wrap."""
     (least, full), curves = band.widths(), len(band.layers) - 1
-    limits = np.arange(width, 0, -1.0)
+    limits = np.arange(0.4 * width, 0, -1.0)
     if band.fits(width):
         choices = [np.clip(limit, least, full) for limit in limits]
         widths = next((w for w in choices if w.sum() + _USUAL_CURVE * curves <= width), least)

@@ -35,6 +35,8 @@ def as_pdf(drawing: Drawing) -> bytes:
 
 
 def _path(shape: Box | Line) -> Path:
+    if isinstance(shape, Box) and shape.width == shape.height == 2 * shape.radius:
+        return Path.circle((shape.left + shape.radius, shape.top + shape.radius), shape.radius)
     if isinstance(shape, Box):
         return BoxStyle.Round(pad=0, rounding_size=shape.radius)(shape.left, shape.top, shape.width, shape.height, 1)
     onwards = Path.CURVE4 if shape.curved else Path.LINETO

@@ -26,7 +26,7 @@ def _outcome(explanation: Explanation) -> str:
     if explanation.status != "answered":
         return "No answer was given."
     named, count = explanation.answers[:_NAMED_ANSWERS], len(explanation.answers)
-    if (table := explanation.table) and len(table.columns) > 1:
+    if explanation.exact and (table := explanation.table) and len(table.columns) > 1:
         rows = ([cell.text or "–" for cell in row] for row in shown_cells(table, _NAMED_ANSWERS))
         named, count = tuple(f"{first} ({', '.join(others)})" for first, *others in rows), len(table.rows)
     return f"Answer: {'; '.join(named) or 'none'}" + f"; and {count - len(named):,} more" * (count > len(named))

@@ -1,6 +1,8 @@
 """The figure of a graph's schema: a box for each kind, one below the other, with the links in lanes beside them."""
 
+from kgqa.answer.answerer import Answerer
 from kgqa.formats.inspection import Inspection
+from kgqa.graph.schema import Schema
 from kgqa.ui.figures.drawing import (
     BLUE,
     GAP,
@@ -18,13 +20,13 @@ from kgqa.ui.figures.fonts import LINE, text_width, wrap
 from kgqa.ui.views import schema_picture
 
 MAX_RELATIONS = 40  # of one kind
-_PADDING, _WIDEST_LANE = 3.0, 8.0
+_PADDING, _WIDEST_LANE = 3.0, 12.0
 _FRAME, _TITLE, _LINK = Style(None, MUTED, 0.5), Style(SHADE), Style(None, BLUE, 0.6)
 
 
-def schema_figure(drawing: Drawing, inspection: Inspection) -> None:
-    table_kinds = {table.kind for table in inspection.tables if table.kind}
-    picture = schema_picture.schema_picture(inspection.schema, table_kinds, MAX_RELATIONS)
+def schema_figure(drawing: Drawing, source: Inspection | Answerer) -> None:
+    table_kinds = {table.kind for table in source.tables if table.kind} if isinstance(source, Inspection) else set()
+    picture = schema_picture.schema_picture(Schema.of(source.graph), table_kinds, MAX_RELATIONS)
     boxes = sorted(picture.boxes, key=lambda box: (box.x, box.y))
     linked = {line.target for box in boxes for line in box.lines if line.is_link}
     targets = [box.kind for box in boxes if box.kind in linked]
