@@ -78,14 +78,20 @@ function createUploadTab(tab, page) {
 
   function correct({ dataset: { table, column, setting }, value }) {
     const { columns = {}, ...settings } = Object.hasOwn(tables, table) ? tables[table] : {};
-    const changed = (old) => Object.fromEntries(Object.entries({ ...old, [setting]: value.trim() }).filter(([name, given]) => name !== setting || given));
-    if (column !== undefined) tables = { ...tables, [table]: { ...settings, columns: { ...columns, [column]: changed(columns[column]) } } };
-    else tables = { ...tables, [table]: { ...changed(settings), columns: setting === "role" ? {} : columns } };
+    const kept = (object, keep) => Object.fromEntries(Object.entries(object).filter(([, given]) => keep(given)));
+    const withoutEmpty = (object) => kept(object, (given) => typeof given !== "object" || Object.keys(given).length);
+    const chosen = setting === "separator" && value === "none" ? "" : value.trim() || undefined; // undefined is guessed again
+    const changed = (old) => kept({ ...old, [setting]: chosen }, (given) => given !== undefined);
+    const corrected = column === undefined
+      ? { ...changed(settings), columns: setting === "role" ? {} : columns }
+      : { ...settings, columns: withoutEmpty({ ...columns, [column]: changed(columns[column]) }) };
+    tables = withoutEmpty({ ...tables, [table]: withoutEmpty(corrected) });
     preview();
   }
 
   const add = (part, listing) => whileBusy(async () => {
     const chosen = await listing;
+    if (part === "graph") find(".saved").replaceChildren(); // it is about the earlier files
     const error = chosen.length ? await uploads.add(part, chosen) : "There are no files in that.";
     await (error ? showError(error) : preview());
   });

@@ -85,12 +85,15 @@ class TableSummary:
         kind = None if has_several else settings.kind
         return cls(table.name, table.source, plan.role or "", kind, settings.relation, len(table), columns)
 
+    @property
+    def row_reading(self) -> str:
+        """What each row is, such as "a thing (employee)"."""
+        what, name = ("an edge", self.relation) if self.role == "edges" else ("a thing", self.kind)
+        return f"{what} ({name})" if name else what
+
     def lines(self) -> list[str]:
-        each = f"a thing ({self.kind})" if self.kind else "a thing"
-        if self.role == "edges":
-            each = f"an edge ({self.relation})" if self.relation else "an edge"
         rows = [(column.title, column.reading, column.sample) for column in self.columns]
-        heading = f"{self.source}: {self.rows:,} {'row' if self.rows == 1 else 'rows'}, each {each}"
+        heading = f"{self.source}: {self.rows:,} {'row' if self.rows == 1 else 'rows'}, each {self.row_reading}"
         return [heading, *(f"  {line}" for line in aligned([("column", "read as", "sample"), *rows]))]
 
 

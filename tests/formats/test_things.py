@@ -165,3 +165,8 @@ def test_a_wrong_mapping_is_named(read, tmp_path, mapping, message):
     (tmp_path / "m.toml").write_text(mapping)
     with pytest.raises(KgqaError, match=message):
         read("name,pay\nIlka,5\n", mapping=tmp_path / "m.toml")
+
+
+def test_a_key_that_a_mapping_chooses_is_still_a_fact(read):
+    mapping = {"tables": {"staff": {"columns": {"Badge": {"role": "key"}}}}}
+    assert tails(read("Name,Badge,Age\nIlka,B7,54\n", "staff.csv", mapping=mapping), "Badge") == {"Ilka": "B7"}

@@ -16,7 +16,7 @@ from tests.zoo import MARKUP
 
 BOOKS = [
     ["Title", "Author", "Genre", "Shelf", "Bought", "Place"],
-    ["Emma", "Jane Austen", "romance", "north", "03/04/2021", "Highbury"],
+    ["Emma", "Jane Austen", "romance", "north", "03/04/2021", "Highbury/Box Hill"],
     ["Persuasion", "Jane Austen", "romance", "south", "05/06/2021", "Bath"],
     ["Burmese Days", "George Orwell", "satire", "north", "07/08/2022", "Kyauktada"],
     ["Animal Farm", "George Orwell", "satire", "south", "01/02/2023", "Manor Farm"],
@@ -99,6 +99,8 @@ def test_corrections_survive_a_reload_and_are_saved_for_the_command_line(tab, bo
     settle(tab)
     control(tab, "role", "Shelf").select_option("left out")
     settle(tab)
+    control(tab, "separator", "Place").select_option("/")
+    settle(tab)
     control(tab, "type", "Genre").select_option("text")
     settle(tab)
     control(tab, "label", "Place").fill("set in")
@@ -113,7 +115,8 @@ def test_corrections_survive_a_reload_and_are_saved_for_the_command_line(tab, bo
         tab.click("text=Save the mapping")
     download.value.save_as(mapping := tmp_path / "mapping.toml")
     assert {fact[1:] for fact in kgqa.inspect(books, mapping=mapping).triples() if fact[0] == "Emma"} == {
-        *{("Author", "Jane Austen"), ("Genre", "romance"), ("Bought", "2021-04-03"), ("set in", "Highbury")}
+        *{("Author", "Jane Austen"), ("Genre", "romance"), ("Bought", "2021-04-03"), ("set in", "Highbury")},
+        ("set in", "Box Hill"),
     }
 
     tab.click("text=Undo all corrections")

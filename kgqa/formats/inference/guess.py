@@ -185,7 +185,7 @@ def _finish(plan: Plan, kinds: set[str], report: Report) -> None:
         is_unfit = plan.role == "edges" or (kind in kinds and not column.given.type)
         if column.type == "category" and is_unfit:
             column.type = "text"
-    if (key := plan.first("key")) and not key.given.role and not key.link and _is_worth_asking(key, plan):
+    if (key := plan.first("key")) and not key.link and _is_worth_asking(key, plan):
         key.type = key.type or ("number" if key.is_integer and not key.numbers.is_code.any() else "text")
     for part in parts if len(parts := plan.having("name")) > 1 else ():
         part.type = part.type or (None if part.given.role else "text")
@@ -203,4 +203,6 @@ def _finish(plan: Plan, kinds: set[str], report: Report) -> None:
 
 def _is_worth_asking(key: Column, plan: Plan) -> bool:
     """An order number, a product code or a database's primary key is a fact. A file's bare "id" only joins its rows."""
+    if key.title in plan.table.declared.columns:  # another tool's id
+        return False
     return bool(plan.table.primary_key) or titles.plain(key.title) not in BARE_IDS

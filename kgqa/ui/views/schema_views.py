@@ -1,5 +1,6 @@
 """What the Your graph tab shows of a reading: the schema, what was left out, and the editor of tables and columns."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, get_args
 
@@ -10,21 +11,35 @@ from kgqa.ui.views.rendering import render
 
 LISTED = 200  # relations, skipped rows for each reason, and unmatched questions; a download has them all
 
-_FORMATS = {"date": ("day first", "month first"), "number": ("decimal point", "decimal comma")}
+_SEPARATORS = ";,|/"
+_FORMATS = {
+    "date": (r"^\d\d?[-/]\d\d?[-/]", ("day first", "month first")),
+    "number": (r"\d[.,]\d{3}(?!\d)", ("decimal point", "decimal comma")),
+}
+"""For each type, how a cell looks that can be read in two ways, and those ways."""
 
 
 class EditedColumn(NamedTuple):
     title: str
     example: str
     remark: str
+    is_list: bool
     current: ColumnMapping  # the settings in force
     given: ColumnMapping  # those among them that the user chose
 
     @property
+    def separators(self) -> list[str]:
+        """The marks at which the cells could be split into lists, where that is in question."""
+        if self.current.role != "link" and self.current.type not in ("category", "text"):
+            return []
+        marks = [mark for mark in _SEPARATORS if mark in self.example and not self.is_list]
+        return list(dict.fromkeys(filter(None, [self.current.separator, *marks])))
+
+    @property
     def formats(self) -> tuple[str, ...]:
         """The ways to read the cells, where they can be read in more than one."""
-        can_differ = self.current.format or any(mark in self.example for mark in "/.,")
-        return _FORMATS.get(self.current.type or "", ()) if can_differ else ()
+        doubtful, formats = _FORMATS.get(self.current.type or "", ("", ()))
+        return formats if self.current.format or self.remark or re.search(doubtful, self.example) else ()
 
 
 class EditedTable(NamedTuple):
@@ -40,6 +55,7 @@ class EditedTable(NamedTuple):
                 column.title,
                 column.sample,
                 column.remark,
+                column.is_list,
                 self.current.columns.get(column.title, unset),
                 self.given.columns.get(column.title, unset),
             )
