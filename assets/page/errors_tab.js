@@ -79,7 +79,7 @@ function createErrorsTab(container, page) {
       find("#search").replaceWith(typing); // it keeps its caret
       typing.focus({ preventScroll: true });
     } else if (html && select) find(`[data-select=${select}]`).focus({ preventScroll: true });
-    if (revealsList) find(".listing")?.scrollIntoView({ block: "nearest" });
+    if (revealsList) find(".listing tbody tr:nth-child(-n+3):last-child, .listing tbody tr:nth-child(3)")?.scrollIntoView({ block: "nearest" });
     revealsList = false;
   }
 
@@ -122,7 +122,7 @@ function createErrorsTab(container, page) {
       const value = JSON.parse(data.value);
       if (["cause", "misreading"].includes(data.filter) && state.filters.show === "right") state.filters.show = "wrong";
       filter(data.filter, sameJson(state.filters[data.filter], value) ? undefined : value);
-      if (["wording", "misreading"].includes(data.filter)) revealsList = true;
+      revealsList = true;
     } else if (data.download) {
       const view = await request({ download: data.download });
       if (view.file) download(view);

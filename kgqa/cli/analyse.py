@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from kgqa.cli.evaluate import given_questions, warn_of_absent_gold
+from kgqa.cli.figure_options import add_figure_options, check_figures, write_figures
 from kgqa.cli.options import CommandParser, Commands, evaluation_options, model_options, open_chosen, switches
 from kgqa.errors import KgqaError
 from kgqa.output_files import check_output, write_output
@@ -54,6 +55,7 @@ def add_commands(commands: Commands) -> None:
         "--limit", type=int, default=10, metavar="N", help="groups, slices and questions printed (default: 10)"
     )
     analyse.add_argument("--csv", type=Path, metavar="FILE", help="write all the questions that the filters leave")
+    add_figure_options(analyse, "analysis")
     analyse.set_defaults(run=run_analyse)
 
     report = commands.add_parser("report", parents=[paired], help="write the whole analysis as one HTML file")
@@ -84,11 +86,13 @@ def run_analyse(options: argparse.Namespace) -> None:
         raise KgqaError(describe_problems(error.errors())) from None
     if options.csv:
         check_output(options.csv, _inputs(options))
+    check_figures(options, _inputs(options))
     workspace, analysis, baseline = _analyse(options)
     notes = Notes().all(workspace.name) if filters.search or filters.show == "noted" else []
     selection = select(analysis, filters, baseline, notes)
     if options.csv:
         _write(options.csv, records_csv(selection.rows), options)
+    write_figures(options, _inputs(options), selection, workspace=workspace)
     print(json.dumps(summary(selection)) if options.json else summary_text(selection, options.limit))
 
 

@@ -75,10 +75,14 @@ def _predictions(path: str, records: Sequence[Record], max_answers: int) -> Pred
     if not records:
         raise KgqaError(f"{path} holds no predictions.")
     titles = [_titles_by_field(tuple(record.fields)) for record in records]
-    if not any("prediction" in found for found in titles):
+    if not any("prediction" in fields for fields in titles):
+        line, fields = records[0]
+        found = (
+            f"It has: {', '.join(fields)[:200]}" if len(fields) > 1 else f"Line {line} is: {fields['question'][:60]}"
+        )
         raise KgqaError(
-            f"{path} has no column named prediction, for the system's answers. A header should title the columns "
-            f"question, answers and prediction. It has: {', '.join(records[0].fields)[:200]}."
+            f"{path} has no column named prediction, for the system's answers. It should start with a header or a "
+            f"JSON object that has question, answers and prediction. {found}"
         )
     has_gold = any("answers" in found for found in titles) or "answerkey" in records[0].fields
     rows = [_row(path, record, found, has_gold, max_answers) for record, found in zip(records, titles, strict=True)]
@@ -139,7 +143,7 @@ def _literal(text: str) -> Any:
 def _confidence(cell: Any) -> float | None:
     """Read `0.87`, `0,87` or `87%`. Of a list, which has one for each name, the first counts."""
     cell = _literal(cell) if isinstance(cell, str) and cell.startswith("[") else cell
-    text = as_text(next(iter(cell), None) if isinstance(cell, list) else cell)
+    text = clean(as_text(next(iter(cell), None) if isinstance(cell, list | tuple) else cell))
     if text.lower() in ("", "nan", "na", "n/a", "#n/a", "null", "none", "-"):
         return None
     with suppress(ValueError):

@@ -85,7 +85,7 @@ def test_probes_and_exports(capsys, folder):
     assert "Lima" in "".join(ElementTree.parse(folder / "e.svg").getroot().itertext())
     run(capsys, "probe", "capital of <x> Peru", "--export", "e.HTML")
     assert "<x>" not in (folder / "e.HTML").read_text()
-    assert main(["probe", question, "--export", "e.pdf"]) == 1 and not (folder / "e.pdf").exists()
+    assert main(["probe", question, "--export", "e.png"]) == 1 and not (folder / "e.png").exists()
     run(capsys, "probe", question, "--export", "e.HTML", "--why-not", "Quito", "--smallest-cut")
     assert all(part in (folder / "e.HTML").read_text() for part in ("Why not Quito?", "Smallest cut."))
 

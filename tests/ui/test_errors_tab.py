@@ -114,7 +114,7 @@ def test_two_files_of_predictions_are_grouped_sliced_and_compared(page):
     upload_predictions("new.csv", "Lima", "Arica", "Havana")
     expect(page.locator(".difference .whole")).to_contain_text("2 fixed and 0 broken")
     page.select_option("[data-side=against]", "kgqa")
-    expect(page.locator(".side-by-side thead th")).to_have_text(["", "new.csv", "full"], timeout=30_000)
+    expect(page.locator(".side-by-side thead th")).to_have_text(["", "new.csv", "kgqa full"], timeout=30_000)
 
 
 def test_a_workbook_and_a_compressed_file_are_read_like_csv(page):

@@ -47,6 +47,14 @@ class Difference(NamedTuple):
     unpaired: int  # questions that only one of the two has, and that were left out
 
     @property
+    def titles(self) -> list[str]:
+        """What the two sides are called. Beside another system, a variant is said to be kgqa's."""
+        has_other = any(side.is_other_system for side in self.compared)
+        return [
+            f"kgqa {side.title}" if has_other and not side.is_other_system else side.title for side in self.compared
+        ]
+
+    @property
     def gain(self) -> float:
         """The accuracy less the baseline's."""
         return (len(self.fixed) - len(self.broken)) / max(self.questions, 1)

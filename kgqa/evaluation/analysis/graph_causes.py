@@ -151,7 +151,7 @@ class GraphCauses:
         return graph.kinds[graph.kind_of[node]], *(graph.entities.column("other_kinds")[node].as_py() or ())
 
     def _kind(self, name: Name) -> str:
-        return name.computed.removeprefix("a ") or (self._kinds(name.nodes[0])[0] if name.nodes else "other text")
+        return name.computed.removeprefix("a ") or (self._kinds(name.nodes[0])[0] if name.nodes else "text")
 
     def _wrong_kind(self, gold: Name, wrong: Name) -> Diagnosis:
         return Diagnosis("wrong-kind", in_place_of(self._kind(wrong), self._kind(gold)))

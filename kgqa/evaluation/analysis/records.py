@@ -17,7 +17,7 @@ CAUSES = {
     "no-path": "no path to gold in the graph",
     "top-k": "gold outside the top K",
     "overturned": "a later stage overturned a right answer",
-    "condition": "a condition of the question is ignored",
+    "condition": "a condition is ignored or misread",
     "gold": "supported by the graph, but missing from gold",
     "text": "the language model prefers another choice",
     "outranked": "gold is a candidate, and is outranked",

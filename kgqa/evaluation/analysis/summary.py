@@ -68,7 +68,10 @@ def side_by_side(difference: Difference) -> list[tuple[str, str, str]]:
         for key, label, form in _COMPARED_FIGURES
     ]
     causes = [Counter(side.causes()) for side in difference.compared]
-    rows += [(CAUSES[key], *(f"{side[key]:,}" for side in causes)) for key, _ in (causes[0] + causes[1]).most_common()]
+    rows += [
+        (f"errors: {CAUSES[key]}", *(f"{side[key]:,}" for side in causes))
+        for key, _ in (causes[0] + causes[1]).most_common()
+    ]
     return [(label, first, second) for label, first, second in rows]
 
 
@@ -82,7 +85,7 @@ def summary_text(selection: Selection, limit: int) -> str:
         lines[0] += f"; calibration error {analysis.calibration_error:.3f}"
     if analysis.hits is not None and analysis.is_other_system:
         lines.append(f"Right means a gold name first. Whole answers right: {analysis.whole_answers:.1%}")
-    elif analysis.hits is not None and analysis.is_ranked:
+    elif analysis.hits is not None and analysis.is_ranked and 2 * analysis.num_queries <= len(analysis):
         lines.append(
             f"hits@1, which also counts a declined question whose first candidate is gold: {analysis.hits:.1%} "
             f"of {analysis.num_answerable:,}; whole answers right: {analysis.whole_answers:.1%}"
@@ -101,14 +104,14 @@ def summary_text(selection: Selection, limit: int) -> str:
     if len(analysis) < len(selection.whole):
         lines.append(f"All figures are of the {len(analysis):,} of {len(selection.whole):,} that the filters leave.")
     if difference:
-        titles = [side.title for side in difference.compared]
+        titles = difference.titles
         widths = [max(len(title), 8) + 2 for title in titles]
         lines.append("")
         for label, first, second in [
             ("Side by side:", *titles),
             *((f"  {a}", b, c) for a, b, c in side_by_side(difference)),
         ]:
-            lines.append(f"{label:52}{first:>{widths[0]}}{second:>{widths[1]}}")
+            lines.append(f"{label:58}{first:>{widths[0]}}{second:>{widths[1]}}")
     lines += ["", "Causes:", *(f"{count:8,}  {key:14}{CAUSES[key]}" for key, count in analysis.causes().items())]
     groups, slices = analysis.groups()[:limit], analysis.slices()[:limit]
     lines += ["", "Largest groups of errors:"] * bool(groups)

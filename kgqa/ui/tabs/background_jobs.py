@@ -15,6 +15,7 @@ from kgqa.ui.tabs.errors_store import BoundedStore
 MAX_WAITING = 16
 _TIMEOUT = 120  # seconds without a poll, after which a job ends; a hidden browser tab polls once a minute
 _JOB_BYTES, _RECORD_BYTES = 100_000, 500  # an analysis's plots and slices; a record without its texts
+_CELL_BYTES = 250  # a further column of a record, with its slice
 
 Work = Callable[[Progress], Analysis]
 
@@ -102,6 +103,7 @@ class Jobs:
 
 
 def _estimate_bytes(analysis: Analysis) -> int:
-    """Estimate the memory that an analysis holds, with the lower-case copy of its texts that a search makes."""
-    texts = (text for record in analysis for text in (record.question, *record.gold, *record.choices))
-    return _RECORD_BYTES * len(analysis) + sum(sys.getsizeof(text) + len(text) + 8 for text in texts)
+    """Estimate the memory that an analysis holds, with the copies of its texts that searching and grouping make."""
+    texts = (t for r in analysis for t in (r.question, r.question, r.best or "", r.false_edge, *r.gold, *r.choices))
+    cells = sum(_CELL_BYTES + len(value) for record in analysis for _, value in record.columns)
+    return _RECORD_BYTES * len(analysis) + cells + sum(sys.getsizeof(text) + len(text) + 8 for text in texts)

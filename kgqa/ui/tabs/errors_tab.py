@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Hashable
 from dataclasses import replace
 from functools import partial
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from pydantic import Base64Bytes, BaseModel, Field
 
@@ -23,6 +23,7 @@ from kgqa.formats.prediction_files import Predictions, read_predictions
 from kgqa.formats.question_files import MAX_ANSWERS, read_questions
 from kgqa.formats.questions import NATURAL, Question
 from kgqa.model.precision import use_threads
+from kgqa.ui.figures.files import figure_download
 from kgqa.ui.server.calls import Call, current_visitor
 from kgqa.ui.tabs.background_jobs import MAX_WAITING, Job, Jobs, Watcher, Work
 from kgqa.ui.tabs.errors_notes import NoteCalls
@@ -80,7 +81,7 @@ class ErrorsState(BaseModel):
     start: bool | None = None  # by default, only the natural questions start by themselves
     filters: Filters = Filters()
     page: int = Field(0, ge=0)
-    download: Literal["csv", "report"] | None = None
+    download: str | None = Field(None, max_length=30)  # "csv", "report", or a figure or table such as "slices.pdf"
 
     @property
     def files(self) -> tuple[str, ...]:
@@ -217,8 +218,10 @@ class ErrorsTab:
         if baseline is None and filters.show in ("fixed", "broken"):  # the switches are back at the baseline
             filters = filters.model_copy(update={"show": "wrong"})
         selection = select(analysis, filters, baseline, self._notes.all(workspace.name) if self._notes else ())
-        if state.download:
+        if state.download == "csv":
             return {"file": f"{workspace.name}-{filters.show}.csv", "content": records_csv(selection.rows)}
+        if state.download:
+            return figure_download(selection, state.download, workspace)
         page = min(state.page, max(len(selection.rows) - 1, 0) // PAGE_SIZE)
         context = analysis_context(workspace, selection)
         html = render("errors_analysis", filters=filters, page=page, page_size=PAGE_SIZE, local=self._local, **context)
