@@ -149,6 +149,7 @@ function createUploadTab(tab, page) {
     if (clickCount > 1) return;
     if (pick) elements[pick].click();
     else if (top) remove(part, top);
+    else if (target.dataset.download) fetchFile(target.dataset.download);
     else actions[upload]?.(target);
   });
   elements.columns.addEventListener("keydown", (event) => {

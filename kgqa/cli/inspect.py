@@ -4,6 +4,7 @@ import argparse
 import json
 import sys
 
+from kgqa.cli.figure_options import add_figure_options, check_figures, write_figures
 from kgqa.cli.options import Commands
 
 _SKIPPED_SHOWN = 5  # for each reason, beside the triples
@@ -22,6 +23,7 @@ def add_commands(commands: Commands) -> None:
     form = inspect.add_mutually_exclusive_group()
     form.add_argument("--triples", action="store_true", help="print every fact as head<TAB>relation<TAB>tail")
     form.add_argument("--json", action="store_true", help="print one JSON object")
+    add_figure_options(inspect, "graph")
     inspect.set_defaults(run=run)
 
 
@@ -32,9 +34,11 @@ def run(options: argparse.Namespace) -> None:
     inputs = [*options.files, options.mapping]
     if options.write_mapping:
         check_output(options.write_mapping, inputs)
+    check_figures(options, inputs)
     found = inspect(options.files, options.columns or (), options.mapping)
     if options.write_mapping:
         write_output(options.write_mapping, found.mapping.to_toml(), inputs)
+    write_figures(options, inputs, found)
     if options.triples:
         sys.stderr.writelines(f"{line}\n" for line in found.summary(_SKIPPED_SHOWN)[1:])
         sys.stdout.writelines("\t".join(triple) + "\n" for triple in found.triples())

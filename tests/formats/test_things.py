@@ -170,3 +170,8 @@ def test_a_wrong_mapping_is_named(read, tmp_path, mapping, message):
 def test_a_key_that_a_mapping_chooses_is_still_a_fact(read):
     mapping = {"tables": {"staff": {"columns": {"Badge": {"role": "key"}}}}}
     assert tails(read("Name,Badge,Age\nIlka,B7,54\n", "staff.csv", mapping=mapping), "Badge") == {"Ilka": "B7"}
+
+
+def test_a_table_without_a_kind_can_stand_beside_one_with_ids(read_folder):
+    found = read_folder(data="name,age\nIlka,54\n", parts="name,maker_id\nBolt,x1\n")
+    assert tails(found, "maker_id") == {"Bolt": "x1"}

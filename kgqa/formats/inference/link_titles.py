@@ -64,4 +64,4 @@ def title_evidence(plan: Plan, column: Column, target: Plan, by: Column, is_main
 def _abbreviates(short: str, word: str) -> bool:
     """Whether the letters of `short` begin `word` and follow in order, as those of dept do in department."""
     letters = iter(word)
-    return len(short) <= 5 and short[0] == word[0] and all(letter in letters for letter in short)
+    return len(short) <= 5 and short[0] == word[:1] and all(letter in letters for letter in short)

@@ -36,6 +36,8 @@ def as_text(value: Any) -> str:
 
 def clean(text: str) -> str:
     """Put a text on one line and in one Unicode form, without invisible characters."""
+    if text.isascii() and text.isprintable():
+        return " ".join(text.split())
     text = _COLOUR_CODE.sub("", _FULL_WIDTH.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text))
     text = " ".join(unicodedata.normalize("NFC", text).split())
     if text.isprintable():

@@ -21,6 +21,7 @@ from kgqa.formats.limits import MAX_BYTES
 from kgqa.formats.mapping import Mapping
 from kgqa.formats.question_files import read_questions
 from kgqa.formats.read_graph import inspect
+from kgqa.ui.figures.files import figure_download
 from kgqa.ui.server.calls import Call, FileUpload
 from kgqa.ui.tabs.upload_files import MAX_FILES, UploadedFiles
 from kgqa.ui.tabs.upload_saving import save_untrained
@@ -56,7 +57,7 @@ class Upload(BaseModel):
 
 
 class PreviewRequest(Upload):
-    download: Literal["report", "mapping"] | None = None
+    download: Literal["report", "mapping", "schema.svg", "schema.pdf"] | None = None
 
 
 class WorkspaceRequest(Upload):
@@ -133,6 +134,8 @@ class UploadTab:
             except ReadingError as error:
                 editor = self.files.without_folders(columns_html(error.tables, error.mapping, mapping))
                 return {"error": self._reworded(str(error)), "columns": editor}
+        if request.download not in (None, "report"):
+            return figure_download(found, str(request.download))
         if request.download:
             return {"file": "inspection.txt", "content": self.files.without_folders(f"{found}\n")}
         with self.files.staged([request.questions] if request.questions else []) as paths:
