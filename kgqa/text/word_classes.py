@@ -35,6 +35,9 @@ LOCATING = frozenset(_CLASSES["locating"])
 AGENTS = frozenset(_CLASSES["agents"])
 NARROWER = frozenset(_CLASSES["narrower"])
 
+_OPPOSITES = [pair.split("/") for pair in _CLASSES["opposites"]]
+
+_NEGATING_PREFIX = re.compile(r"^(un|non|in|dis)(?=[a-z]{4})")
 _ENDINGS = ("ation", "ment", "ion", "ier", "er", "or", "e", "y")
 _DERIVATION = re.compile(rf"(?<=\w{{4}})({'|'.join(_ENDINGS)})$")
 
@@ -43,6 +46,18 @@ _DERIVATION = re.compile(rf"(?<=\w{{4}})({'|'.join(_ENDINGS)})$")
 def is_dictionary_word(word: str) -> bool:
     """Return whether a word in lower case is a form of an English noun, verb, adjective or adverb."""
     return bool(getAllLemmas(word))
+
+
+def negated_word(word: str) -> str:
+    """Return "paid" for "unpaid", and an empty text for a word that has no such prefix."""
+    rest = _NEGATING_PREFIX.sub("", word)
+    is_prefix = word.startswith(("un", "non")) or rest.endswith(("ive", "ble", "lid", "ete", "ed"))
+    return rest if rest != word and is_prefix and not word.startswith("under") and is_dictionary_word(rest) else ""
+
+
+def opposites_of(word: str) -> set[str]:
+    """Return the words that a word denies: "paid" for "unpaid", and "closed" for "open"."""
+    return {negated_word(word), *(other for pair in _OPPOSITES if word in pair for other in pair)} - {"", word}
 
 
 def is_inflected_verb(word: str) -> bool:

@@ -86,3 +86,39 @@ def test_most_words_of_a_long_category_stand_for_it_unless_they_differ_in_a_nega
     finder = MentionFinder(Catalog(("ticket",), (), (status,)), NameTable.of([(v, status) for v in status.values]), ())
     found = finder.find(question := f"tickets {text}", reader_words(question), date(2027, 1, 4))
     assert [mention.texts[status][0] for mention in found if mention.texts] == [value] * bool(value)
+
+
+@pytest.mark.parametrize(
+    ("text", "numbers"),
+    [
+        ("between 5 and 10 million", [5e6, 1e7]),
+        ("between 500 and 2k", [500, 2000]),
+        ("between 5 and 10 kg", [5, 10]),
+        ("longer than an hour", [60]),
+        ("under half an hour", [30]),
+        ("over 2 hours", [120]),
+        ("over 2 months", [2]),
+        ("the top 3 days", [3]),
+    ],
+)
+def test_a_number_takes_the_scale_of_its_range_and_the_unit_of_its_field(text, numbers):
+    finder = MentionFinder(Catalog(("film",), (), (Field("film", "Length (min)", "number"),)), NameTable.of([]), ())
+    found = finder.find(question := f"films {text}", reader_words(question), date(2027, 1, 4))
+    assert [mention.number for mention in found if mention.exact] == numbers
+
+
+def test_a_month_takes_the_year_of_the_one_that_it_is_joined_to():
+    assert [m.date for m in find("between June and August 2024") if m.date] == ["2024-06", "2024-08"]
+    assert [m.date for m in find("from November to February 2024") if m.date] == ["2023-11", "2024-02"]
+    assert [m.date for m in find("in the first half of 2024") if m.date] == ["2024-01/2024-06"]
+
+
+def test_a_country_is_found_by_its_other_names_unless_a_language_may_be_meant():
+    assert [m.texts[SORT] for m in find("American items")] == [("US",)]
+    assert [m.things["item"] for m in find("Togolese items")] == [("Togo",)]
+    assert not find("who speaks Togolese")
+
+
+def test_a_slip_in_a_labels_or_a_querys_word_is_mended_and_a_name_is_left():
+    words = ["how", "mnay", "oredrs", "Odrer", "older"]
+    assert FINDER.respelled(words, []) == {1: "many", 2: "orders"}

@@ -1,5 +1,6 @@
 """Which words of a question a reading leaves unused, and which kinds the question allows at each hop."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,6 +14,13 @@ from kgqa.text.lexicon import Lexicon
 from kgqa.text.word_classes import COMPARING, LIGHT, LIGHT_PAIRS, LOCATING, SHARING
 
 Kinds = tuple[int, ...]
+_BEYOND_CHAINS = re.compile(
+    r"\bthe (most) \w+[^s\W]s\b"  # "the most languages"
+    r"|\b(?:exactly|just) (one|the number)\b"
+    r"|\b((?:start|begin|end)\w*) with (?:the letter )?[a-z]\b(?! \w)"
+    r"|\b(per) (?!\[)\w"
+    r"|(?:\bwith|\+) (their) (?!own)"
+)
 _AROUND_TOPIC = frozenset({"the", "a", "an", "of", "is", "called", "named", ",", ":", "-"})
 
 
@@ -61,13 +69,13 @@ class CoverageCheck:
                 used |= {place, place + 1}
             elif pair[0] == "and":
                 used = used | {place} if self._joins(place, chains, is_list) else used - {place}
-        used -= self._repeated(chains) | self._comparisons()
+        used -= self._repeated(chains) | self._comparisons() | self._beyond_chains()
         for clause in requests(words, asking):
             if (first := opening(words, clause)) is not None:
                 span, fits = self._question_word(first, last, answer_kinds, used)
                 used = used | span if fits else used - span
         unused = tuple(place for place in range(len(words)) if place not in used and place not in asides)
-        return Coverage(unused, all(covers), tuple(restricted))
+        return Coverage(unused, all(covers) and not self._shares_a_step(chains), tuple(restricted))
 
     def _naming(self, kinds: Sequence[int]) -> set[int]:
         """The places of the words that name one of these kinds."""
@@ -164,3 +172,14 @@ class CoverageCheck:
         """The "under" of "under 15", which no relation accounts for."""
         numbers = [topic for topic in self._topics if self._words[topic].lstrip("$€£-")[:1].isdecimal()]
         return {topic - 1 for topic in numbers if topic and self._words[topic - 1] in COMPARING - {"to", "from"}}
+
+    def _beyond_chains(self) -> set[int]:
+        """The words that ask for a ranking, a count, a search or a table, though some phrase of a relation has them."""
+        text = " ".join(self._words)
+        return {text.count(" ", 0, match.start(match.lastindex or 0)) for match in _BEYOND_CHAINS.finditer(text)}
+
+    def _shares_a_step(self, chains: Sequence[Chain]) -> bool:
+        """Whether two topics that no "and" joins both take a last step, as in "Asian neighbours of European ones"."""
+        between = self._words[self._topics[0] : self._topics[-1]]
+        is_shared = len(chains) == 2 and chains[0] == chains[1] and len(chains[0]) > 1
+        return is_shared and {"and", ",", "&", "with", "as"}.isdisjoint(between)

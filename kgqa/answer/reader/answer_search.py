@@ -16,10 +16,11 @@ from kgqa.query.result import Result
 from kgqa.query.sketch.catalog import Field
 from kgqa.query.sketch.compile import compile_sketch
 from kgqa.query.sketch.grammar import replay
-from kgqa.query.sketch.graph_catalog import GraphCatalog
 from kgqa.query.sketch.tree import Sketch
+from kgqa.text.words import plain
 
 BEAMS = ((8, 8.0), (48, 14.0), (200, 20.0))  # the width of each, and how far behind the best a sketch may be
+_JOINING = frozenset({"and", "with", ",", "&", "+", "each", "every", "per", "by"})  # of several columns
 _ENOUGH = 6  # sketches that give the answer
 
 
@@ -27,8 +28,7 @@ class AnswerSearch:
     """The search for one question's readings."""
 
     def __init__(self, reader: Reader, asked: ReaderQuestion, answers: Sequence[str]) -> None:
-        assert isinstance(asked.catalog, GraphCatalog)
-        self._reader, self._asked, self._catalog = reader, asked, asked.catalog
+        self._reader, self._asked, self._catalog = reader, asked, asked.data.catalog
         self._gold = _gold(answers)
         names = [answer for answer in answers[:3] if not is_computed(answer)]
         self._owners = list(set.intersection(*map(asked.finder.owners_of, names))) if names else []
@@ -53,11 +53,14 @@ class AnswerSearch:
 
     def _right(self, linked: Linked, written: Sequence[Written]) -> Iterator[Written]:
         graph = self._catalog.graph
+        is_single = _JOINING.isdisjoint(map(plain, linked.read.words))
         for taken, score in written:
             if dropped_mentions(linked.actions, taken):
                 continue
             sketch = replay(linked.actions, taken)[1]
-            if sketch and sketch not in self._tried and not is_implausible(linked.actions, taken, sketch):
+            if not sketch or (is_single and len(sketch.columns) > 1):
+                continue
+            if sketch not in self._tried and not is_implausible(linked.actions, taken, sketch):
                 self._tried.add(sketch)
                 with suppress(KgqaError):
                     if _gives(graph, run(compile_sketch(sketch, self._catalog, linked.read.words), graph), self._gold):

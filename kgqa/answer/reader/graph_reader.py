@@ -16,14 +16,14 @@ from kgqa.answer.options import MAX_READINGS
 from kgqa.answer.prediction import QuestionInput
 from kgqa.answer.reader.answer_search import BEAMS, AnswerSearch
 from kgqa.answer.reader.query_prediction import QueryPrediction, QueryReading, decide_query
-from kgqa.answer.reader.sketch_reader import Outcome, Reader, ReaderQuestion, ReadQuestion, SketchReading
+from kgqa.answer.reader.sketch_data_checks import DataChecks
+from kgqa.answer.reader.sketch_reader import Reader, ReaderQuestion, ReadQuestion, SketchReading
 from kgqa.answer.reader.taught import Correction, Synonym, TaughtSynonyms, is_used, plain_words, wordings_of
 from kgqa.answer.reader.taught_learning import synonyms_shown
 from kgqa.answer.reader.taught_patterns import Pattern
 from kgqa.answer.switches import Switches
 from kgqa.errors import KgqaError
 from kgqa.graph.graph import Graph
-from kgqa.query.executor import run
 from kgqa.query.sketch.compile import compile_sketch
 from kgqa.query.sketch.graph_catalog import graph_catalog
 from kgqa.query.sketch.tree import Sketch
@@ -53,7 +53,7 @@ class GraphReader:
         """`reader` replaces the shipped one."""
         self._graph, self._reader, self.catalog = graph, reader or Reader.shipped(), graph_catalog(graph)
         english = load_encoder(SMALL, SMALL_REVISION).vocabulary
-        self.names = graph_names(self.catalog)
+        self.data, self.names = DataChecks(self.catalog), graph_names(self.catalog)
         self.finder = finder = MentionFinder(self.catalog, self.names, english, graph_days(graph))
         self._pattern = lru_cache(10 * _CACHED)(
             lambda correction, _: Pattern(correction, self.catalog, finder.with_synonyms(self._names_in(correction)))
@@ -125,12 +125,7 @@ class GraphReader:
     def _to_read(self, question: str, omitted: Sequence[str] = ()) -> ReaderQuestion:
         words = [word for word in plain_words(question) if word not in omitted] if self._corrections else []
         wordings = wordings_of([synonym for _, synonym in self._synonyms.said_in(words)], words)
-        return ReaderQuestion(question, self.catalog, self.finder, omitted, wordings, self._outcome)
-
-    def _outcome(self, sketch: Sketch, words: Sequence[str]) -> Outcome | None:
-        with suppress(KgqaError):
-            return frozenset(run(compile_sketch(sketch, self.catalog, words), self._graph).answers)
-        return None
+        return ReaderQuestion(question, self.data, self.finder, omitted, wordings)
 
     def _corrected_sketch(self, question: str, omitted: Container[str]) -> tuple[int, Sketch] | None:
         """The number of the latest correction that the question fits, and its sketch for this question."""

@@ -1,7 +1,7 @@
 """Reading a question against any catalog: link, encode, decode with a beam, and check each sketch backwards."""
 
 import math
-from collections.abc import Callable, Container, Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cache
@@ -12,6 +12,7 @@ import numpy as np
 import torch
 from scipy.special import expit, logsumexp
 
+from kgqa.answer.reader.sketch_data_checks import DataChecks
 from kgqa.answer.reader.sketch_reader_checks import WordEvidence, doubted_places, meaning_key, words_of_steps
 from kgqa.answer.reader.sketch_reader_rules import dropped_places, is_implausible
 from kgqa.answer.reader.taught import label_texts
@@ -20,7 +21,6 @@ from kgqa.model.reader.inputs import stack
 from kgqa.model.reader.network import Encoded
 from kgqa.model.reader.search import Found, checked, search
 from kgqa.model.reader.shortlist import Item, relevance, shortlisted, unsaid_values
-from kgqa.query.sketch.catalog import Catalog
 from kgqa.query.sketch.grammar import Actions, replay
 from kgqa.query.sketch.mentions import Mention
 from kgqa.query.sketch.tree import Sketch
@@ -31,12 +31,13 @@ from kgqa.text.mentions.tokens import MAX_WORDS, reader_words
 from kgqa.text.parser import SHIPPED as SHIPPED_PARSER
 from kgqa.text.parser import Tree, load_parser
 from kgqa.text.word_classes import forms_of
-from kgqa.text.words import plain
+from kgqa.text.words import Word, plain
 from kgqa.unicode import tidy
 from kgqa.workspace.reader_weights import SHIPPED, read_reader_manifest, read_reader_network
 
 MIN_CONFIDENCE = 0.7
 _BROKEN_RULE = 6.0  # in log-probability
+_SURELY_ACCOUNTED = 0.9  # the check's chance, from which it overrules the comparison of a word with the labels
 _MIN_RUN_SHARE = 0.02  # from which a rival reading is run, to see whether it gives the same answer
 
 
@@ -55,24 +56,19 @@ class ReadQuestion:
     readings: tuple[SketchReading, ...] = ()  # the best first
     confidence: float = 0.0  # the chance that the first reading is right
     unused: tuple[int, ...] = ()  # the places of the words that it does not account for
-    typos: tuple[tuple[str, str], ...] = ()  # names that it takes for others: as typed, and as the graph has them
+    typos: tuple[tuple[str, str], ...] = ()  # words that it takes for others: as typed, and as they are read
     weights: tuple[float, ...] = ()  # for each word, the decoder's greatest attention to it
     features: dict[str, float] = field(default_factory=dict)  # from which the confidence is computed
-
-
-Outcome = frozenset[str]
-"""The values in the first column of a sketch's result."""
 
 
 class ReaderQuestion(NamedTuple):
     """A question with the graph that it is about."""
 
     text: str
-    catalog: Catalog
+    data: DataChecks
     finder: MentionFinder
     omitted: Container[str] = ()
     wordings: Mapping[str, str] = {}  # for some labels, the words that this question uses for them
-    outcome: Callable[[Sketch, Sequence[str]], Outcome | None] = lambda *_: None  # of running a sketch with its words
 
 
 class Linked(NamedTuple):
@@ -119,17 +115,24 @@ class Reader:
             [word for word in reader_words(text) if plain(word.text) not in question.omitted]
             for text, question in zip(texts, questions, strict=True)
         ]
-        rows = [row for row, each in enumerate(spans) if 0 < len(each) <= MAX_WORDS and questions[row].catalog.kinds]
+        rows = [
+            row for row, each in enumerate(spans) if 0 < len(each) <= MAX_WORDS and questions[row].data.catalog.kinds
+        ]
         self.matcher.vectors(["a", *(w.text.lower() for row in rows for w in spans[row] if is_content_word(w.text))])
-        trees = self.parser.parse([tuple(plain(word.text) for word in spans[row]) for row in rows])
+        mentions = [questions[row].finder.find(texts[row], spans[row], date.today()) for row in rows]
+        reads = [
+            _respelled(spans[row], found, questions[row].finder) for row, found in zip(rows, mentions, strict=True)
+        ]
+        trees = self.parser.parse([tuple(map(plain, read.words)) for read in reads])
         linked: list[Linked | None] = [None] * len(questions)
-        for row, tree in zip(rows, trees, strict=True):
-            _, catalog, finder, _, wordings, _ = asked = questions[row]
-            words, matcher = tuple(word.text for word in spans[row]), self.matcher.reworded(wordings)
-            mentions = finder.find(texts[row], spans[row], date.today())
-            catalog = shortlisted(catalog, relevance(catalog, words, mentions, matcher), needed=needed)
-            actions = Actions(catalog, [*mentions, *unsaid_values(catalog, words, mentions, matcher)], words)
-            linked[row] = Linked(ReadQuestion(words, tree, tuple(mentions)), actions, matcher, asked)
+        for row, read, tree in zip(rows, reads, trees, strict=True):
+            asked, words, found = questions[row], read.words, read.mentions
+            matcher = self.matcher.reworded(asked.wordings)
+            catalog = shortlisted(
+                asked.data.catalog, relevance(asked.data.catalog, words, found, matcher), needed=needed
+            )
+            actions = Actions(catalog, [*found, *unsaid_values(catalog, words, found, matcher)], words)
+            linked[row] = Linked(replace(read, tree=tree), actions, matcher, asked)
         return linked
 
     def encode(self, linked: Sequence[Linked], syntax: bool = True, gcn: bool = True) -> Encoded:
@@ -146,15 +149,17 @@ class Reader:
         scores = np.array([each.forward + check * each.backward for each, _ in merged])
         odd = [is_implausible(actions, each.taken, sketch) for each, sketch in merged]
         scores -= _BROKEN_RULE * (np.array(list(map(bool, dropped))) | odd)
+        scores -= [asked.data.penalty(sketch, read.words) for _, sketch in merged]
         order = np.argsort(-scores, kind="stable")
         merged, shares = [merged[place] for place in order], np.exp(scores[order] - logsumexp(scores)).tolist()
         best, sketch = merged[0]
         used = [actions.mention(action) for action in best.taken if actions.is_mention(action)]
         evidence = WordEvidence(actions, best, sketch, matcher, self.known_words | _taught_words(sketch, asked))
         features = _features(best, shares[0], used) | evidence.features() | _agreement(linked, merged, shares)
+        features["who is no agent"] = float(asked.data.gives_no_agent(sketch, read.words))
         calibrated = float(expit(sum(weight * features[name] for name, weight in self.manifest.calibration.items())))
-        calibrated = min(calibrated, math.exp(best.backward))
-        unexplained = dropped[order[0]] | evidence.other_labels() | evidence.surplus(read.tree)
+        suspect = evidence.other_labels() | evidence.surplus(read.tree)
+        unexplained = dropped[order[0]] | {p for p in suspect if not check or best.accounted[p] < _SURELY_ACCOUNTED}
         unused = tuple(sorted(unexplained | doubted_places(actions, best) if check else unexplained))
         return replace(
             read,
@@ -164,7 +169,7 @@ class Reader:
             ),
             confidence=0.0 if unused or odd[order[0]] else calibrated if check else math.exp(best.forward),
             unused=unused,
-            typos=tuple(_typos(used)),
+            typos=(*read.typos, *_typos(used)),
             weights=tuple(best.attention.max(0).tolist()),
             features=features
             | {
@@ -179,6 +184,13 @@ class Reader:
                 "_back": math.exp(best.backward),
             },
         )
+
+
+def _respelled(spans: Sequence[Word], mentions: Sequence[Mention], finder: MentionFinder) -> ReadQuestion:
+    typed = [word.text for word in spans]
+    meant = finder.respelled(typed, mentions)
+    words = tuple(meant.get(place, word) for place, word in enumerate(typed))
+    return ReadQuestion(words, mentions=tuple(mentions), typos=tuple((typed[at], word) for at, word in meant.items()))
 
 
 def _merged(actions: Actions, found: Sequence[Found]) -> list[tuple[Found, Sketch]]:
@@ -212,7 +224,7 @@ def _with_taught_words(found: Found, sketch: Sketch, linked: Linked) -> Found:
 def _agreement(linked: Linked, readings: Sequence[tuple[Found, Sketch]], shares: Sequence[float]) -> dict[str, float]:
     """Rival readings that give the first one's answer are no reason to doubt it. An empty answer is."""
     likely = [each for each, share in zip(readings, shares, strict=True) if share >= min(_MIN_RUN_SHARE, shares[0])]
-    outcomes = [linked.asked.outcome(sketch, linked.read.words) for _, sketch in likely]
+    outcomes = [linked.asked.data.outcome(sketch, linked.read.words) for _, sketch in likely]
     agreeing = [place for place, outcome in enumerate(outcomes) if not place or (outcome and outcome == outcomes[0])]
     return {
         "agreeing share": _logit(min(1.0, sum(shares[place] for place in agreeing))),

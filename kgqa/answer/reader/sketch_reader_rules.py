@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 
 from kgqa.query.sketch.catalog import Field, Hop
 from kgqa.query.sketch.grammar import Actions
+from kgqa.query.sketch.mentions import Mention
 from kgqa.query.sketch.tree import (
     AnyOf,
     Average,
@@ -22,13 +23,14 @@ from kgqa.query.sketch.tree import (
     Value,
     parts_of,
 )
-from kgqa.text.word_classes import GREATEST, LEAST, LIGHT, NEGATION, UNITS
+from kgqa.text.word_classes import GREATEST, LEAST, LIGHT, NEGATION, UNITS, opposites_of
 from kgqa.text.words import label_words, plain
 
 _ASKING = ("who", "where", "when", "how", "what", "which")
 _EVERYTHING = frozenset({"all", "everything", "everyone", "everybody"})
 _ID_WORDS = frozenset({"id", "ids", "identifier", "number", "numbers", "numbered", "first", "last"})
 _RANKS = frozenset({"rank", "ranking", "position", "place", "priority"})  # where the highest may be number 1
+_UNORDERED = ("text", "boolean")
 _AVERAGES = frozenset({"average", "avg"})
 
 
@@ -52,10 +54,11 @@ def dropped_places(actions: Actions, taken: Sequence[int], sketch: Sketch) -> se
         dropped |= {place for place, word in enumerate(words) if word in NEGATION} - used
     dropped |= {
         *_other_direction(words, sketch),
+        *_other_polarity(words, sketch),
         *_missing_average(words, sketch),
         *_second_request(words, sketch),
     } - used
-    return dropped.union(_other_units(words, sketch), _other_sort_asked(words, sketch))
+    return dropped.union(_other_units(words, sketch, actions.mentions), _other_sort_asked(words, sketch))
 
 
 def is_implausible(actions: Actions, taken: Sequence[int], sketch: Sketch) -> bool:
@@ -67,7 +70,13 @@ def is_implausible(actions: Actions, taken: Sequence[int], sketch: Sketch) -> bo
         return True
     if _counts_a_single_partner(sketch) or any(map(_compares_a_year_with_a_day, parts_of(sketch))):
         return True
-    if (column := sketch.sort) and sketch.top and column.field and not column.aggregate and column.field.type == "text":
+    if (
+        (column := sketch.sort)
+        and sketch.top
+        and column.field
+        and not column.aggregate
+        and column.field.type in _UNORDERED
+    ):
         return not any(word.startswith("alphabet") for word in words)
     places = [place for action in taken if actions.is_mention(action) for place in actions.mention(action).words]
     return len(set(places)) < len(places) and not any(
@@ -127,6 +136,17 @@ def _other_direction(words: Sequence[str], sketch: Sketch) -> Iterator[int]:
         yield from (place for place in places if words[place] in (least if sketch.descending else greatest))
 
 
+def _other_polarity(words: Sequence[str], sketch: Sketch) -> Iterator[int]:
+    """The "unpaid" of a question whose sketch wants `paid` to be yes. A further negation is left to the network."""
+    for part in parts_of(sketch) if NEGATION.isdisjoint(words) else ():
+        if isinstance(part, Test) and part.field and part.field.type == "boolean" and part.operands == (Value(True),):
+            label = set(label_words(part.field.label).split()) - LIGHT
+            if not label.issubset(words):
+                yield from (
+                    place for place, word in enumerate(words) if word not in label and opposites_of(word) & label
+                )
+
+
 def _second_request(words: Sequence[str], sketch: Sketch) -> Iterator[int]:
     """The "when" of "who wrote it, and when", if the sketch shows only one column."""
     if len(sketch.columns) == 1 and not {"who", "what", "which", "where", "when", "how"}.isdisjoint(words[:2]):
@@ -154,12 +174,15 @@ def _can_negate(part: Part) -> bool:
     return isinstance(part, Not)
 
 
-def _other_units(words: Sequence[str], sketch: Sketch) -> Iterator[int]:
-    """The "weeks" of "two weeks", where the field is in days. No value is ever converted."""
+def _other_units(words: Sequence[str], sketch: Sketch, mentions: Sequence[Mention]) -> Iterator[int]:
+    """The "months" of "two months", where the field is in days, and a converted amount in a field without its unit."""
     for part in parts_of(sketch):
         if isinstance(part, Test) and part.field and part.field.type == "number":
             units = {UNITS[word] for word in label_words(part.field.label).split() if word in UNITS}
             for last in (operand.words[-1] for operand in part.operands if operand.words):
+                if unit := next((m.unit for m in mentions if m.unit and m.words[-1] == last), None):
+                    yield from [last] * (UNITS[unit] not in units)
+                    continue
                 for place, word in enumerate(words[last : last + 2], last):
                     said = UNITS.get(word.lstrip("0123456789.,"))
                     if said and said not in units and any(measure == said[0] for measure, _ in units):

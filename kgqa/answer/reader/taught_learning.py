@@ -25,6 +25,7 @@ from kgqa.text.words import plain
 
 _MIN_GAIN = 0.7  # in log-probability
 _SIMILARITY_WEIGHT = 8.0
+_UNSAID_LABEL = 5.0  # a label that no word says goes before one that needs none
 _RELATED, _ALIKE = 0.35, 0.55  # similarities between a word and a label
 _MODIFIERS = ("amod", "acomp", "advmod", "compound")
 _MAX_GUESSES = 10
@@ -96,7 +97,7 @@ def _guesses(reader: Reader, linked: Linked, taken: Sequence[int], known: Sequen
             if is_spare and similarity < (_ALIKE if role in _MODIFIERS else _RELATED):
                 continue
             if place in unused or label in missed:
-                prior = _SIMILARITY_WEIGHT * similarity + (role in NOUNS)
+                prior = _SIMILARITY_WEIGHT * similarity + (role in NOUNS) + _UNSAID_LABEL * (not is_spare)
                 guesses[Synonym(word, label)] = _Guess(prior, place in unused)
     return dict(sorted(guesses.items(), key=lambda pair: -pair[1].prior)[:_MAX_GUESSES])
 

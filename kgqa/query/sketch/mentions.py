@@ -21,3 +21,4 @@ class Mention:
     exact: bool = True  # false for a typo, a plural, a part of a name or the like
     misspelled: bool = False
     certain: bool = False  # it cannot be a mere word, so a reading that leaves it out has dropped something
+    unit: str = ""  # of the graph's fields, into which the number was converted from the question's

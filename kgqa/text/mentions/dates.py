@@ -23,12 +23,15 @@ _FORMS = (
     r"Y[-/](?P<month>\d\d?)(?:[-/]D)?",
     r"(?P<first>\d\d?)[-/.](?P<second>\d\d?)[-/.]Y",
     r"q(?P<quarter>[1-4])(?: of)? Y",
+    r"(?P<half>first|second|1st|2nd) half(?: of)? Y",
     r"(?P<decade>(?:1\d|20)?\d0)(?:s| 's)",
     r"(?P<named>today|now|tonight|yesterday|tomorrow)",
     r"(?P<which>this|last|next|past|previous|coming)(?: (?P<count>\w+))? U",
     r"(?P<count>\w+) U ago",
 )
 _PATTERNS = [re.compile(re.sub(r"(?<!\?)[YMDU]", lambda part: _PARTS[part[0]], form)) for form in _FORMS]
+# In "June to August 2024", June has that year too.
+_LATER_MONTH = re.compile(f"(?:and|or|to|until|through) {_PARTS['M']} {_PARTS['Y']}")
 _CLUE = re.compile(f"\\d|day|now|tonight|tomorrow|week|month|quarter|year|decade|{'|'.join(_MONTHS)}")
 _LONGEST = 6  # words
 _MONTHS_IN = {"month": 1, "quarter": 3, "year": 12, "decade": 120}
@@ -47,6 +50,9 @@ def find_dates(words: Sequence[str], today: date, known_days: Container[str] = (
         span, match = next(matches, (range(start, start + 1), None))
         if match:
             parts = {name: text for name, text in match.groupdict().items() if text}
+            if parts.keys() == {"month"} and (later := _LATER_MONTH.match(" ".join(words[span.stop :]))):
+                is_same_year = _MONTHS[parts["month"]] < _MONTHS[later["month"]]
+                parts["year"] = str(int(later["year"]) - (not is_same_year))
             if parts.keys() == {"month"}:
                 yield Mention(match[0], span, month=_MONTHS[parts["month"]], certain=len(match[0]) > 3)
             elif (period := _period(parts, today, known_days)) or "first" in parts:
@@ -65,6 +71,8 @@ def _period(parts: dict[str, str], today: date, known_days: Container[str]) -> s
     year = int(parts["year"])
     if quarter := int(parts.get("quarter", 0)):
         return f"{year}-{3 * quarter - 2:02}/{year}-{3 * quarter:02}"
+    if half := parts.get("half"):
+        return f"{year}-01/{year}-06" if half in ("first", "1st") else f"{year}-07/{year}-12"
     if "first" in parts:
         first, second = int(parts["first"]), int(parts["second"])
         days = {day for day in (_day(year, first, second), _day(year, second, first)) if day}

@@ -6,17 +6,33 @@ from copy import copy
 from dataclasses import replace
 from datetime import date
 
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
 from kgqa.query.sketch.catalog import Catalog, Field
 from kgqa.query.sketch.mentions import Mention
 from kgqa.text.mentions.category_phrases import CategoryPhrases
+from kgqa.text.mentions.countries import country_names
 from kgqa.text.mentions.dates import find_dates
 from kgqa.text.mentions.name_table import Meanings, NameTable, Owner, key_of
 from kgqa.text.mentions.numbers import find_numbers
-from kgqa.text.word_classes import COMPARING, LIGHT, OPERATORS, forms_of, is_dictionary_word
+from kgqa.text.mentions.units import FieldUnits
+from kgqa.text.word_classes import (
+    COMPARING,
+    GREATEST,
+    LEAST,
+    LIGHT,
+    OPERATORS,
+    QUERY_WORDS,
+    forms_of,
+    is_dictionary_word,
+)
 from kgqa.text.words import Word, label_words
 
 MAX_MENTIONS = 14
 _LONGEST_NAME, _LONGEST_TYPO, _MAX_TYPOS = 14, 3, 4  # words
+_OFTEN_MISTYPED = (QUERY_WORDS | LEAST | GREATEST | OPERATORS | COMPARING).union(("which", "what", "their", "with"))
+_SPEAKING = frozenset(("speak", "speaks", "speaking", "speaker", "speakers", "spoken", "language", "languages"))
 _QUOTED = re.compile(r"""(?<!\w)(?:"([^"]+)"|“([^”]+)”|'([^']+)'|‘([^’]+)’|\[([^\]]+)\])(?!\w)""")
 _FUNCTION_WORDS = LIGHT | OPERATORS | COMPARING | {"and", "how", "many", "much", "when", "where", "why", "most", "&"}
 
@@ -28,7 +44,8 @@ class MentionFinder:
         labels = (*catalog.kinds, *(f.label for f in catalog.fields), *(link.label for link in catalog.links))
         self._label_words = frozenset(word for label in labels for word in label_words(label).split())
         self._has_dates = any(field.type == "date" for field in catalog.fields)
-        self._phrases = CategoryPhrases(catalog)
+        self._phrases, self._units = CategoryPhrases(catalog), FieldUnits(catalog)
+        self._spellings = sorted({*self._label_words, *(word + "s" for word in self._label_words), *_OFTEN_MISTYPED})
         self._synonyms: Mapping[str, str] = {}
 
     def with_synonyms(self, names: Mapping[str, str]) -> "MentionFinder":
@@ -47,6 +64,7 @@ class MentionFinder:
         dates = list(find_dates(lower, today, self._days))
         inside_dates = {place for mention in dates if len(mention.words) > 1 for place in mention.words}
         numbers = [mention for mention in find_numbers(lower) if not inside_dates.issuperset(mention.words)]
+        numbers = self._units.converted(lower, numbers, inside_dates)
         found = [*self._find_names(question, words, lower), *_find_quoted(question, words), *dates]
         found += self._phrases.find(question, words, found)
         by_span: dict[range, Mention] = {}
@@ -62,6 +80,17 @@ class MentionFinder:
             mentions.append(Mention("today", range(0), date=str(today), exact=False))  # for "overdue" and "upcoming"
         return mentions
 
+    def respelled(self, words: Sequence[str], mentions: Sequence[Mention]) -> dict[int, str]:
+        """Return, by place, what was meant by a word that is no word and is one slip from a label's or a query's."""
+        mentioned, found = {place for mention in mentions for place in mention.words}, {}
+        for place, word in enumerate(words):
+            is_strange = len(word) > 3 and word.isalpha() and not self._is_english(word.lower())
+            if is_strange and place not in mentioned and (word.islower() or not place):
+                near = process.extract(word.lower(), self._spellings, scorer=OSA.distance, score_cutoff=1, limit=None)
+                if len({each.removesuffix("s") for each, *_ in near}) == 1:
+                    found[place] = near[0][0]
+        return found
+
     def _find_names(self, question: str, words: Sequence[Word], lower: list[str]) -> Iterator[Mention]:
         keys, cased = list(map(key_of, lower)), not (question.isupper() or question.istitle())
         capitalised = [
@@ -73,6 +102,7 @@ class MentionFinder:
         for exact, look_up in (
             (True, self._spelled),
             (False, self._inflected),
+            (False, self._country),
             (False, self._partly),
             (False, self._misspelled),
         ):
@@ -105,6 +135,11 @@ class MentionFinder:
             key=lambda form: (abs(len(form) - len(lower[span[-1]])), form),
         )
         return next(filter(None, (self._names.spelled(before + form) for form in forms)), {})
+
+    def _country(self, span: range, keys: list[str], lower: list[str], _: object) -> Meanings:
+        """ "British" or "the UK" for the value "United Kingdom". Where languages are spoken of, it may be one."""
+        others = country_names().get("".join(keys[span.start : span.stop]), ()) if _SPEAKING.isdisjoint(lower) else ()
+        return next(filter(None, map(self._names.spelled, others)), {})
 
     def _partly(self, span: range, keys: list[str], lower: list[str], capitalised: list[bool]) -> Meanings:
         """A surname or a first name. An everyday word stands for a name only if it is a part of no other."""
@@ -165,4 +200,5 @@ def _joined(first: Mention, second: Mention) -> Mention:
         first.exact or second.exact,
         first.misspelled or second.misspelled,
         first.certain or second.certain,
+        first.unit or second.unit,
     )

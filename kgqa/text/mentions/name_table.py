@@ -69,7 +69,9 @@ class NameTable:
         return cls(names, names, np.arange(len(entries)), owners)
 
     def spelled(self, key: str) -> Meanings:
-        return self._meanings(self._whole.rows(key))
+        """Return what a key stands for. "Madrid" is only the thing so called, where its namesakes are "Madrid, X"."""
+        meanings = self._meanings(self._whole.rows(key))
+        return {owner: names[:1] if _is_singled_out(names) else names for owner, names in meanings.items()}
 
     def partly(self, key: str) -> Meanings:
         """Return the things whose names begin or end with these words, as a first name or a surname does."""
@@ -99,3 +101,7 @@ class NameTable:
         for owner, name in zip(self._owner_of[rows].tolist(), self._names.take(rows).to_pylist(), strict=True):
             found[self._owners[owner]][name] = None
         return {owner: tuple(names) for owner, names in found.items()}
+
+
+def _is_singled_out(names: Sequence[str]) -> bool:
+    return all(name.startswith(f"{names[0]}, ") for name in names[1:])

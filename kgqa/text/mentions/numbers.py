@@ -20,15 +20,27 @@ _MAY_BE_WORDS = frozenset({"one", "first", "second", "single", "once", "couple",
 
 def find_numbers(words: Sequence[str]) -> Iterator[Mention]:
     """Yield the numbers among words in lower case. "5m" gives five million and, since it may be metres, five."""
-    place = 0
+    place, words = 0, list(words)
     while place < len(words):
         end, number, unscaled = _number_at(words, place)
         if number is not None:
+            number *= _shared_scale(words, place, end, number)
             text, span = " ".join(words[place:end]), range(place, end)
             yield Mention(text, span, number=number, certain=text not in _MAY_BE_WORDS and number != 1)
             if unscaled is not None:
                 yield Mention(text, span, number=unscaled, exact=False)
         place = max(end, place + 1)
+
+
+def _shared_scale(words: Sequence[str], start: int, end: int, number: float) -> float:
+    """A million for the 5 of "between 5 and 10 million", and otherwise 1."""
+    joins = words[end : end + 1] in (["to"], ["or"]) or (words[end : end + 1], words[start - 1]) == (["and"], "between")
+    if not joins or end + 1 == len(words):
+        return 1
+    last, other, unscaled = _number_at(words, end + 1)
+    scale = _SCALES.get(words[last - 1].lstrip("0123456789.,"), 1)
+    is_unit = unscaled is not None and not words[last - 1].endswith("k")  # "between 5 and 10 m" may be metres
+    return scale if other and scale >= 1e3 and not is_unit and number < other / scale else 1
 
 
 def _number_at(words: Sequence[str], start: int) -> tuple[int, float | None, float | None]:

@@ -113,10 +113,10 @@ class Adaptation:
 
     def _examples(self, passes: int) -> Iterator[Prepared]:
         """Each question as it was asked, and then as it might be typed."""
-        catalog, finder = self.graph_reader.catalog, self.graph_reader.finder
+        data, finder = self.graph_reader.data, self.graph_reader.finder
         for question, sketch in self.sketches.items():
             texts = [question.unmarked, *(retyped(question.unmarked, self._rng) for _ in range(passes - 1))]
-            linked = self._reader.link([ReaderQuestion(text, catalog, finder) for text in texts], labels_in(sketch))
+            linked = self._reader.link([ReaderQuestion(text, data, finder) for text in texts], labels_in(sketch))
             for read, actions, matcher, _ in filter(None, linked):
                 with suppress(NotMentionedError):
                     yield from filter(None, [prepared(actions, read.tree, matcher, sketch, self._rng)])

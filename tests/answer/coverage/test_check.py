@@ -42,6 +42,7 @@ def check():
         ("what is the price of smoked X", "book", "price", ["smoked"]),
         ("books with a price under 15", "price", "~price", ["under"]),
         ("how many books did X write", "person", "~author", ["how", "many"]),
+        ("X with their manager", "person", "manager", ["their"]),
         ("who is the sister of X", "person", "sibling", ["sister"]),
         ("who is the manager of X 's manager", "person", "manager", ["manager"]),
         ("who is the manager of X 's manager", "person", "manager>manager", []),

@@ -18,7 +18,7 @@ class FakeReader:
 
     def read(self, questions, **switches):
         self.calls += [switches] * len(questions)
-        return [self._read(each.text, each.catalog, each.omitted) for each in questions]
+        return [self._read(each.text, each.data.catalog, each.omitted) for each in questions]
 
     def _read(self, question, catalog, omitted):
         words = tuple(word for word in question.split() if word not in omitted)
