@@ -106,7 +106,11 @@ def question_options() -> argparse.ArgumentParser:
 def evaluation_options() -> argparse.ArgumentParser:
     """A parent parser for the commands that run over a split or a file of questions."""
     parser = argparse.ArgumentParser(add_help=False, parents=[model_options()])
-    parser.add_argument("--split", default="test", help="dev or test (default); MetaQA also has ntm-dev and ntm-test")
+    parser.add_argument(
+        "--split",
+        default="test",
+        help="dev or test (default); the atlas also has natural, and MetaQA ntm-dev and ntm-test",
+    )
     parser.add_argument("--questions", metavar="FILE", help="question<TAB>answer|answer, CSV or JSON Lines")
     parser.add_argument(
         "--link",

@@ -1,7 +1,7 @@
 """docs/guide/walkthrough.md, clicked through in its written order.
 
 The names and figures that the page must show are the `code` in each of its steps. After a retraining, run this test
-with KGQA_REFRESH=1: it then picks a question that fits the story, and rewrites those values and both screenshots.
+with KGQA_REFRESH=1: it then picks a question that fits the story, and rewrites those values and the screenshots.
 """
 
 import json
@@ -14,7 +14,7 @@ from huggingface_hub.constants import HF_HOME
 from playwright.sync_api import expect
 
 from kgqa.paths import ASSETS, ROOT
-from tests.ui.browsing import answers, click, settle
+from tests.ui.browsing import answers, ask, click, downloaded, settle
 
 DOC = ROOT / "docs/guide/walkthrough.md"
 CODE = re.compile(r"`([^`]+)`")
@@ -29,6 +29,7 @@ def address(launch, tmp_path_factory):
         patch.setenv("KGQA_NOTES", str(folder / "notes.sqlite"))
         patch.setenv("HF_HOME", HF_HOME)
         patch.setenv("XDG_CACHE_HOME", str(folder / "cache"))
+        patch.setenv("XDG_DATA_HOME", str(folder / "data"))
         workspaces = ("--workspace", "atlas", "--workspace", "atlas-half")
         with launch([sys.executable, "-um", "kgqa", "serve", "--local", *workspaces], folder) as address:
             yield address
@@ -78,11 +79,12 @@ def fits_the_story(page, question):
     return guessed and re.search(r"breaks at hop 1\. forward \S+ rank 1 .* Add it", finding)
 
 
-def test_the_walkthrough_holds_when_followed_in_order(page):
+def test_a_wrong_answer_is_explained_as_the_walkthrough_says(page):
     click(page, "nav [data-workspace=atlas-half]")
     click(page, "label:has([data-switch=reader])")
     click(page, "text=Pin as baseline")
-    show_errors(page, lambda: page.click("[data-view=errors]"))
+    page.click("[data-view=errors]")
+    show_errors(page, lambda: page.select_option("[data-question-set]", "test"))
     show_errors(page, lambda: page.click("[data-analysis=start]"))
     cause = page.locator(".cause", has_text="a later stage overturned a right answer")
     check_step(1, cause.locator("b").inner_text())
@@ -123,3 +125,49 @@ def test_the_walkthrough_holds_when_followed_in_order(page):
     page.click("[data-view=errors]")
     expect(page.locator(".note-list mark")).to_have_text("wrong guess")
     assert hits == stored_hits
+
+
+def use_card(page, action):
+    action()
+    page.wait_for_selector(".teach[aria-busy=false]")
+
+
+def test_one_correction_mends_a_group_as_the_walkthrough_says(page):
+    show_errors(page, lambda: page.click("[data-view=errors]"))
+    show_errors(page, page.locator(".groups button", has_text="“ccy”").first.click)
+    group = page.locator(".questions tbody button").all_inner_texts()
+    page.get_by_role("button", name=(question := min(group, key=len)), exact=True).click()
+    settle(page)
+    use_card(page, lambda: page.click("[data-action=teach]"))
+    use_card(page, lambda: page.click("text=Find its readings"))
+    reading = page.locator(".teach-preview .line span").nth(1).inner_text()
+    check_step(9, question, page.input_value(".teach [name=answers]"), reading, page.inner_text(".teach-learned"))
+    assert len(group) > 2
+    assert page.locator(".teach-changes mark").all_inner_texts()[: len(group)] == ["fixed"] * len(group)
+    screenshot(page, "teach.png", 1000)
+
+    use_card(page, lambda: page.click("text=Save the correction"))
+    expect(page.locator(".verdict")).to_contain_text("This answer rests on correction 1")
+    assert json.loads(downloaded(page, "[data-action=teach-export]"))["corrections"][0]["question"] == question
+    ask(page, *CODE.findall(step_text(10)))
+    expect(page.locator(".answers")).to_have_text("Brazilian Real")
+    if REFRESHING:  # It asks every question a second time.
+        show_errors(page, lambda: page.click("[data-view=errors]"))
+        expect(page.locator(".listing .empty")).to_be_visible()
+        page.click("[data-view=ask]")
+    use_card(page, lambda: page.click("[data-teach-forget]"))
+    expect(page.locator(".verdict")).not_to_contain_text("correction")
+
+
+def test_a_part_of_a_hop_heads_reading_is_edited_and_saved(page):
+    ask(page, "What is the capital of Peru?")
+    use_card(page, lambda: page.click("[data-action=teach-edit]"))
+    use_card(page, lambda: page.select_option(".teach [aria-label=Relation]", "currency"))
+    for name, shown in (("Atlantis", "No country is named 'Atlantis'."), ("japan", "Japanese Yen")):
+        page.fill(".teach [aria-label=Name]", name)
+        use_card(page, lambda: page.press(".teach [aria-label=Name]", "Enter"))
+        expect(page.locator(".teach")).to_contain_text(shown)
+    use_card(page, lambda: page.click("text=Save the correction"))
+    expect(page.locator(".answers")).to_have_text("Japanese Yen")
+    use_card(page, lambda: page.click("[data-teach-forget]"))
+    expect(page.locator(".answers")).to_have_text("Lima")

@@ -8,6 +8,7 @@ from rapidfuzz import process
 
 from kgqa.answer.options import ShortText, describe_problems
 from kgqa.answer.prediction import QuestionInput, unreadable
+from kgqa.answer.reader.graph_reader import GraphReader
 from kgqa.answer.reader.query_prediction import QueryReading
 from kgqa.answer.reader.taught import plain_words
 from kgqa.answer.teaching.corrections import corrections_used, labels_in_catalog
@@ -118,7 +119,7 @@ def readings_giving(workspace: "GraphWorkspace", question: str, answers: Sequenc
     """Search for the readings whose result is exactly these answers. It is an error if there is none."""
     if not (answers := [answer for answer in map(tidy, answers) if answer]):
         raise KgqaError("Give the right answer. If it is that there is none, give “none”.")
-    if found := workspace.reader.readings_giving(question, answers):
+    if found := _reader_before(workspace, question).readings_giving(question, answers):
         return found[:MAX_FOUND]
     for answer in answers:
         if not is_computed(answer) and answer not in workspace.queried_graph.ids and not workspace.gold_names(answer):
@@ -127,6 +128,12 @@ def readings_giving(workspace: "GraphWorkspace", question: str, answers: Sequenc
         "No reading of the question gives exactly this answer. Give all of it, or say what a word of the question "
         "means, or edit a reading on the page."
     )
+
+
+def _reader_before(workspace: "GraphWorkspace", question: str) -> GraphReader:
+    """The reader without any earlier correction of this question, which may have taught its words wrongly."""
+    corrections = workspace.corrections
+    return corrections.trial(without=corrections.replaced_by(StoredCorrection(number=1, question=question))).reader
 
 
 def _with_sketches(readings: Sequence[QueryReading], catalog: GraphCatalog) -> list[QueryReading]:
@@ -142,11 +149,10 @@ def _chosen(readings: Sequence[QueryReading], number: int, which: str) -> Sketch
 
 
 def _correction(workspace: "GraphWorkspace", question: str, sketch: Sketch, learn_words: bool) -> StoredCorrection:
-    """Its words are learned without the correction that it replaces, which may have taught them wrongly."""
     corrections, catalog = workspace.corrections, workspace.reader.catalog
     correction = StoredCorrection(number=1, question=question, sketch=write_sketch(sketch, catalog))
     if learn_words:
-        learned = corrections.trial(without=corrections.replaced_by(correction)).reader.learn(question, sketch)
+        learned = _reader_before(workspace, question).learn(question, sketch)
         correction = correction.model_copy(update={"synonyms": tuple(StoredSynonym(**vars(each)) for each in learned)})
     result = corrections.trial(correction).reader.predict(QuestionInput(question), workspace.switches())
     if not corrections_used(result):
