@@ -94,7 +94,7 @@ class GraphWorkspace(Answerer):
             variants={},
             sha256={},
         )
-        return GraphWorkspace(None, manifest, graph, rows=SourceRows(sources, sources and sources.signature()))
+        return GraphWorkspace(None, manifest, graph, rows=SourceRows(sources, sources and sources.first_signature))
 
     @cached_property
     def linker(self) -> Linker:

@@ -103,7 +103,9 @@ def carried_over(
     training answers that implied them may no longer hold.
     """
     old, updated = data.graph, copy.copy(data)
-    updated.graph, updated.learned = graph, data.learned[np.zeros(0, np.int64)]
+    updated.graph = graph
+    if graph.fingerprint != old.fingerprint:  # a file that was only saved again has the same facts
+        updated.learned = data.learned[np.zeros(0, np.int64)]
     if data.taught_words is not None:
         chains = ((_renumbered(chain, old, graph), words) for chain, words in data.taught_words.items())
         updated.taught_words = {chain: words for chain, words in chains if chain}

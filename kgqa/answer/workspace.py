@@ -55,6 +55,7 @@ class Workspace(GraphWorkspace):
         if (rows := source_rows(folder, manifest)).graph:
             self.data, tables = carried_over(self.data, tables, rows.graph)
         super().__init__(folder, manifest, self.data.graph, self.data.question_words, rows)
+        self._has_other_facts = self.graph.fingerprint != manifest.fingerprint  # than the embeddings were trained on
         self.model = model = TrainedModel(folder, manifest, tables, self.data)
         lexicon = Lexicon(self.graph, model.encoder, self.data.phrases_file, self.data.taught_words)
         self._graph_words, self._reviewer = lexicon.words, WordReviewer(lexicon, self.data.question_words, cached)
@@ -82,7 +83,7 @@ class Workspace(GraphWorkspace):
                     yield prediction
 
     def _resolve(self, given: SwitchOptions) -> Switches:
-        if self.source_rows.graph and given.predicted is None:  # the embeddings would predict a deleted fact
+        if self._has_other_facts and given.predicted is None:  # the embeddings would predict a deleted fact
             given = given.model_copy(update={"predicted": False})
         return super()._resolve(given)
 
@@ -150,7 +151,7 @@ class Workspace(GraphWorkspace):
     ) -> Prediction:
         """Run stage 6. Training passes the `settings` that it is trying, in place of the variant's own."""
         prediction = decide(self.graph, asked, scored, switches, settings or self.manifest.variants[switches.variant])
-        if self.source_rows.graph and not switches.graph and prediction.answers:
+        if self._has_other_facts and not switches.graph and prediction.answers:
             return replace(prediction, status="unsure", message=_STALE_EMBEDDINGS, answers=())
         return prediction
 

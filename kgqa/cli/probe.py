@@ -24,7 +24,7 @@ def add_commands(commands: Commands) -> None:
     probes.add_argument("--why-not", metavar="NAME", help="why this entity or choice is not the answer")
     probes.add_argument("--smallest-cut", action="store_true", help="the fewest cuts that change the answer")
     probes.add_argument("--words", action="store_true", help="the effect of leaving each word out")
-    probes.add_argument("--export", type=Path, metavar="FILE", help="write the explanation as .json, .svg or .html")
+    probes.add_argument("--export", type=Path, metavar="FILE", help="write it as .json, .html, .svg or .pdf")
     probe.set_defaults(run=run)
 
 

@@ -12,16 +12,18 @@ import re
 import shutil
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import islice
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Literal
 
 from platformdirs import user_state_path
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from kgqa.errors import KgqaError
 from kgqa.formats.graph_folder import write_graph
+from kgqa.formats.limits import MAX_TABLES
 from kgqa.formats.mapping import Mapping, MappingLike
 from kgqa.formats.sources import SUFFIXES, walk_folder
 from kgqa.formats.unpacking import Source
@@ -45,7 +47,8 @@ class Sources(BaseModel):
     files: tuple[str, ...]  # absolute paths
     columns: str | tuple[str, ...] = ()
     mapping: str | Mapping | None = None  # the path of its file, or its content
-    digest: str = ""  # of their content when the workspace was made
+    digest: str = ""  # of their content when the workspace was made; empty if that is not known
+    first_signature: Any = Field(None, exclude=True)  # from before they were read
     folder: str = ""  # where the workspace was then
     temporary: bool = False  # the workspace only stands in for the files, and shares their corrections
 
@@ -62,7 +65,7 @@ class Sources(BaseModel):
                 mapping=_absolute(mapping) if isinstance(mapping, str | PathLike) else mapping and Mapping.of(mapping),
             )
             if all(map(_is_stored, sources.paths)):
-                return sources.model_copy(update={"digest": sources.current_digest()})
+                return sources.model_copy(update={"first_signature": sources.signature()})
         return None
 
     @property
@@ -85,7 +88,7 @@ class Sources(BaseModel):
         """SQLite keeps its newest rows in a file beside the database."""
         files = []
         for path in self.paths:
-            inside = walk_folder(Source(path.name, path)) if path.is_dir() else None
+            inside = islice(walk_folder(Source(path.name, path)), MAX_TABLES + 1) if path.is_dir() else None
             files += [source.path for source in inside if source.suffix in SUFFIXES] if inside else [path]
         journals = (Path(f"{file}-wal") for file in files)
         return [*files, *(journal for journal in journals if journal.is_file() and journal.stat().st_size)]
@@ -118,6 +121,8 @@ def record_sources(folder: Path, sources: Sources | None) -> None:
     """Note what a new workspace was made from. If it has no corrections, it gets those that its files were given."""
     if not sources:
         return
+    if not sources.digest and sources.first_signature and sources.signature() == sources.first_signature:
+        sources = sources.model_copy(update={"digest": sources.current_digest()})
     content = sources.model_dump(exclude_defaults=True) | {"folder": str(folder.resolve())}
     text = f"{json.dumps({'version': sources.version} | content, indent=2)}\n".encode()
     if (folder / SOURCES).exists():  # kgqa's own is gone by now, so this is another tool's

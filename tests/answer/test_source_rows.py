@@ -98,6 +98,8 @@ def test_a_trained_workspace_answers_from_the_new_rows_only(tmp_path):
     rows = [f"{graph.names[h]},{graph.relations[r]},{graph.texts[t]}" for h, r, t, _ in graph.triples.tolist()]
     (source := tmp_path / "books.csv").write_text("\n".join(["head,relation,tail", *rows]))
     record_sources(folder, Sources.of(source, (), None))
+    source.write_text("\n".join(["head,relation,tail", *reversed(rows)]))
+    assert kgqa.load(folder).ask("What is the author of Salt Road?", graph=False).answers == ("Mira Okonde",)
     rows = [row for row in rows if not row.startswith(("Salt Road,author", "Copper Moth,author"))]
     rows += ["Salt Road,author,Ilse Varnay", "Amber Gate,author,Wren Halloy", "Amber Gate,binding,cloth"]
     source.write_text("\n".join(["head,relation,tail", *rows]))

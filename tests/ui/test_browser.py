@@ -43,7 +43,7 @@ def test_the_reading_is_under_the_answer_with_its_sparql_and_its_table(page):
     click(page, "[data-switch=backward]")
     expect(page.locator(".sparql pre")).to_be_visible()
     expect(page.locator(".sparql pre")).to_contain_text("SELECT")
-    assert downloaded(page, "[data-export=csv]").splitlines()[1:] == ['"Lima"']
+    assert downloaded(page, "[data-export='answers.csv']").splitlines()[1:] == ['"Lima"']
 
 
 def test_a_variant_swaps_the_scores_and_disables_what_it_lacks(page):

@@ -136,7 +136,7 @@ def test_one_correction_mends_a_group_as_the_walkthrough_says(page):
     show_errors(page, lambda: page.click("[data-view=errors]"))
     show_errors(page, page.locator(".groups button", has_text="“ccy”").first.click)
     group = page.locator(".questions tbody button").all_inner_texts()
-    page.get_by_role("button", name=(question := min(group, key=len)), exact=True).click()
+    page.get_by_role("button", name=(question := CODE.findall(step_text(9))[0]), exact=True).click()
     settle(page)
     use_card(page, lambda: page.click("[data-action=teach]"))
     use_card(page, lambda: page.click("text=Find its readings"))

@@ -14,12 +14,10 @@ from kgqa.answer.options import Options, SwitchOptions
 from kgqa.answer.probes.cuts import smallest_cut
 from kgqa.answer.probes.why_not import why_not
 from kgqa.answer.probes.words import word_effects
-from kgqa.errors import KgqaError
-from kgqa.evaluation.analysis.csv_export import as_csv
 from kgqa.formats.choices import MAX_CHOICE, choice_key
 from kgqa.model.variants import VARIANTS
 from kgqa.ui.server.calls import Call
-from kgqa.ui.views.export import export
+from kgqa.ui.views.export import export_download
 from kgqa.ui.views.modes import QUERIES, mode_of
 from kgqa.ui.views.panels import panel_context
 from kgqa.ui.views.rendering import render
@@ -45,7 +43,7 @@ class State(Options):
     baseline: SwitchOptions = SwitchOptions.parse({})  # the settings that these are compared with
     why_not: str | None = Field(None, max_length=MAX_CHOICE)
     find_cut: bool = False
-    form: str = "json"  # the file format of an export
+    form: str = "json"  # the file format of an export, or a figure's file name such as tree.pdf
 
     def ask(self, workspace: Answerer) -> Explanation:
         return workspace.ask(self.question, **self.keywords)
@@ -101,11 +99,8 @@ class AskTab:
         """Return the name and the content of a file for the browser to save."""
 
         def write(workspace: Answerer, state: State) -> dict[str, Any]:
-            if state.form == "csv":
-                return {"file": "answers.csv", "content": _table_csv(state.ask(workspace))}
             probes: dict[str, Any] = {"why_not": state.why_not, "find_cut": state.find_cut}
-            content = export(workspace, state.question, state.form, state.gold, **probes, **state.keywords)
-            return {"file": f"explanation.{state.form}", "content": content}
+            return export_download(workspace, state.question, state.form, state.gold, **probes, **state.keywords)
 
         return self._with_workspace(body, write)
 
@@ -174,12 +169,6 @@ class AskTab:
             "can_pin": baseline is not None,
             "measure": bool(explanation.tokens) and not (traits.large_encoder or explanation.exact),
         }
-
-
-def _table_csv(explanation: Explanation) -> str:
-    if not explanation.table:
-        raise KgqaError("The question has no answer, so there is no table to save.")
-    return as_csv(explanation.table.columns, explanation.table.rows)
 
 
 def _probe(workspace: Answerer, state: State, explanation: Explanation) -> dict[str, Any]:

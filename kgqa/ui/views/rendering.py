@@ -6,7 +6,6 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from kgqa.paths import ASSETS
 from kgqa.text.words import short_label
-from kgqa.unicode import tidy
 
 PAGE = ASSETS / "page"
 Transport = Literal["calls", "gallery"]  # the scripts that define createCalls, of which a page has one
@@ -21,7 +20,6 @@ _templates = Environment(
 )
 _templates.filters |= {
     "short": short_label,
-    "xml_text": lambda text: tidy(text).translate({0xFFFE: None, 0xFFFF: None}),  # XML forbids these, even escaped
     "percent": lambda share: f"{100 * share:.1f}",
     "count": "{:,}".format,
     "pairs": lambda values, label=None: [(value, label and label.format(value)) for value in values],
