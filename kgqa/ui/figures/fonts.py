@@ -16,16 +16,16 @@ from matplotlib.ft2font import FT2Font
 from matplotlib.textpath import text_to_path
 
 from kgqa.paths import ASSETS
+from kgqa.ui.figures.labels import one_line
 
 SIZE = 7.0  # points, of all text
 LINE = 8.6  # points from one line of text to the next
-MAX_CHARACTERS = 500  # of one label
+MAX_CHARACTERS = 2_000  # of one label or paragraph
 
 _SHIPPED = ASSETS / "fonts"
 _MATPLOTLIBS = Path(matplotlib.get_data_path()) / "fonts" / "ttf"
 _UNSPACED = "\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef"  # Chinese and Japanese, which may break after any character
 _UNBROKEN = re.compile(rf"[{_UNSPACED}] ?|[^ {_UNSPACED}]+?(?:[_/-](?=[^\W\d])| |$|(?=[{_UNSPACED}]))")
-_JOINERS = "\u200c\u200d"  # they are invisible, but Persian and Indic spelling needs them
 
 
 class Font(NamedTuple):
@@ -35,12 +35,10 @@ class Font(NamedTuple):
 
 
 def printable(text: str) -> str:
-    """Put a text on one line, without control characters. One that no font has is spelled in Latin letters."""
-    text = unicodedata.normalize("NFC", " ".join(text.split()))
-    if len(text) > MAX_CHARACTERS:
+    """Make a text a label. A character that no font has is spelled in Latin letters."""
+    if len(text := one_line(text)) > MAX_CHARACTERS:
         text = text[: MAX_CHARACTERS - 1] + "…"
-    visible = (char for char in text if char in _JOINERS or unicodedata.category(char) not in ("Cc", "Cf", "Cs", "Cn"))
-    return " ".join("".join(char if font_of(char) else anyascii(char) for char in visible).split())
+    return " ".join("".join(char if font_of(char) else anyascii(char) for char in text).split())
 
 
 @lru_cache(maxsize=20_000)
@@ -58,7 +56,7 @@ def fonts_of(text: str, bold: bool) -> list[Font]:
 def font_properties(text: str, bold: bool) -> FontProperties:
     """Describe the fonts of a printable text to Matplotlib, whatever the user's own settings for it are."""
     families = [_registered(font) for font in fonts_of(text, bold)]
-    return FontProperties(families, style="normal", variant="normal", weight="normal", stretch="normal", size=SIZE)
+    return FontProperties(family=families, style="normal", weight="normal", stretch="normal", size=SIZE)
 
 
 @lru_cache(maxsize=20_000)

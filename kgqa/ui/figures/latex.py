@@ -1,14 +1,16 @@
-"""A table as LaTeX, in which no cell can run as a command. It needs the packages booktabs and array."""
+"""A table as LaTeX, in which no cell can run as a command."""
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
+from kgqa.ui.figures.labels import one_line
 from kgqa.ui.figures.tables import Cell, Number, PaperTable
-from kgqa.unicode import tidy
 
-MAX_FLOATING_ROWS = 45  # a longer table is a longtable, which runs over several pages
-_LINE_CHARACTERS = 50  # what a column of a paper holds in a small font
-_COLUMN_GAP = 3  # in characters
+MAX_FLOATING_ROWS = 30  # a longer table is a longtable, which runs over several pages
+_LINE, _PAGE_LINE = 56, 80  # the characters that a column of a paper holds in a small font, and that a page does
+_COLUMN_GAP = 2  # characters
+_NARROW = 12  # characters; a column that is no wider never wraps
 _NUMERIC = re.compile(r"[<–\d\s.,%+-]*")
 _MATHS = {"<": "<", ">": ">", "|": "|", "→": r"\rightarrow", "←": r"\leftarrow", "−": "-", "α": r"\alpha"}
 _MATHS |= {"≤": r"\leq", "≥": r"\geq", "≠": r"\neq"}
@@ -21,25 +23,42 @@ _ESCAPES = str.maketrans(
 )
 
 
+class _Column(NamedTuple):
+    width: int  # of its longest cell
+    is_numeric: bool
+
+
 def as_latex(table: PaperTable) -> str:
-    """Write a table with its caption. If it would be wider than a column of a paper, its text columns wrap."""
-    is_long = len(table.rows) > MAX_FLOATING_ROWS
-    columns = _column_types(table)
-    caption = f"\\caption{{{escape(table.caption)}}}"
-    head = [r"\toprule", _row(table.columns), r"\midrule"]
-    body = [*map(_row, table.rows), r"\bottomrule"]
+    """Write a table with its caption.
+
+    If it is wider than a column of a paper, its wide columns wrap. If that is not enough, it spans the page.
+    """
+    columns = _columns(table)
+    full = sum(column.width + _COLUMN_GAP for column in columns)
+    least = sum(min(column.width, _NARROW) + _COLUMN_GAP for column in columns)
+    is_long, spans_page = len(table.rows) > MAX_FLOATING_ROWS, least > _LINE
+    room, num_wide = _PAGE_LINE if is_long or spans_page else _LINE, sum(column.width > _NARROW for column in columns)
+    wrapping = ""
+    if full > room and num_wide:
+        share = (max(room - least, 0) / num_wide + _NARROW) / room
+        wrapping = f"p{{{share:.2f}\\linewidth}}" if is_long else "X"
+    types = f"{{@{{}}{''.join(_column_type(column, wrapping) for column in columns)}@{{}}}}"
+    caption, small = f"\\caption{{{escape(table.caption)}}}", r"\small\setlength{\tabcolsep}{4pt}"
+    head, body = [r"\toprule", _row(table.columns), r"\midrule"], [*map(_row, table.rows), r"\bottomrule"]
     if is_long:
-        lines = [r"{\small", f"\\begin{{longtable}}{{{columns}}}", f"{caption} \\\\", *head, r"\endfirsthead", *head]
+        lines = ["{" + small, r"\begin{longtable}" + types, caption + r" \\", *head, r"\endfirsthead", *head]
         lines += [r"\endhead", *body, r"\end{longtable}}"]
     else:
-        lines = [r"\begin{table}", r"\centering\small", caption, f"\\begin{{tabular}}{{{columns}}}", *head, *body]
-        lines += [r"\end{tabular}", r"\end{table}"]
-    return "\n".join([f"% Needs \\usepackage{{array,booktabs{',longtable' * is_long}}}", *lines, ""])
+        outer, inner = "{table*}" if spans_page else "{table}", "{tabularx}" if wrapping else "{tabular}"
+        lines = [r"\begin" + outer, r"\centering" + small, caption + r"\smallskip"]
+        lines += [r"\begin" + inner + r"{\linewidth}" * bool(wrapping) + types, *head, *body]
+        lines += [r"\end" + inner, r"\end" + outer]
+    return "\n".join([r"% Needs \usepackage{booktabs,longtable,tabularx}", *lines, ""])
 
 
 def escape(text: str) -> str:
     """Put a text on one line, and escape whatever LaTeX would not print as it is."""
-    return re.sub(r"([-',])(?=\1)", r"\1{}", tidy(text).translate(_ESCAPES))  # doubled, these would be ligatures
+    return re.sub(r"([-',])(?=\1)", r"\1{}", one_line(text).translate(_ESCAPES))  # doubled, these would be ligatures
 
 
 def _row(cells: Sequence[Cell]) -> str:
@@ -57,24 +76,17 @@ def _text(cell: Cell) -> str:
     return cell.text if isinstance(cell, Number) else "–" if cell is None else cell
 
 
-def _column_types(table: PaperTable) -> str:
-    """Align numbers to the right. Where the table is too wide, the widest columns share the room that is left."""
-    columns = [[row[index] for row in table.rows] for index in range(len(table.columns))]
-    numeric = [all(isinstance(c, Number) or _NUMERIC.fullmatch(_text(c)) for c in cells) for cells in columns]
-    texts = [[title, *map(_text, cells)] for title, cells in zip(table.columns, columns, strict=True)]
-    full = [max(map(len, column)) for column in texts]
-    least = [min(max((len(word) for text in column for word in text.split()), default=1), 16) for column in texts]
-    room = _LINE_CHARACTERS - _COLUMN_GAP * (len(full) - 1)
-    if sum(full) <= room:
-        return f"@{{}}{''.join('r' if right else 'l' for right in numeric)}@{{}}"
-    choices = (
-        [max(low, min(high, limit)) for low, high in zip(least, full, strict=True)] for limit in range(room, 0, -1)
-    )
-    widths = next((choice for choice in choices if sum(choice) <= room), least)
-    gaps = f"{2 * (len(full) - 1)}\\tabcolsep"
-    types = (
-        f"\n  >{{\\ragged{'left' if right else 'right'}\\arraybackslash}}"
-        f"p{{\\dimexpr(\\linewidth-{gaps})*{width}/{sum(widths)}\\relax}}"
-        for right, width in zip(numeric, widths, strict=True)
-    )
-    return f"@{{}}{''.join(types)}@{{}}"
+def _columns(table: PaperTable) -> list[_Column]:
+    columns = []
+    for index, title in enumerate(table.columns):
+        cells = [row[index] for row in table.rows]
+        is_numeric = all(isinstance(cell, Number) or _NUMERIC.fullmatch(_text(cell)) for cell in cells)
+        columns.append(_Column(max(map(len, (title, *map(_text, cells)))), is_numeric))
+    return columns
+
+
+def _column_type(column: _Column, wrapping: str) -> str:
+    """Align numbers to the right. `wrapping` is the type that a wide column gets, or empty if there is room for it."""
+    if wrapping and column.width > _NARROW:
+        return f">{{\\ragged{'left' if column.is_numeric else 'right'}\\arraybackslash}}{wrapping}"
+    return "r" if column.is_numeric else "l"

@@ -20,6 +20,7 @@ from kgqa.ui.figures.fonts import LINE, full_width, least_width, wrap
 _NODE_PADDING, _NODE_SPACING = 2.5, 3.0
 _ARROW = 5.0  # the room for an arrowhead, across and under a label
 _LEAST_CURVE, _USUAL_CURVE, _WIDEST_CURVE = 7.0, 14.0, 40.0  # between a column of nodes and one of labels
+_NARROWEST_TEXT = 28.0  # Chinese could otherwise be wrapped to one character a line
 _WIDEST_WORD = 75.0  # a wider word is broken, and does not force another layout
 
 
@@ -57,7 +58,7 @@ class _Cell:
     def widths(self) -> tuple[float, float]:
         """Return the least width at which it reads well, and the width at which it needs no wrapping."""
         full = max((full_width(*text) for text in self.texts), default=0.0)
-        least = max([full / 4, *(least_width(*text) for text in self.texts)])
+        least = max([full / 4, min(full, _NARROWEST_TEXT), *(least_width(*text) for text in self.texts)])
         return max(min(least, _WIDEST_WORD) + self.padding, _ARROW), max(full + self.padding, _ARROW)
 
     def wrap_to(self, width: float) -> None:

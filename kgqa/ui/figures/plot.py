@@ -31,8 +31,9 @@ def draw_axes(drawing: Drawing, x_axis: Axis, y_axis: Axis) -> Callable[[float, 
     """Draw the axes at the bottom of the drawing, and return the function that places a pair of values between them."""
     x_ticks, y_ticks = x_axis.ticks(), y_axis.ticks()
     drawing.paragraph(y_axis.title)
-    left = MARGIN + max(text_width(label) for _, label in y_ticks) + 3
-    right = drawing.right - max(text_width(x_ticks[-1][1]) / 2, _INSET)
+    widest = max(text_width(label) for _, label in x_ticks)
+    left = MARGIN + max(widest / 2, *(text_width(label) + 3 for _, label in y_ticks))
+    right = drawing.right - max(widest / 2, _INSET)
     top = drawing.bottom + _INSET + 1
     bottom = top + min(_ASPECT * drawing.width, _TALLEST)
 
@@ -46,7 +47,8 @@ def draw_axes(drawing: Drawing, x_axis: Axis, y_axis: Axis) -> Callable[[float, 
         y = place(0, value)[1]
         drawing.shapes.append(Line([(left, y), (right, y)], RULE))
         drawing.write([label], left - 3, y - LINE / 2, "right")
-    for value, label in x_ticks:
+    spacing = (right - left - _INSET) / (len(x_ticks) - 1)
+    for value, label in x_ticks[:: math.ceil((widest + GAP) / spacing)]:
         x = place(value, 0)[0]
         drawing.shapes.append(Line([(x, bottom), (x, bottom + 2)], axis))
         drawing.write([label], x, bottom + 2.5, "center")

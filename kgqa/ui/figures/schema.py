@@ -25,8 +25,11 @@ _FRAME, _TITLE, _LINK = Style(None, MUTED, 0.5), Style(SHADE), Style(None, BLUE,
 
 
 def schema_figure(drawing: Drawing, source: Inspection | Answerer) -> None:
-    table_kinds = {table.kind for table in source.tables if table.kind} if isinstance(source, Inspection) else set()
-    picture = schema_picture.schema_picture(Schema.of(source.graph), table_kinds, MAX_RELATIONS)
+    if isinstance(source, Inspection):
+        schema, table_kinds = source.schema, {table.kind for table in source.tables if table.kind}
+    else:
+        schema, table_kinds = Schema.of(source.queried_graph), set()
+    picture = schema_picture.schema_picture(schema, table_kinds, MAX_RELATIONS)
     boxes = sorted(picture.boxes, key=lambda box: (box.x, box.y))
     linked = {line.target for box in boxes for line in box.lines if line.is_link}
     targets = [box.kind for box in boxes if box.kind in linked]

@@ -63,7 +63,7 @@ def _node(node: dict[str, Any], scores: dict[str, float | None]) -> Node:
     if node["candidate"] != name:
         details.append(f"for “{node['candidate']}”")
     if role in ("answer", "candidate") and (score := scores.get(name)) is not None:
-        details.append(f"{score:.2f}")
+        details.append(f"{score:z.2f}")
     return Node(name, details, _NODE_STYLES[role], WHITE if role == "topic" else INK, bold=role == "answer")
 
 

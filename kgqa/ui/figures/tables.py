@@ -83,8 +83,8 @@ def causes_table(selection: Selection) -> PaperTable:
 
 
 def groups_table(selection: Selection) -> PaperTable:
-    rows = [(group_name(group), _count(group.errors), group.example) for group in selection.narrowed.groups()]
-    return PaperTable(f"Groups of errors. {analysis_scope(selection)}", ["group", "errors", "example"], rows)
+    rows = [(group_name(group), _count(group.errors)) for group in selection.narrowed.groups()]
+    return PaperTable(f"Groups of errors. {analysis_scope(selection)}", ["group", "errors"], rows)
 
 
 def slices_table(selection: Selection) -> PaperTable:
@@ -135,7 +135,7 @@ def analysis_scope(selection: Selection) -> str:
     whole, narrowed = selection.whole, selection.narrowed
     count = f"{len(whole):,}" if narrowed is whole else f"a filtered {len(narrowed):,} of the {len(whole):,}"
     source = f" ({whole.source})" if whole.source and whole.source != whole.title else ""
-    return f"{whole.title or 'Measured'} on {count} questions{source}."
+    return f"Results of {whole.title or 'the system'} on {count} questions{source}."
 
 
 def slice_name(part: Slice) -> str:
