@@ -11,6 +11,9 @@ MAX_FLOATING_ROWS = 30  # a longer table is a longtable, which runs over several
 _LINE, _PAGE_LINE = 56, 80  # the characters that a column of a paper holds in a small font, and that a page does
 _COLUMN_GAP = 2  # characters
 _NARROW = 12  # characters; a column that is no wider never wraps
+_TO_ONE_COLUMN = (  # a longtable cannot be set in two columns
+    r"\csname if@twocolumn\endcsname\onecolumn\let\afterlongtable\twocolumn\else\let\afterlongtable\relax\fi"
+)
 _NUMERIC = re.compile(r"[<–\d\s.,%+-]*")
 _MATHS = {"<": "<", ">": ">", "|": "|", "→": r"\rightarrow", "←": r"\leftarrow", "−": "-", "α": r"\alpha"}
 _MATHS |= {"≤": r"\leq", "≥": r"\geq", "≠": r"\neq"}
@@ -46,8 +49,8 @@ def as_latex(table: PaperTable) -> str:
     caption, small = f"\\caption{{{escape(table.caption)}}}", r"\small\setlength{\tabcolsep}{4pt}"
     head, body = [r"\toprule", _row(table.columns), r"\midrule"], [*map(_row, table.rows), r"\bottomrule"]
     if is_long:
-        lines = ["{" + small, r"\begin{longtable}" + types, caption + r" \\", *head, r"\endfirsthead", *head]
-        lines += [r"\endhead", *body, r"\end{longtable}}"]
+        lines = [_TO_ONE_COLUMN, "{" + small, r"\begin{longtable}" + types, caption + r" \\", *head, r"\endfirsthead"]
+        lines += [*head, r"\endhead", *body, r"\end{longtable}}", r"\afterlongtable"]
     else:
         outer, inner = "{table*}" if spans_page else "{table}", "{tabularx}" if wrapping else "{tabular}"
         lines = [r"\begin" + outer, r"\centering" + small, caption + r"\smallskip"]

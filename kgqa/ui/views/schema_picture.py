@@ -5,12 +5,13 @@ from collections.abc import Set
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from kgqa.formats.inference.titles import kind_of_values
 from kgqa.graph.schema import Schema
 
 BOX_WIDTH, LINE_HEIGHT, TITLE_HEIGHT = 204, 17, 26
 _COLUMN_GAP, _BOX_GAP, _MARGIN = 64, 14, 4
 _MAX_KINDS, _MAX_LINES, _MAX_COLUMNS = 16, 12, 4
-_LINE_CHARACTERS = 30
+_LINE_CHARACTERS = 26
 
 
 class Line(NamedTuple):
@@ -23,8 +24,9 @@ class Line(NamedTuple):
     @property
     def shortened(self) -> tuple[str, str]:
         """The two texts, cut so that they fit a box side by side."""
-        target = _cut(self.target, max(12, _LINE_CHARACTERS - 2 - len(self.relation)))
-        return _cut(self.relation, _LINE_CHARACTERS - 2 - len(target)), target
+        room = _LINE_CHARACTERS - len("→ ") * self.is_link
+        target = _cut(self.target, max(12, room - len(self.relation)))
+        return _cut(self.relation, room - len(target)), target
 
 
 @dataclass
@@ -97,7 +99,10 @@ def schema_picture(schema: Schema, table_kinds: Set[str], max_lines: int = _MAX_
 def _categories(schema: Schema) -> set[str]:
     """Return the kinds that are only the cells of a column, such as departments. They get a line, and no box."""
     described = {link.head for link in schema.links} | {value.kind for value in schema.attributes}
-    return {link.tail for link in schema.links if link.tail == link.relation.lower()} - described
+    named_after_column = (
+        link for link in schema.links if link.tail in (link.relation.lower(), kind_of_values(link.relation))
+    )
+    return {link.tail for link in named_after_column} - described
 
 
 def _place(boxes: dict[str, Box]) -> None:
