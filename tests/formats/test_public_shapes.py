@@ -70,7 +70,8 @@ def test_one_name_with_a_comma_makes_no_list(read):
     ],
 )
 def test_rows_are_called_what_they_are(read, name, content, kinds):
-    assert read(content, name).kinds() == kinds
+    found = read(content, name)
+    assert found.kinds() == kinds == read(content, name, mapping=found.mapping).kinds()
 
 
 def test_an_accountants_dash_is_zero(read):
@@ -115,3 +116,15 @@ def test_geojson_features_are_rows(read):
     found = read(json.dumps({"type": "FeatureCollection", "features": features}), "towns.geojson")
     assert (found.kinds(), tails(found, "latitude")) == ({"town": 2}, {"Norwick": "52.5"})
     assert "lines and areas are left out" in said(found)
+
+
+def test_a_support_rep_is_an_employee_and_no_customer(read_folder):
+    found = read_folder(
+        Customer="CustomerId,Name,SupportRepId\n1,Ilka,2\n2,Tam,1\n", Employee="EmployeeId,Name\n1,Oda\n2,Pia\n3,Rut\n"
+    )
+    assert tails(found, "SupportRep") == {"Ilka": "Pia", "Tam": "Oda"}
+
+
+def test_a_second_key_names_its_row_too(read):
+    graph = read("Summary,Issue key,Issue id\nLogin fails,AB-1,10001\nAdd a page,AB-2,10002\n").graph
+    assert "AB-1" in graph.entities[graph.ids["Login fails"]].aliases

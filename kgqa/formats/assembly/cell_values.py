@@ -75,7 +75,7 @@ def category_nodes(column: Column, chosen: Mask, collector: Collector) -> Ints:
         order = integers(pc.sort_indices(ranks, [(name, "ascending") for name in ranks.column_names]).cast(pa.int64()))
         texts = texts.take(order[first_rows(groups[order], len(distinct))])
     things, nodes = collector.add_names(texts), np.full(len(chosen), -1)
-    collector.add_kinds(things, column.kind or kind_of_values(column.label))
+    collector.add_kinds(things, kind_of_values(column.label))
     nodes[indices] = look_up(things, groups)
     return nodes
 

@@ -22,7 +22,7 @@ def translate_survey(table: Table) -> list[Table] | None:
         _QUALTRICS_ID.fullmatch(title) and text == "Response ID"
         for title, text in zip(table.header, second, strict=True)
     ):
-        header, labels, rows = second, {}, 2 if third[0].startswith('{"ImportId"') else 1
+        header, labels, rows = second, dict[str, ColumnMapping](), 2 if third[0].startswith('{"ImportId"') else 1
     elif table.header[0].lower().replace("_", " ") == "respondent id" and not second[0] and any(second):
         (header, labels), rows = _with_parts(table, second), 1
     else:

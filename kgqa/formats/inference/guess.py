@@ -180,9 +180,8 @@ def _share_id_spaces(plans: list[Plan]) -> None:
 def _finish(plan: Plan, kinds: set[str], report: Report) -> None:
     for column in plan.having("value"):
         column.type = column.type or value_types.guess_type(column)
-        kind = column.kind or titles.kind_of_values(column.label)
         # A thing that only edges have could not be reached, and one of a table's kind would be counted with its rows.
-        is_unfit = plan.role == "edges" or (kind in kinds and not column.given.type)
+        is_unfit = plan.role == "edges" or (titles.kind_of_values(column.label) in kinds and not column.given.type)
         if column.type == "category" and is_unfit:
             column.type = "text"
     if (key := plan.first("key")) and not key.link and _is_worth_asking(key, plan):

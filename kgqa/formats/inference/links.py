@@ -190,7 +190,11 @@ def _score(plan: Plan, column: Column, target: Target, at_least: Evidence) -> tu
         return None
     if said < Evidence.NAMES and guess_type(column) in ("date", "year", "boolean"):
         return None
-    return said + 2 * share + is_theirs / 4, target.is_main, holds_people(target.plan), found / len(target.texts)
+    is_staff = bool(
+        titles.STAFF_ROLES.intersection(column.words) and titles.STAFF.intersection(target.plan.kind.split())
+    )
+    ties = target.is_main, holds_people(target.plan), is_staff, found / len(target.texts)
+    return said + 2 * share + is_theirs / 4, *ties
 
 
 def _points_back(target: Target, column: Column) -> bool:

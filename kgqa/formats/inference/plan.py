@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from kgqa.formats.inference.titles import CODE_TITLES, DATES, kind_of, words_of
+from kgqa.formats.inference.titles import CODE_TITLES, DATES, is_id, kind_of, words_of
 from kgqa.formats.mapping import ColumnMapping, ColumnRole, TableMapping
 from kgqa.formats.tabular.cells import TEXT, Mask, cleaned, is_list, look_up, matches, pick, texts_of
 from kgqa.formats.tabular.table import Table
@@ -45,7 +45,6 @@ class Column:
         self.role, self.type, self.format, self.separator = given.role, given.type, given.format, given.separator
         self.label = given.label or title
         self.link: Link | None = None
-        self.kind = ""  # of its categories, where its label does not tell
         self.why = ""  # what a user should know of the guess
         self.has_lists = is_list(cells)
         rows, cells = flatten_lists(cells) if self.has_lists else (np.arange(len(cells)), cells)
@@ -123,7 +122,10 @@ class Column:
     @property
     def is_code(self) -> bool:
         """Whether its cells are codes such as LHR, by which a question may call their rows."""
-        is_titled = self.role == "key" or (self.type == "text" and "".join(self.words) in CODE_TITLES)
+        is_second_key = self.words[-1:] in (("key",), ("code",)) and is_id(self.words) and self.distinct_share == 1
+        is_titled = self.role == "key" or (
+            self.type == "text" and ("".join(self.words) in CODE_TITLES or is_second_key)
+        )
         return self.is_fact and is_titled and not self.link and not self.is_integer
 
     def share(self, chosen: Mask | str) -> float:

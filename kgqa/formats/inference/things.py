@@ -263,9 +263,11 @@ def find_repeats(plan: Plan, report: Report) -> None:
     if len(varying) > 1 and is_pattern and not any(column.given.role for column in identity):
         for column in identity:  # several records of each thing, such as one for each year
             column.role = None
-        if is_bare_name and _is_plural(plan) and plan.kind.rpartition(" ")[2] not in titles.EVENTS | titles.AMOUNTS:
-            names[0].kind = plan.kind
-        if not plan.given.kind and (any(aboutness(c, plan) or c.kind for c in identity) or not plan.kind):
+        is_of_records = plan.kind.rpartition(" ")[2] in titles.EVENTS | titles.AMOUNTS
+        names_the_kind = is_bare_name and _is_plural(plan) and not is_of_records and not plan.given.kind
+        if names_the_kind and plan.kind:  # in cars.csv, "name" then holds the cars
+            names[0].label = names[0].given.label or plan.kind
+        if not plan.given.kind and (names_the_kind or any(aboutness(c, plan) for c in identity) or not plan.kind):
             plan.kind = f"{plan.kind} record".strip()
         return
     if not (len(varying) <= 1 and is_pattern) and not (key and names and not is_pattern):

@@ -26,6 +26,8 @@ ROLES = _set(
     "follower followee contact reports"
 )
 """Words for a column that points at a person."""
+STAFF, STAFF_ROLES = _set("employee staff worker agent user"), _set("rep manager mgr assignee approver reviewer")
+"""A customer's support rep is among the staff, where a table of customers has the same ids."""
 HIERARCHY = _set(
     "parent manager mgr boss supervisor reports mentor spouse father mother predecessor successor previous next "
     "prerequisite prereq depends blocked duplicate sequel referred friend"
