@@ -78,7 +78,7 @@ def network_tables(graph: Any, report: Report) -> list[Table]:
 
 def _read(source: Source, statements: Statements, report: Report) -> Network | list[Table] | None:
     opening = source.opening(4096).lstrip() if source.suffix in (".rdf", ".owl") else ""
-    if source.suffix in _XML or (re.match(r"<[?!]|<[\w:]+\s", opening)):
+    if source.suffix in _XML or re.match(r"<[?!]|<[\w:]+\s", opening):
         return _read_xml(source, statements, report)
     if source.suffix in _JSON:
         return _read_json(source, statements, report)

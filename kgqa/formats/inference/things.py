@@ -284,9 +284,7 @@ def settle_kind(plan: Plan, taken: set[str]) -> None:
     key = plan.first("key")
     if plan.given.kind or plan.having("kind") or (key and (key.link or aboutness(key, plan))):
         return
-    if (
-        len(names) == 1 and plan.has_guessed_names and not key
-    ):  # the rows of salaries.csv that Employee names are employees
+    if len(names) == 1 and plan.has_guessed_names and not key:  # Employee names the rows of salaries.csv
         words = names[0].words
         kind = " ".join(titles.stem_of(words))
         is_noun = len(words) == 1 and kind == titles.singular(words[0]) and titles.is_noun(kind)
