@@ -8,6 +8,7 @@ import statistics
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -51,7 +52,7 @@ def main(rows: int) -> None:
         write_table(table, rows)
         kgqa.from_graph(table).save(folder)
         (workspace := kgqa.load(folder)).ask("who is the maker of Drone 1")
-        times = [timed(lambda number=number: correct(workspace, number)) for number in range(CORRECTIONS)]
+        times = [timed(partial(correct, workspace, number)) for number in range(CORRECTIONS)]
         show(f"Each of {CORRECTIONS} corrections on {rows:,} rows, from its answer until it is in force", times)
         write_table(table, rows + rows // 10)
         question = f"who is the maker of Drone {rows + 1}"

@@ -92,6 +92,6 @@ def _notes(prediction: QueryPrediction, readings: tuple[Reading, ...]) -> Iterat
     if chosen := prediction.switches.reading:
         ignored = ", ".join(f"“{word}”" for word in prediction.unused_words)
         yield f"Reading {chosen} was run because you chose it." + f" It may not account for {ignored}." * bool(ignored)
-    elif len(readings) > 1 and readings[1].weight >= CLOSE_RIVAL:
+    elif len(readings) > 1 and readings[1].weight >= CLOSE_RIVAL and readings[0].weight < 1:  # 1 is the owner's
         taken, rival = (reading.text.removesuffix(STATED_ONLY) for reading in readings[:2])
         yield f"This was taken to mean {taken}. It may also mean {rival}, which is reading 2."

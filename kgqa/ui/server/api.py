@@ -9,6 +9,7 @@ from typing import Any
 from fastapi import APIRouter, FastAPI, Request, Security
 from fastapi.exceptions import RequestValidationError
 from fastapi.security import APIKeyHeader
+from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 from starlette.responses import HTMLResponse, Response
 
@@ -47,6 +48,7 @@ _REFUSALS: dict[int | str, dict[str, Any]] = {
     "4XX": {"model": Refusal, "description": "400: a bad request. 401: no password. 413: too large. 429: too many."},
     "5XX": {"model": Refusal, "description": "503: the workspace's data is missing, or the queue is full."},
 }
+_BODIES: dict[str, type[BaseModel]] = {"teach": TeachRequest, "forget": ForgetRequest}  # the others take `Options`
 _PASSWORD = APIKeyHeader(name="X-Password", auto_error=False, description="Needed if the server has KGQA_PASSWORD.")
 
 
@@ -73,7 +75,7 @@ def create_api(backend: Backend) -> FastAPI:
 
     @api.exception_handler(RequestValidationError)
     async def refuse_invalid(request: Request, error: RequestValidationError) -> Response:
-        model = {"teach": TeachRequest, "forget": ForgetRequest}.get(request.url.path.rpartition("/")[2], Options)
+        model = _BODIES.get(request.url.path.rpartition("/")[2], Options)
         return refusal_response(RefusalError(400, describe_problems(error.errors(), model)))
 
     return api
