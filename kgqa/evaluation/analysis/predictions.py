@@ -19,6 +19,7 @@ from kgqa.formats.choices import choice_key
 from kgqa.formats.prediction_files import PredictionRow, Predictions
 
 CITED_PATHS = "cited paths"  # the title of the slices of rows whose paths are, and are not, in the graph
+_DECLINING = frozenset({"unknown", "i don't know", "i do not know", "n/a", "no answer", "unanswerable"})
 _GRADING_SHARE = 0.5  # of the work; the rest is finding causes
 
 
@@ -44,13 +45,14 @@ def _with_gold(predictions: Predictions, question_set: QuestionSet) -> Predictio
         (texts, [note_key(question.text) for question in questions]),
         (texts, [note_key(question.unmarked) for question in questions]),
     )
-    if stray := [row.question for number, row in enumerate(rows) if number not in places]:
+    first = {texts[number]: place for number, place in places.items()}  # for a question that the file repeats
+    if stray := [row.question for row, text in zip(rows, texts, strict=True) if text not in first]:
         raise KgqaError(
             f"{predictions.name}, line {stray[0].line}: “{stray[0].text[:100]}” is not in {question_set.source}, "
             f"which lacks {len(stray):,} of the {len(rows):,} questions. The gold answers must be in the file of "
             "predictions, in a column named answers, or else in the split or the file of questions that is chosen."
         )
-    pairs = ((row, questions[places[number]]) for number, row in enumerate(rows))
+    pairs = ((row, questions[places.get(number, first[texts[number]])]) for number, row in enumerate(rows))
     joined = [
         row._replace(question=replace(known, columns=tuple(dict.fromkeys(known.columns + row.question.columns))))
         for row, known in pairs
@@ -69,6 +71,8 @@ def analyse_predictions(
     for number, row in enumerate(rows):
         progress(_GRADING_SHARE * number / len(rows))
         gold, given = list(map(causes.names.gold, row.question.answers)), list(map(causes.names.given, _names(row)))
+        if given and not given[0].nodes and given[0].text.casefold().strip(". ").replace("’", "'") in _DECLINING:
+            given = []
         false_edge = next((edge for edge in row.cited if not causes.is_stated(edge)), None)
         record = _record(row, gold, given)._replace(false_edge=" → ".join(false_edge or ()))
         if not record.right:
@@ -105,7 +109,7 @@ def _record(row: PredictionRow, gold: Sequence[Name], given: Sequence[Name]) -> 
         question=question.text[: MAX_QUESTION + 1],
         gold=question.answers,
         choices=question.choices,
-        best=given[0].text if given else None,
+        best=given[0].text[:MAX_QUESTION] if given else None,
         answered=answered,
         gold_rank=is_gold.index(True) + 1 if any(is_gold) else None,
         confidence=row.confidence if answered else None,

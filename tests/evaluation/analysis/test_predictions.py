@@ -32,6 +32,8 @@ def row(question, gold, *names, **more):
         ("choice", row("capital of Peru", "Lima", "A", choices=["Quito", "Lima"])),
         ("unanswerable", row("Who owns the moon?", [], "Peru")),
         ("no-answer", row(CAPITAL, "Lima")),
+        ("no-answer", row(CAPITAL, "Lima", "I don't know.")),
+        ("", row("area of Mongolia", "1565000", "1.565 million")),
         ("not-in-graph", row(CAPITAL, "Lima", "Gotham", "Lima")),
         ("no-path", row(CAPITAL, "Gotham", "Lima")),
         ("wrong-kind", row(CAPITAL, "Lima", "Euro")),
@@ -84,8 +86,9 @@ def test_a_right_answer_with_a_false_path_is_in_a_slice_of_its_own(atlas):
 
 def test_gold_comes_from_a_file_of_questions_if_one_is_given(atlas):
     questions = [Question("capital of [Chile]", ("Santiago",)), Question(CAPITAL, ("Lima",), columns=(("part", "a"),))]
-    (found,) = analyse(atlas, questions=questions, predictions=[{"question": CAPITAL.lower(), "prediction": "Lima"}])
-    assert (found.right, found.slices) == (True, (("part", "a"),))
+    rows = [{"question": CAPITAL.lower(), "prediction": name} for name in ("Lima", "Oslo")]
+    first, second = analyse(atlas, questions=questions, predictions=rows)
+    assert (first.right, second.right, second.slices) == (True, False, (("part", "a"),))
     with pytest.raises(KgqaError, match="do not go with predictions"):
         analyse(atlas, predictions=[row(CAPITAL, "Lima")], graph=False)
 
