@@ -155,7 +155,7 @@ def _count(value: int) -> Number:
 
 
 def _percent(share: float | None) -> Number | None:
-    return _number(share and 100 * share, ".1f")
+    return _number(share and round(100 * share, 10), ".1f")
 
 
 def _p_text(p: float) -> str:

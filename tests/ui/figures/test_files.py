@@ -71,7 +71,9 @@ def test_the_tables_of_an_analysis_agree_with_it():
         return list(csv.reader(content.removeprefix("\ufeff").splitlines()))[1:]
 
     assert [int(row[1]) for row in rows("causes")] == list(analysis.causes().values())
-    assert [float(row[2]) for row in rows("slices")] == [100 * part.accuracy for part in analysis.slices()]
+    assert [float(row[2]) for row in rows("slices")] == pytest.approx(
+        [100 * part.accuracy for part in analysis.slices()]
+    )
     *_, alone, p = rows("comparison")
     difference = analysis.against(baseline)
     assert alone[1:] == [str(len(difference.fixed)), str(len(difference.broken))] and float(p[1]) == difference.p
@@ -111,6 +113,21 @@ def test_the_command_line_saves_several_files_or_none(tmp_path, monkeypatch, cap
     assert re.search(r"^Lima & .* & yes", (tmp_path / "c.tex").read_text(encoding="utf-8"), re.MULTILINE)
     (tmp_path / "a.pdf").write_text("mine")
     assert main(ask) == 1 and "kgqa did not write it" in capsys.readouterr().err
+
+
+def test_the_command_line_draws_a_schema_and_another_systems_errors(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "pets.csv").write_text("name,weight\nRex,30\nTom,4\n")
+    assert main(["inspect", "pets.csv", "--figure", "schema", "schema.pdf"]) == 0
+    assert "number: weight" in pdf_text(tmp_path / "schema.pdf")
+
+    (tmp_path / "p.csv").write_text(
+        "question,answers,prediction\ncapital of Peru,Lima,Qzx\ncapital of Mali,Bamako,Bamako"
+    )
+    analyse = ["analyse", "--predictions", "p.csv"]
+    assert main([*analyse, "--figure", "causes", "causes.pdf", "--table", "variants", "variants.csv"]) == 0
+    assert "not in the graph" in pdf_text(tmp_path / "causes.pdf")
+    assert main([*analyse, "--figure", "reliability", "r.pdf"]) == 1 and "no confidences" in capsys.readouterr().err
 
 
 def test_the_command_line_starts_without_matplotlib():
