@@ -164,6 +164,7 @@ class Trial:
             timings["bytes"] = [len(sent(question=text, backward=False)) for text in self._texts]
             page.click("[data-view=errors]")
             page.wait_for_selector(".error-analysis[aria-busy=false]")
+            page.select_option("[data-question-set]", "test")
             click("evaluate", "[data-analysis=start]", IN_ERRORS)
             self._clock("train", "page", train)
 

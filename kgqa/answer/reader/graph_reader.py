@@ -17,7 +17,7 @@ from kgqa.answer.prediction import QuestionInput
 from kgqa.answer.reader.answer_search import BEAMS, AnswerSearch
 from kgqa.answer.reader.query_prediction import QueryPrediction, QueryReading, decide_query
 from kgqa.answer.reader.sketch_data_checks import DataChecks
-from kgqa.answer.reader.sketch_reader import Reader, ReaderQuestion, ReadQuestion, SketchReading
+from kgqa.answer.reader.sketch_reader import MIN_CONFIDENCE, Reader, ReaderQuestion, ReadQuestion, SketchReading
 from kgqa.answer.reader.taught import Correction, Synonym, TaughtSynonyms, is_used, plain_words, wordings_of
 from kgqa.answer.reader.taught_learning import synonyms_shown
 from kgqa.answer.reader.taught_patterns import Pattern
@@ -117,10 +117,24 @@ class GraphReader:
             found = {key: self._cache[key] for key in keys if key in self._cache}
         if new := {key: self._to_read(*key[:2]) for key in keys if key not in found}:
             reads = self._reader.read(list(new.values()), **parts)
+            reads = [self._unless_worse(each, read, parts) for each, read in zip(new.values(), reads, strict=True)]
             found |= {key: self._finished(new[key], read) for key, read in zip(new, reads, strict=True)}
             with self._lock:
                 self._cache.update(found)
         return [found[key] for key in keys]
+
+    def _unless_worse(self, asked: ReaderQuestion, read: ReadQuestion, parts: dict[str, bool]) -> ReadQuestion:
+        """Read a question that was declined again without its learned synonyms, which may mislead in a new context.
+
+        That reading is taken only if it has each label that the owner named directly.
+        """
+        if not asked.wordings or read.confidence >= MIN_CONFIDENCE:
+            return read
+        (plainly,) = self._reader.read([asked._replace(wordings={})], **parts)
+        direct = {correction.number for correction in self._corrections if not correction.question}
+        named = [each for number, each in self._synonyms.said_in(plain_words(asked.text)) if number in direct]
+        is_sure = plainly.confidence >= MIN_CONFIDENCE
+        return plainly if is_sure and all(is_used(each, plainly.readings[0].sketch) for each in named) else read
 
     def _to_read(self, question: str, omitted: Sequence[str] = ()) -> ReaderQuestion:
         words = [word for word in plain_words(question) if word not in omitted] if self._corrections else []

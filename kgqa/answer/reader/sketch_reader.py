@@ -12,6 +12,7 @@ import numpy as np
 import torch
 from scipy.special import expit, logsumexp
 
+from kgqa.answer.reader.sketch_confidence import data_features, network_features
 from kgqa.answer.reader.sketch_data_checks import DataChecks
 from kgqa.answer.reader.sketch_reader_checks import WordEvidence, doubted_places, meaning_key, words_of_steps
 from kgqa.answer.reader.sketch_reader_rules import dropped_places, is_implausible
@@ -38,7 +39,6 @@ from kgqa.workspace.reader_weights import SHIPPED, read_reader_manifest, read_re
 MIN_CONFIDENCE = 0.7
 _BROKEN_RULE = 6.0  # in log-probability
 _SURELY_ACCOUNTED = 0.9  # the check's chance, from which it overrules the comparison of a word with the labels
-_MIN_RUN_SHARE = 0.02  # from which a rival reading is run, to see whether it gives the same answer
 
 
 class SketchReading(NamedTuple):
@@ -155,8 +155,8 @@ class Reader:
         best, sketch = merged[0]
         used = [actions.mention(action) for action in best.taken if actions.is_mention(action)]
         evidence = WordEvidence(actions, best, sketch, matcher, self.known_words | _taught_words(sketch, asked))
-        features = _features(best, shares[0], used) | evidence.features() | _agreement(linked, merged, shares)
-        features["who is no agent"] = float(asked.data.gives_no_agent(sketch, read.words))
+        features = network_features(best, shares[0], used) | evidence.features()
+        features |= data_features(asked.data, read.words, merged, shares)
         calibrated = float(expit(sum(weight * features[name] for name, weight in self.manifest.calibration.items())))
         suspect = evidence.other_labels() | evidence.surplus(read.tree)
         unexplained = dropped[order[0]] | {p for p in suspect if not check or best.accounted[p] < _SURELY_ACCOUNTED}
@@ -171,18 +171,7 @@ class Reader:
             unused=unused,
             typos=(*read.typos, *_typos(used)),
             weights=tuple(best.attention.max(0).tolist()),
-            features=features
-            | {
-                "unused": float(len(unused)),
-                "_dropped": len(dropped[order[0]]),
-                "_odd": bool(odd[order[0]]),
-                "_other": [(read.words[i], float(best.accounted[i])) for i in evidence.other_labels()],
-                "_surplus": [
-                    (read.words[i], float(best.accounted[i]), read.tree.labels[i]) for i in evidence.surplus(read.tree)
-                ],
-                "_doubted": [(read.words[i], float(best.accounted[i])) for i in doubted_places(actions, best)],
-                "_back": math.exp(best.backward),
-            },
+            features=features | {"unused": float(len(unused) or odd[order[0]])},
         )
 
 
@@ -219,35 +208,6 @@ def _with_taught_words(found: Found, sketch: Sketch, linked: Linked) -> Found:
     is_taught = np.array([plain(word) in taught for word in linked.read.words])
     backward = min(0.0, found.backward - float(np.log(found.accounted[is_taught] + 1e-9).sum()))
     return found._replace(backward=backward, accounted=np.where(is_taught, np.float32(1), found.accounted))
-
-
-def _agreement(linked: Linked, readings: Sequence[tuple[Found, Sketch]], shares: Sequence[float]) -> dict[str, float]:
-    """Rival readings that give the first one's answer are no reason to doubt it. An empty answer is."""
-    likely = [each for each, share in zip(readings, shares, strict=True) if share >= min(_MIN_RUN_SHARE, shares[0])]
-    outcomes = [linked.asked.data.outcome(sketch, linked.read.words) for _, sketch in likely]
-    agreeing = [place for place, outcome in enumerate(outcomes) if not place or (outcome and outcome == outcomes[0])]
-    return {
-        "agreeing share": _logit(min(1.0, sum(shares[place] for place in agreeing))),
-        "agreeing forward": _logit(min(1.0, sum(math.exp(likely[place][0].forward) for place in agreeing))),
-        "empty": float(outcomes[0] in (frozenset(), frozenset("0"))),
-    }
-
-
-def _logit(probability: float) -> float:
-    return math.log((probability + 1e-3) / (1.001 - probability))
-
-
-def _features(best: Found, share: float, used: Sequence[Mention]) -> dict[str, float]:
-    return {
-        "constant": 1.0,
-        "forward": _logit(min(1.0, math.exp(best.forward))),
-        "backward": _logit(math.exp(best.backward)),
-        "share": _logit(share),
-        "weakest word": _logit(float(best.accounted.min())),
-        "weakest action": _logit(float(best.asked_for.min())),
-        "actions": math.log(len(best.taken)),
-        "unsaid values": float(sum(not mention.words for mention in used)),
-    }
 
 
 def _typos(used: Sequence[Mention]) -> list[tuple[str, str]]:

@@ -1,6 +1,7 @@
 """Which words of a corrected question stand for which labels and names.
 
-Each guess is tried on the reader: a word is kept as a synonym if it makes the right sketch clearly likelier.
+Each guess is tried on the reader: a word is a synonym if it makes the right sketch clearly likelier, and the synonyms
+are kept only if the reader then finds that sketch's labels by itself.
 """
 
 from collections.abc import Sequence
@@ -12,7 +13,7 @@ import torch
 
 from kgqa.answer.reader.sketch_reader import Linked, Reader, ReaderQuestion
 from kgqa.answer.reader.sketch_reader_checks import ANY_QUERY, NOUNS
-from kgqa.answer.reader.sketch_reader_rules import used_places
+from kgqa.answer.reader.sketch_reader_rules import dropped_mentions, used_places
 from kgqa.answer.reader.taught import Synonym, label_texts, wordings_of
 from kgqa.model.reader.features import labels_of
 from kgqa.model.reader.search import checked, likelihoods, search
@@ -28,6 +29,7 @@ _SIMILARITY_WEIGHT = 8.0
 _UNSAID_LABEL = 5.0  # a label that no word says goes before one that needs none
 _RELATED, _ALIKE = 0.35, 0.55  # similarities between a word and a label
 _MODIFIERS = ("amod", "acomp", "advmod", "compound")
+_RIVALS = (16, 9.0)  # the width and the margin of the beam in which readings with the same answer are sought
 _MAX_GUESSES = 10
 _MAX_SYNONYMS = 3  # from one question
 
@@ -53,35 +55,67 @@ def synonyms_shown(reader: Reader, asked: ReaderQuestion, known: Sequence[Synony
     def scores(choices: Sequence[Sequence[Synonym]]) -> np.ndarray:
         return likelihoods(reader.network, reader.encode(list(map(reworded, choices))), linked.actions, taken)
 
-    while len(learned) < _MAX_SYNONYMS and (guesses := _guesses(reader, reworded(learned), taken, [*known, *learned])):
+    doubtful = _doubtful_labels(reader, linked, taken)
+    while (trial := _trial(reader, reworded(learned), taken)).missed or trial.unused:
+        guesses = _guesses(reworded(learned), taken, trial, doubtful, [*known, *learned])
+        if not guesses or len(learned) == _MAX_SYNONYMS:
+            break
         before, *after = scores([learned, *([*learned, guess] for guess in guesses)])
         gains = {guess: score - before for guess, score in zip(guesses, after, strict=True)}
         if not (helpful := [guess for guess in guesses if gains[guess] >= _MIN_GAIN or guesses[guess].is_unused]):
             break
         learned.append(max(helpful, key=lambda guess: gains[guess] + guesses[guess].prior))
-    return learned
+    return [] if trial.missed else learned
+
+
+class _Trial(NamedTuple):
+    """What keeps the reader from the right sketch."""
+
+    missed: set[str]  # its labels that the reader's own first reading lacks
+    unused: tuple[int, ...]  # the places of the words that would stop it from being answered
 
 
 class _Guess(NamedTuple):
     prior: float  # beside the gain, from how alike the word and the label are, and from the word being a noun
-    is_unused: bool  # the word would stop the right sketch from being answered
+    is_unused: bool
 
 
-def _guesses(reader: Reader, linked: Linked, taken: Sequence[int], known: Sequence[Synonym]) -> dict[Synonym, _Guess]:
+def _sketch(linked: Linked, taken: Sequence[int]) -> Sketch:
+    sketch = replay(linked.actions, taken)[1]
+    assert sketch
+    return sketch
+
+
+def _trial(reader: Reader, linked: Linked, taken: Sequence[int]) -> _Trial:
+    encoded, actions = reader.encode([linked]), [linked.actions]
+    written = search(reader.network, encoded, actions)[0]
+    own, right = (checked(reader.network, encoded, actions, [each])[0] for each in (written, [(tuple(taken), 0.0)]))
+    first = {label for each in reader.with_readings(linked, own).readings[:1] for label in label_texts(each.sketch)}
+    return _Trial(set(label_texts(_sketch(linked, taken))) - first, reader.with_readings(linked, right).unused)
+
+
+def _doubtful_labels(reader: Reader, linked: Linked, taken: Sequence[int]) -> set[str]:
+    """The labels that another likely reading, with the same answer, does without. One answer says nothing of them."""
+    sketch, data, words = _sketch(linked, taken), linked.asked.data, linked.read.words
+    labels, answer, doubtful = set(label_texts(sketch)), data.outcome(sketch, words), set[str]()
+    for other, _ in search(reader.network, reader.encode([linked]), [linked.actions], *_RIVALS)[0]:
+        lacking = labels - set(label_texts(rival := _sketch(linked, other)))
+        if lacking - doubtful and not dropped_mentions(linked.actions, other) and data.outcome(rival, words) == answer:
+            doubtful |= lacking
+    return doubtful
+
+
+def _guesses(
+    linked: Linked, taken: Sequence[int], trial: _Trial, doubtful: set[str], known: Sequence[Synonym]
+) -> dict[Synonym, _Guess]:
     """Pair the free words with the labels that the reader missed, and the words that it cannot use with any label.
 
     A kind, or a label that needs no word, takes only a word that is like it. Any other might be a condition that
     happens not to change this answer.
     """
-    read, actions, matcher, _ = linked
-    encoded, sketch = reader.encode([linked]), replay(actions, taken)[1]
-    assert sketch
-    written = search(reader.network, encoded, [actions])[0]
-    own, (right,) = (checked(reader.network, encoded, [actions], [each])[0] for each in (written, [(tuple(taken), 0)]))
-    first, unused = reader.with_readings(linked, own).readings[:1], reader.with_readings(linked, [right]).unused
-    labels = label_texts(sketch)
+    (read, actions, matcher, _), (missed, unused) = linked, trial
+    labels = label_texts(_sketch(linked, taken))
     matches = matcher.match(read.words, labels)
-    missed = set(labels) - {label for each in first for label in label_texts(each.sketch)}
     supplied = {
         field.label for action in taken if actions.is_mention(action) for field in actions.mention(action).texts
     }
@@ -92,7 +126,7 @@ def _guesses(reader: Reader, linked: Linked, taken: Sequence[int], known: Sequen
         for column, label in enumerate(labels):
             similarity = float(matches.similarity[place, column])
             is_spare = label in supplied or label in actions.catalog.kinds or matches.share[column] == 1
-            if word in taught or (matches.same[place].any() and not matches.same[place, column]):
+            if word in taught or label in doubtful or (matches.same[place].any() and not matches.same[place, column]):
                 continue
             if is_spare and similarity < (_ALIKE if role in _MODIFIERS else _RELATED):
                 continue
