@@ -47,7 +47,7 @@ def _ranges(numbers: dict[str, float], counts: Counter[str]) -> dict[str, str]:
     members: dict[int, list[str]] = defaultdict(list)
     for value in sorted(numbers, key=numbers.__getitem__):
         members[bisect_left(tops, numbers[value])].append(value)
-    labels = {}
+    labels: dict[str, str] = {}
     for values in members.values():
         ends = dict.fromkeys(f"{numbers[value]:.6g}" if len(value) > 12 else value for value in (values[0], values[-1]))
         labels |= dict.fromkeys(values, " to ".join(ends))

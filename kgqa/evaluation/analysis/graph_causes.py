@@ -55,9 +55,8 @@ class GraphCauses:
     def is_stated(self, edge: CitedEdge) -> bool:
         """Whether the graph has a cited edge. Either direction will do, since systems write edges as they walk them."""
         head, label, tail = edge
-        steps = self._steps_by_label.get(label_words(label)) or self._steps_by_label.get(
-            label_words(_INVERSE_MARK.sub("", label)), ()
-        )
+        known, unmarked = self._steps_by_label, _INVERSE_MARK.sub("", label)
+        steps = known.get(label_words(label), known.get(label_words(unmarked), []))
         ends, tails = self._chains.connections.ends, self.names.gold(tail).nodes
         return any(
             not ends(node).get(step, frozenset()).isdisjoint(tails)
@@ -108,7 +107,8 @@ class GraphCauses:
                 return Diagnosis("relation", in_place_of(self._text(other), self._text(chains[0])))
         if wrong.computed:
             return Diagnosis("value", self._another(wrong))
-        if not meant and asked.is_restricted:
+        names_no_thing = all(self._graph.is_value[topic[0]] for topic in asked.topics)
+        if names_no_thing or (asked.is_restricted and not meant):  # only conditions can pick out the answers
             return Diagnosis("condition", f"another {self._kind(wrong)} than the conditions allow")
         return Diagnosis("unrelated", f"an unrelated {self._kind(wrong)}")
 

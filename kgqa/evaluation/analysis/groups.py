@@ -13,7 +13,7 @@ MIN_ERRORS = 2
 _MAX_WORDS = 6  # of a phrase
 _MAX_PHRASES = 30
 _SAMPLED = 1_500  # errors, and as many right answers, in which phrases are looked for
-_WORD = re.compile(r"\[[^\[\]]*\]|[^\W_]+")
+_WORD = re.compile(r"\[[^\[\]]*\]|[^\W_]+(?:'t\b)?")
 _GAP = "…"  # stands for a topic in brackets
 
 
@@ -29,7 +29,8 @@ class Group(NamedTuple):
 
 def wording_of(question: str) -> str:
     """Write a question's words in lower case, each between spaces, so that a phrase is found as a substring."""
-    return f" {' '.join(_GAP if word[0] == '[' else word for word in _WORD.findall(question.casefold()))} "
+    words = _WORD.findall(question.casefold().replace("’", "'"))
+    return f" {' '.join(_GAP if word[0] == '[' else word for word in words)} "
 
 
 def phrase_key(phrase: str) -> str:

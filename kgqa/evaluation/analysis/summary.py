@@ -18,7 +18,8 @@ _COMPARED_FIGURES = (
 
 def summary(selection: Selection, limit: int | None = None) -> dict[str, Any]:
     """Give the figures of the narrowed questions, and the first `limit` listed records."""
-    analysis, against = selection.narrowed, None
+    analysis = selection.narrowed
+    against: dict[str, Any] | None = None
     if difference := selection.difference:
         counts = {"fixed": len(difference.fixed), "broken": len(difference.broken)}
         against = counts | {"gain": difference.gain, "p": difference.p, "questions": difference.questions}

@@ -145,7 +145,7 @@ class ErrorsTab:
         previews = is_natural and len(sides) == 1 and start and not any(map(self._finished.get, wanted))
         if previews:
             wanted = {
-                (*asked, *sides, _PREVIEWED): partial(self._analyse, workspace, state, *sides, most=_PREVIEWED),
+                (*asked, *sides, _PREVIEWED): partial(self._analyse, workspace, state, sides[0], most=_PREVIEWED),
                 **wanted,
             }
         jobs = [job for job in self._jobs.watch(watcher, wanted, start) if job]

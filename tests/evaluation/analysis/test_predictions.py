@@ -45,6 +45,7 @@ def row(question, gold, *names, **more):
         ("condition", row("What is the largest city in Peru?", "Lima", "Cusco")),
         ("condition", row("Which countries border both Peru and Argentina?", "Chile|Bolivia|Brazil", "Ecuador")),
         ("condition", row("Which country has the most people?", "China", "Peru")),
+        ("condition", row("countries whose name starts with Z", "Zambia|Zimbabwe", "Peru")),
         ("gold", row("Which countries border Peru?", "Bolivia", "Chile")),
         ("entity", row("Which country is Hyderabad in?", "India", "Pakistan")),
         ("topic", row("Which countries border Peru?", "Chile", "Peru")),
