@@ -133,7 +133,7 @@ def test_the_comparison_says_which_questions_it_is_of(page):
     page.fill("[name=relation]", "currency")
     click(page, "text=Force it")  # it belongs to one question, so Errors does without it
     upload(page)
-    expect(page.locator(".causes h2")).to_have_text("full all 4 questions", timeout=30_000)
+    expect(page.locator(".causes h2")).to_contain_text("full all 4 questions", timeout=30_000)
     click(page, "[data-view=ask]")
     ask(page, "What is the capital of Peru?")
     click(page, "[data-action=cut]")

@@ -23,7 +23,7 @@ def atlas(reader):
     ("sketch", "gold", "reading", "cause"),
     [
         (CHEAP, ("mug", "Jug", "Spoon"), {}, ""),
-        (CHEAP, ("Jug",), {}, "reading"),  # the first name alone is not the whole answer
+        (CHEAP, ("Jug",), {}, "condition"),  # the first name alone is not the whole answer
         (COUNT, ("3.0",), {}, ""),
         (COUNT, ("4",), {}, "value"),
         (COUNT, ("Mug",), {}, "wrong-kind"),
@@ -71,7 +71,7 @@ def test_eval_and_the_report_slice_by_form_and_show_no_hits(reader, products, tm
     for command in (["eval"], ["analyse", "--form", "list"], ["report"]):
         assert main([*command, *options]) == 0
     shown = capsys.readouterr().out + (tmp_path / "products-report.html").read_text()
-    assert "hits@1" not in shown and "form list" in shown and "its query is not gold" in shown
+    assert "hits@1" not in shown and "form list" in shown and "a condition is ignored" in shown
     assert main(["analyse", *options, "--csv", str(products)]) == 1 and products.read_text() == PRODUCTS
     assert main(["eval", "--graph", str(products)]) == 1 and "Give a file" in capsys.readouterr().err
 
