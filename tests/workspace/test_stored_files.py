@@ -10,7 +10,8 @@ import pytest
 from kgqa.errors import KgqaError
 from kgqa.workspace.checkpoint import TABLES, read_manifest, read_weights, write_manifest
 from kgqa.workspace.results_file import read_results, write_results
-from kgqa.workspace.stored_files import written_files
+from kgqa.workspace.sources_file import SOURCES
+from kgqa.workspace.stored_files import verify_files, written_files
 from kgqa.workspace.workspace_data import WorkspaceData
 
 
@@ -19,6 +20,7 @@ def read_everything(folder):
     data = WorkspaceData(folder, manifest, read_weights(folder, manifest, TABLES))
     for variant in manifest.variants:
         read_weights(folder, manifest, variant)
+    verify_files(folder, "reader")  # a fine-tuned one, if training made any
     return manifest, data.graph.entities, [data.questions(split) for split in data.splits], read_results(folder)
 
 
@@ -28,7 +30,8 @@ def current(zoo, tmp_path):
 
 
 def test_the_manifest_lists_every_file_that_training_wrote(current):
-    assert {current / name for name in written_files(current)} == {p for p in current.rglob("*") if p.is_file()}
+    listed = {current / name for name in written_files(current)}
+    assert {path for path in current.rglob("*") if path.is_file()} == {*listed, current / SOURCES}  # that stays private
 
 
 def test_a_flipped_bit_or_a_missing_file_is_found_and_named(current):
