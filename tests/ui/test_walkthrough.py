@@ -58,6 +58,7 @@ def check_command(command):
 def screenshot(page, name, height=None):
     if REFRESHING:
         page.evaluate("scrollTo(0, 0)")
+        page.mouse.move(0, 0)
         page.wait_for_timeout(1500)  # for the subgraph and the words' effects
         clip = height and {"x": 0, "y": 0, "width": page.viewport_size["width"], "height": height}
         page.screenshot(path=ASSETS / "screenshots" / name, full_page=True, clip=clip)
