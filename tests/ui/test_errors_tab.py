@@ -144,7 +144,7 @@ def test_the_comparison_says_which_questions_it_is_of(page):
     expect(page.locator(".difference .filtered")).to_contain_text("Of the 1 that the filters leave: 0 fixed and 0")
     assert "Of all 4 questions" in downloaded(page, "[data-download=report]")
     page.click(".difference .whole :text('1 broken')")
-    expect(page.locator(".questions .was")).to_have_text("was Lima")
+    expect(page.locator(".questions .was").first).to_have_text("was Lima")
     assert next(csv.DictReader(io.StringIO(downloaded(page, "[data-download=csv]"))))["baseline_best"] == "Lima"
     expect(page.locator(".alpha circle")).to_have_count(11)
 
