@@ -19,6 +19,7 @@ from reader_accuracy import HEADER, Graded, figures, grade, source_names
 
 import kgqa
 from kgqa.answer.answerer import Answerer
+from kgqa.answer.graph_workspace import GraphWorkspace
 from kgqa.datasets.catalogue import data_folder
 from kgqa.evaluation.report import markdown_table
 from kgqa.formats.questions import Question
@@ -36,14 +37,14 @@ def measure(workspace: Answerer, cases: Sequence[Case]) -> list[Graded]:
     return [grade(workspace, case, prediction, names) for case, prediction in zip(cases, predictions, strict=True)]
 
 
-def correct(workspace: Answerer, cases: Sequence[Case], count: int) -> list[float]:
+def correct(workspace: GraphWorkspace, cases: Sequence[Case], count: int) -> list[float]:
     """Teach the answers of missed questions until there are `count` corrections. Return the seconds that each took."""
     names, waiting, seconds = source_names(workspace), iter(cases), []
     while len(workspace.corrections) < count and (case := next(waiting, None)):
         if not measure(workspace, [case])[0].right:
             with suppress(kgqa.KgqaError):  # no reading gives the answer
                 readings = workspace.reader.readings_giving(case.question, as_question(case, names).answers)
-                if readings:
+                if readings and readings[0].sketch:
                     started = time.perf_counter()
                     workspace.teach(case.question, sketch=write_sketch(readings[0].sketch, workspace.reader.catalog))
                     workspace.ask(case.question)
@@ -53,6 +54,7 @@ def correct(workspace: Answerer, cases: Sequence[Case], count: int) -> list[floa
 
 def by_corrections(to_learn: Sequence[Case], measured: Sequence[Case]) -> None:
     workspace = to_learn[0].open_workspace()
+    assert isinstance(workspace, GraphWorkspace)
     before, seconds = measure(workspace, measured), []
     rows, errors = [figures("no correction", before)], sum(not each.right for each in before)
     for count in (50, 100):

@@ -95,9 +95,8 @@ class LabelMatcher:
             for pattern, places in known.short_forms.get(word[0], ()):
                 abbreviated[place, places] = bool(pattern.match(word))
         for place, word in enumerate(map(str.lower, words)):
-            if places := known.codes.get(word):
-                same[place, places] = True
-                similarity[place, places] = 1
+            if word in known.codes:
+                same[place, known.codes[word]] = similarity[place, known.codes[word]] = 1
         if content:
             similarity[list(content)] = self.vectors(content.values()) @ known.vectors.T
         share = np.add.reduceat(same.any(0), known.starts, dtype=np.float32) / np.diff(

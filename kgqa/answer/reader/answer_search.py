@@ -10,17 +10,19 @@ from kgqa.answer.reader.sketch_reader_rules import dropped_mentions, is_implausi
 from kgqa.answer.whole_answers import NONE, Column, gold_column, is_computed, overlap, result_columns
 from kgqa.errors import KgqaError
 from kgqa.graph.graph import Graph
-from kgqa.model.reader.search import Written, checked, search
+from kgqa.model.reader.search import Found, Written, checked, search
 from kgqa.query.executor import run
 from kgqa.query.result import Result
 from kgqa.query.sketch.catalog import Field
 from kgqa.query.sketch.compile import compile_sketch
-from kgqa.query.sketch.grammar import replay
+from kgqa.query.sketch.grammar import KEY, replay
 from kgqa.query.sketch.tree import Sketch
 from kgqa.text.words import plain
 
 BEAMS = ((8, 8.0), (48, 14.0), (200, 20.0))  # the width of each, and how far behind the best a sketch may be
 _JOINING = frozenset({"and", "with", ",", "&", "+", "each", "every", "per", "by"})  # of several columns
+_NARROWING = frozenset(KEY[keyword] for keyword in ("asc", "desc", "first", "top", "nth", "not"))
+_ASKED = 0.1  # the least chance, by the check, that the question asks for such an action
 _ENOUGH = 6  # sketches that give the answer
 
 
@@ -39,7 +41,7 @@ class AnswerSearch:
         """Return the readings whose first column is the answer and that drop no name or number, the likeliest first."""
         reader = self._reader
         (linked,) = reader.link([self._asked], sorted(self._owners, key=str)[:8])
-        if not linked:
+        if not linked or self._names_something_unknown(linked):
             return []
         encoded, actions = reader.encode([linked]), linked.actions
         kinds = {owner.kind if isinstance(owner, Field) else owner for owner in self._owners}
@@ -48,8 +50,20 @@ class AnswerSearch:
             (written,) = search(reader.network, encoded, [actions], width, margin, roots)
             if right := [each for each, _ in zip(self._right(linked, written), range(_ENOUGH), strict=False)]:
                 (found,) = checked(reader.network, encoded, [actions], [right])
-                return list(reader.with_readings(linked, found).readings)
+                if found := list(filter(_is_asked_for, found)):
+                    return list(reader.with_readings(linked, found).readings)
         return []
+
+    def _names_something_unknown(self, linked: Linked) -> bool:
+        """Whether the question has a name that the graph lacks, so that any reading could fit only by chance."""
+        mentioned = {place for mention in linked.read.mentions for place in mention.words}
+        return any(
+            place not in mentioned
+            and word.istitle()
+            and word.isalpha()
+            and not self._asked.finder.is_english(word.lower())
+            for place, word in enumerate(linked.read.words)
+        )
 
     def _right(self, linked: Linked, written: Sequence[Written]) -> Iterator[Written]:
         graph = self._catalog.graph
@@ -65,6 +79,12 @@ class AnswerSearch:
                 with suppress(KgqaError):
                     if _gives(graph, run(compile_sketch(sketch, self._catalog, linked.read.words), graph), self._gold):
                         yield taken, score
+
+
+def _is_asked_for(found: Found) -> bool:
+    """Whether the check finds some sign of each ranking and negation. Unasked, these give almost any answer."""
+    chances = zip(found.taken, found.asked_for, strict=True)
+    return all(chance >= _ASKED for action, chance in chances if action in _NARROWING)
 
 
 def gives_answers(graph: Graph, result: Result, answers: Sequence[str]) -> bool:

@@ -40,6 +40,9 @@ BATCH = 16  # questions in one pass of the encoder
 _CACHED = 1024  # questions
 
 
+_Key = tuple[str, tuple[str, ...], tuple[bool, ...], date]
+
+
 class _Read(NamedTuple):
     question: ReadQuestion
     readings: tuple[QueryReading, ...]
@@ -102,7 +105,7 @@ class GraphReader:
     def _take(self, corrections: Sequence[Correction]) -> None:
         self._corrections, self._synonyms = corrections, TaughtSynonyms(corrections, self.catalog)
         self.finder, self._lock = self.finder.with_synonyms(self._synonyms.names), threading.Lock()
-        self._cache: LRUCache[object, _Read] = LRUCache(_CACHED)
+        self._cache: LRUCache[_Key, _Read] = LRUCache(_CACHED)
 
     @staticmethod
     def _names_in(correction: Correction) -> dict[str, str]:
@@ -112,7 +115,7 @@ class GraphReader:
         """The date is part of the cache's key, since "last week" changes its meaning."""
         parts = {"syntax": switches.variant != "no-syntax", "gcn": switches.variant != "no-gcn"}
         parts["check"] = switches.backward
-        keys = [(each.question, each.omitted, *parts.values(), date.today()) for each in asked]
+        keys: list[_Key] = [(each.question, each.omitted, tuple(parts.values()), date.today()) for each in asked]
         with self._lock:
             found = {key: self._cache[key] for key in keys if key in self._cache}
         if new := {key: self._to_read(*key[:2]) for key in keys if key not in found}:

@@ -140,7 +140,7 @@ def _free_places(linked: Linked, mentioned: set[int]) -> list[int]:
     """The places of the content words that are no constant, no whole label, and none of the words of any query."""
     read, actions, matcher, _ = linked
     matches = matcher.match(read.words, labels_of(actions.catalog))
-    spelled = matches.same[:, matches.share == 1].any(1)
+    spelled = np.asarray(matches.same[:, matches.share == 1].any(1))
     return [
         place
         for place, word in enumerate(read.words)

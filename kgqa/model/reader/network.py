@@ -117,7 +117,7 @@ class ReaderNetwork(nn.Module):
         `previous` has each one's last action, `taken` marks all its actions, and `memory` is [batch × sketches, size].
         """
         inputs = self._step_inputs(encoded, previous)
-        hidden, cell = torch.lstm_cell(inputs.flatten(0, 1), memory, *self.lstm.all_weights[0])  # type: ignore[arg-type]
+        hidden, cell = torch.lstm_cell(inputs.flatten(0, 1), memory, *self.lstm.all_weights[0])
         return self._point(encoded, inputs + hidden.view_as(inputs), taken).logits, (hidden, cell)
 
     def follow(self, encoded: Encoded, steps: Steps) -> Decoded:

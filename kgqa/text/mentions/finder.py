@@ -84,7 +84,7 @@ class MentionFinder:
         """Return, by place, what was meant by a word that is no word and is one slip from a label's or a query's."""
         mentioned, found = {place for mention in mentions for place in mention.words}, {}
         for place, word in enumerate(words):
-            is_strange = len(word) > 3 and word.isalpha() and not self._is_english(word.lower())
+            is_strange = len(word) > 3 and word.isalpha() and not self.is_english(word.lower())
             if is_strange and place not in mentioned and (word.islower() or not place):
                 near = process.extract(word.lower(), self._spellings, scorer=OSA.distance, score_cutoff=1, limit=None)
                 if len({each.removesuffix("s") for each, *_ in near}) == 1:
@@ -110,7 +110,7 @@ class MentionFinder:
                 if (
                     exact or covered.isdisjoint(span) or (look_up == self._misspelled and not covered.issuperset(span))
                 ) and (meanings := look_up(span, keys, lower, capitalised)):
-                    is_word = len(span) == 1 and not capitalised[span[0]] and self._is_english(lower[span[0]])
+                    is_word = len(span) == 1 and not capitalised[span[0]] and self.is_english(lower[span[0]])
                     certain = not is_word and not covered.issuperset(span)
                     covered.update(span)
                     things = {owner: names for owner, names in meanings.items() if isinstance(owner, str)}
@@ -152,7 +152,7 @@ class MentionFinder:
 
     def _misspelled(self, span: range, keys: list[str], lower: list[str], _: object) -> Meanings:
         strange = (
-            [place for place, word in enumerate(lower) if word.isalpha() and not self._is_english(word)][:_MAX_TYPOS]
+            [place for place, word in enumerate(lower) if word.isalpha() and not self.is_english(word)][:_MAX_TYPOS]
             if len(span) <= _LONGEST_TYPO
             else []
         )
@@ -160,7 +160,8 @@ class MentionFinder:
             return {}
         return self._names.misspelled("".join(keys[span.start : span.stop]))
 
-    def _is_english(self, word: str) -> bool:
+    def is_english(self, word: str) -> bool:
+        """Say whether a word in lower case is an everyday one, or a label's."""
         return word in self._english or word in self._label_words or word in _FUNCTION_WORDS or is_dictionary_word(word)
 
     def _is_label(self, lower: list[str], span: range) -> bool:

@@ -10,7 +10,7 @@ class Phase(BaseModel, frozen=True, extra="forbid"):
 
     name: str = Field(pattern=r"^[\w-]+$")
     rates: tuple[float, float]  # the share of the learning rates at its start and at its end
-    generated: int = Field(0, ge=0)  # questions from the generator
+    generated: int = Field(default=0, ge=0)  # questions from the generator
     copies: dict[str, float] = {}  # for the corpus and each public set, how many variations of each question
 
 
@@ -19,9 +19,9 @@ class ReaderRecipe(BaseModel, frozen=True, extra="forbid"):
     seed: int = 0
     encoder: str = SMALL
     encoder_revision: str = SMALL_REVISION
-    batch_size: int = Field(32, ge=1)
-    warm_up: int = Field(100, ge=1)  # steps
-    encoder_rate: float = Field(2e-4, gt=0)
-    decoder_rate: float = Field(1e-3, gt=0)
-    bias_rate: float = Field(2e-2, gt=0)
-    max_gradient: float = Field(5.0, gt=0)
+    batch_size: int = Field(default=32, ge=1)
+    warm_up: int = Field(default=100, ge=1)  # steps
+    encoder_rate: float = Field(default=2e-4, gt=0)
+    decoder_rate: float = Field(default=1e-3, gt=0)
+    bias_rate: float = Field(default=2e-2, gt=0)
+    max_gradient: float = Field(default=5.0, gt=0)

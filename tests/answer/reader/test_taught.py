@@ -35,6 +35,7 @@ def test_the_reading_that_gives_an_answer_is_found(vans):
     found = vans.reader.readings_giving("what is the payload of Falcon", ["900"])
     assert write_sketch(found[0].sketch, vans.reader.catalog).endswith('("Falcon") show kv2')
     assert not vans.reader.readings_giving("what is the payload of Falcon", ["901"])
+    assert not vans.reader.readings_giving("what is the depot of Zebedee", ["York"])
 
 
 @pytest.mark.parametrize(
