@@ -1,5 +1,6 @@
 """Ask a knowledge graph a question in plain English, and see why it answered as it did."""
 
+import os
 from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
@@ -59,9 +60,13 @@ def export_space(out: str | PathLike[str], workspaces: Sequence[str | PathLike[s
 def train(graph: Any, out: str | PathLike[str], **options: Any) -> "Trained":
     """Train a workspace on a graph, in the folder `out`. The keywords are those of `train_graph.train`."""
     from kgqa.training import train_graph
-    from kgqa.workspace.sources_file import Sources, record_sources
+    from kgqa.workspace.corrections_file import CORRECTIONS
+    from kgqa.workspace.sources_file import Sources, adopt_corrections, record_sources
 
     sources = Sources.of(graph, options.get("columns", ()), options.get("mapping"))
+    has_corrections = os.path.exists(Path(out, CORRECTIONS))  # noqa: PTH110 (it never raises)
     trained = train_graph.train(graph, out, **options)
     record_sources(trained.folder, sources)
+    if sources and not has_corrections:
+        adopt_corrections(trained.folder, sources)
     return trained

@@ -29,7 +29,7 @@ from kgqa.formats.sources import SUFFIXES, walk_folder
 from kgqa.formats.unpacking import Source
 from kgqa.graph.graph import Graph
 from kgqa.output_files import checksum, replacing, write_errors
-from kgqa.workspace.corrections_file import CORRECTIONS, CorrectionsFile, corrections_of_files
+from kgqa.workspace.corrections_file import CORRECTIONS, CorrectionsFile, StoredCorrections, corrections_of_files
 
 log = logging.getLogger(__name__)
 
@@ -118,7 +118,7 @@ def read_sources(folder: Path) -> Sources | None:
 
 
 def record_sources(folder: Path, sources: Sources | None) -> None:
-    """Note what a new workspace was made from. If it has no corrections, it gets those that its files were given."""
+    """Note what a new workspace was made from."""
     if not sources:
         return
     if not sources.digest and sources.first_signature and sources.signature() == sources.first_signature:
@@ -133,9 +133,20 @@ def record_sources(folder: Path, sources: Sources | None) -> None:
         _receipt(text).touch()
     with write_errors(folder / SOURCES), replacing(folder / SOURCES) as temporary:
         temporary.write_bytes(text)
-    taught = CorrectionsFile(corrections_of_files(sources.files)).read()
-    if taught.corrections and not sources.temporary and not (folder / CORRECTIONS).exists():
-        CorrectionsFile(folder / CORRECTIONS).change(lambda _: taught)
+
+
+def adopt_corrections(folder: Path, sources: Sources) -> None:
+    """Copy the corrections of bare files into a workspace that was trained on them, after any that training made."""
+    taught = CorrectionsFile(corrections_of_files(sources.files)).read().corrections
+    questions = {each.question for each in taught}
+
+    def with_taught(content: StoredCorrections) -> StoredCorrections:
+        kept = [each for each in content.corrections if each.question not in questions]
+        copies = (each.model_copy(update={"number": n}) for n, each in enumerate(taught, content.next_number))
+        return content.holding([*kept, *copies])
+
+    if taught:
+        CorrectionsFile(folder / CORRECTIONS).change(with_taught)
 
 
 def forget_sources(folder: Path) -> None:

@@ -2,6 +2,7 @@
 
 import shutil
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -109,6 +110,22 @@ def test_a_trained_workspace_answers_from_the_new_rows_only(tmp_path):
     assert workspace.ask("What is the author of Amber Gate?").answers == ("Wren Halloy",)
     assert workspace.ask("What is the author of Copper Moth?").answers == ()
     assert workspace.ask("What is the author of Salt Road?", graph=False).answers == ()
+
+
+def test_training_takes_the_files_corrections_once_besides_its_own(project, tmp_path, monkeypatch):
+    def train(graph, out):
+        if not out.exists():
+            kgqa.from_graph(shutil.copy(graph, tmp_path)).save(out)
+            (out / "sources.json").unlink()
+            kgqa.load(out).teach(words="outlay", means="price")
+        return SimpleNamespace(folder=out)
+
+    monkeypatch.setattr("kgqa.training.train_graph.train", train)
+    kgqa.train(project / "tools.csv", out := tmp_path / "trained")
+    assert [each.question for each in kgqa.load(out).corrections] == ["", COUNT]
+    kgqa.load(out).corrections.forget(2)
+    kgqa.train(project / "tools.csv", out)
+    assert [each.number for each in kgqa.load(out).corrections] == [1]
 
 
 def test_training_records_its_sources(zoo):

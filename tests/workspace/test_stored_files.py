@@ -9,6 +9,7 @@ import pytest
 
 from kgqa.errors import KgqaError
 from kgqa.workspace.checkpoint import TABLES, read_manifest, read_weights, write_manifest
+from kgqa.workspace.corrections_file import CORRECTIONS
 from kgqa.workspace.results_file import read_results, write_results
 from kgqa.workspace.sources_file import SOURCES
 from kgqa.workspace.stored_files import verify_files, written_files
@@ -31,7 +32,8 @@ def current(zoo, tmp_path):
 
 def test_the_manifest_lists_every_file_that_training_wrote(current):
     listed = {current / name for name in written_files(current)}
-    assert {path for path in current.rglob("*") if path.is_file()} == {*listed, current / SOURCES}  # that stays private
+    found = {path for path in current.rglob("*") if path.is_file() and CORRECTIONS not in path.name}
+    assert found == {*listed, current / SOURCES}  # that one stays private
 
 
 def test_a_flipped_bit_or_a_missing_file_is_found_and_named(current):
