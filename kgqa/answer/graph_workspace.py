@@ -252,8 +252,7 @@ class GraphWorkspace(Answerer):
 
     def explain(self, prediction: Prediction, top: int = 10) -> Explanation:
         explanation, numbers = self._explain(prediction, top), corrections_used(prediction)
-        notes = self._corrections.notes(prediction.asked.question, numbers)
-        if notes := (*notes, *self.source_rows.notes):
+        if notes := (*self._corrections.notes(prediction.asked.question, numbers), *self.source_rows.notes):
             return replace(explanation, corrections=numbers, notes=(*notes, *explanation.notes))
         return explanation
 

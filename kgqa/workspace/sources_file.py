@@ -48,21 +48,21 @@ class Sources(BaseModel):
     columns: str | tuple[str, ...] = ()
     mapping: str | Mapping | None = None  # the path of its file, or its content
     digest: str = ""  # of their content when the workspace was made; empty if that is not known
-    first_signature: Any = Field(None, exclude=True)  # from before they were read
+    first_signature: Any = Field(default=None, exclude=True)  # from before they were read
     folder: str = ""  # where the workspace was then
     temporary: bool = False  # the workspace only stands in for the files, and shares their corrections
 
     @classmethod
     def of(cls, graph: Any, columns: str | Sequence[str], mapping: MappingLike) -> "Sources | None":
         """Describe what `inspect` is about to read. There is nothing to describe unless all of it is on disk."""
-        given = graph if isinstance(graph, list | tuple) else [graph]
+        given: Sequence[Any] = graph if isinstance(graph, list | tuple) else [graph]
         if not given or not all(isinstance(item, str | PathLike) for item in given):
             return None
         with suppress(OSError, ValueError):  # reading the graph will name the cause
             sources = cls(
-                files=tuple(map(_absolute, given)),
+                files=tuple(_absolute(item) for item in given),
                 columns=columns if isinstance(columns, str) else tuple(map(str, columns)),
-                mapping=_absolute(mapping) if isinstance(mapping, str | PathLike) else mapping and Mapping.of(mapping),
+                mapping=_absolute(mapping) if isinstance(mapping, str | PathLike) else Mapping.of(mapping),
             )
             if all(map(_is_stored, sources.paths)):
                 return sources.model_copy(update={"first_signature": sources.signature()})

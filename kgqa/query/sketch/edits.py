@@ -135,6 +135,9 @@ class _Editor:
         def change(**changes: Any) -> Sketch:
             return put(replace(sketch, **changes))
 
+        def put_column(place: int, column: Column | None) -> Sketch:
+            return change(columns=_replaced(sketch.columns, place, column))
+
         kinds = {kind: kind for kind in self._catalog.kinds}
         yield Line("Take each", depth, [_choice("Kind", kinds, sketch.kind, lambda kind: put(Sketch(kind)))])
         yield from self._conditions(sketch.kind, sketch.conditions, lambda new: change(conditions=new), depth + 1)
@@ -142,7 +145,7 @@ class _Editor:
             controls = self._column(
                 sketch.kind,
                 column,
-                lambda new, place=place: change(columns=_replaced(sketch.columns, place, new)),
+                partial(put_column, place),
                 removable=len(sketch.columns) > 1,
             )
             if not depth and place == len(sketch.columns) - 1:
@@ -242,9 +245,7 @@ class _Editor:
         controls, below = [_choice("Subject", options, condition, put)], list[Line]()
         if isinstance(condition, Named):
             for place, name in enumerate(condition.names):
-                controls.append(
-                    self._name(kind, name, lambda new, place=place: put(Named(_replaced(condition.names, place, new))))
-                )
+                controls.append(self._name(kind, name, partial(_put_name, condition, place, put)))
         elif isinstance(condition, Test):
             controls += self._test(condition.field.type if condition.field else "name", condition, put)
             for place, operand in enumerate(condition.operands):
@@ -278,7 +279,7 @@ class _Editor:
         for place, operand in enumerate(test.operands):
             put_operand = partial(_put_operand, test, place, put)
             if isinstance(operand, ValueOf) and test.field:
-                control = self._name(test.field.kind, operand.name, lambda new, put=put_operand: put(ValueOf(new)))
+                control = self._name(test.field.kind, operand.name, partial(_put_value_of, put_operand))
                 yield replace(control, lead="that of")
             elif not isinstance(operand, Sketch):
                 listed = test.field if test.operator in ("=", "!=") else None
@@ -334,6 +335,14 @@ def _keeping(old: Condition, new: Condition) -> Condition:
 
 def _put_operand(test: Test, place: int, put: Put, operand: Operand) -> Sketch:
     return put(replace(test, operands=_replaced(test.operands, place, operand)))
+
+
+def _put_name(named: Named, place: int, put: Put, name: Value) -> Sketch:
+    return put(Named(_replaced(named.names, place, name)))
+
+
+def _put_value_of(put: Put, name: Value) -> Sketch:
+    return put(ValueOf(name))
 
 
 def _typed(value_type: str, text: str) -> Value:
