@@ -14,7 +14,7 @@ from kgqa.query.sketch.tree import Sketch
 
 BEAM = 5
 MAX_ACTIONS = 48
-_MARGIN = 7.0  # in log-probability; a hypothesis so far behind the best is dropped
+_MARGIN = 6.0  # in log-probability; a hypothesis so far behind the best is dropped
 
 
 class Found(NamedTuple):

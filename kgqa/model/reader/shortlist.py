@@ -11,7 +11,7 @@ from kgqa.query.sketch.mentions import Mention
 from kgqa.text.label_matching import LabelMatcher
 
 Item = str | Field | Link
-MAX_LABELS = 64
+MAX_LABELS = 48
 SMALL_CATEGORY = 5  # values; a question may mean one of so few without naming it, as "women" does "F"
 _MAX_UNSAID = 12
 _JOINED_KINDS = 4  # the likeliest kinds, between which the obvious paths are kept
