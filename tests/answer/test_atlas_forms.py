@@ -10,6 +10,7 @@ import pytest
         "countries in Africa starting with M",
         "Which country in Africa has the most languages?",
         "List the countries of South America with their capitals.",
+        "dutch speaking countries + their domains",
         "languages per country for the neighbours of India",
         "Which countries in Asia border a European country?",
     ],

@@ -1,6 +1,6 @@
 """Fit the reader's confidence on dev: `python train/reader/calibrate.py DUMP... [--reader FOLDER]`.
 
-A dump is written by `python benchmarks/reader_accuracy.py --split dev --dump DUMP`. Each set weighs the same.
+A dump is written by `python benchmarks/reader_accuracy.py --split dev --dump DUMP`.
 """
 
 import argparse
@@ -19,11 +19,11 @@ PENALTY = 0.002
 LEAST_WEIGHTS = {"empty": -1.2}  # the public sets leave out questions whose answer is empty, which people do ask
 
 
-def fit(features: np.ndarray, right: np.ndarray, weights: np.ndarray, least: list[float | None]) -> np.ndarray:
+def fit(features: np.ndarray, right: np.ndarray, least: list[float | None]) -> np.ndarray:
     """Logistic regression with a small penalty on the weights."""
 
     def loss(values: np.ndarray) -> float:
-        return float(PENALTY * values @ values - weights @ log_expit(np.where(right, 1, -1) * (features @ values)))
+        return float(PENALTY * values @ values - log_expit(np.where(right, 1, -1) * (features @ values)).mean())
 
     return np.asarray(minimize(loss, np.zeros(features.shape[1]), bounds=[(low, None) for low in least]).x)
 
@@ -39,13 +39,12 @@ if __name__ == "__main__":
     names = [name for name in rows[0]["features"] if name != "unused"]
     table = np.array([[row["features"][name] for name in names] for row in rows])
     right = np.array([row["right"] for row in rows])
-    weights = np.array([1 / sizes[row["set"]] for row in rows])
-    values = fit(table, right, weights / weights.sum(), [LEAST_WEIGHTS.get(name) for name in names])
+    values = fit(table, right, [LEAST_WEIGHTS.get(name) for name in names])
     calibration = dict(zip(names, values.round(3).tolist(), strict=True))
     write_reader_manifest(options.reader, replace(read_reader_manifest(options.reader), calibration=calibration))
     print(calibration)
     for name in sizes:
         chances, hits = (column[[row["set"] == name for row in rows]] for column in (expit(table @ values), right))
-        for least in (0.5, 0.6, 0.7, 0.8):
+        for least in (0.6, 0.7, 0.75, 0.8):
             given = chances >= least
             print(f"{name}, from {least}: {hits[given].sum()} right and {(~hits[given]).sum()} wrong of {sizes[name]}")

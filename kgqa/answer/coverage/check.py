@@ -19,7 +19,7 @@ _BEYOND_CHAINS = re.compile(
     r"|\b(?:exactly|just) (one|the number)\b"
     r"|\b((?:start|begin|end)\w*) with (?:the letter )?[a-z]\b(?! \w)"
     r"|\b(per) (?!\[)\w"
-    r"|(?:\bwith|\+) (their) (?!own)"
+    r"|\bwith (their) (?!own)|[^\W\d]{4}s (their) \w+$"
 )
 _AROUND_TOPIC = frozenset({"the", "a", "an", "of", "is", "called", "named", ",", ":", "-"})
 

@@ -36,7 +36,7 @@ from kgqa.text.words import Word, plain
 from kgqa.unicode import tidy
 from kgqa.workspace.reader_weights import SHIPPED, read_reader_manifest, read_reader_network
 
-MIN_CONFIDENCE = 0.7
+MIN_CONFIDENCE = 0.75
 _BROKEN_RULE = 6.0  # in log-probability
 _SURELY_ACCOUNTED = 0.9  # the check's chance, from which it overrules the comparison of a word with the labels
 
@@ -160,6 +160,7 @@ class Reader:
         calibrated = float(expit(sum(weight * features[name] for name, weight in self.manifest.calibration.items())))
         suspect = evidence.other_labels() | evidence.surplus(read.tree)
         unexplained = dropped[order[0]] | {p for p in suspect if not check or best.accounted[p] < _SURELY_ACCOUNTED}
+        unexplained |= evidence.foreign(read.words, read.tree)
         unused = tuple(sorted(unexplained | doubted_places(actions, best) if check else unexplained))
         return replace(
             read,

@@ -1,7 +1,7 @@
 """Which words of a question each part of a sketch came from, and how well the sketch accounts for the others."""
 
 import math
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -25,6 +25,7 @@ _REPEATS = 0.55  # the similarity from which another word may only repeat the la
 ANY_QUERY = LIGHT | OPERATORS | COMPARING | QUERY_WORDS
 _MODIFIERS = ("amod", "compound", "acomp", "nmod")
 NOUNS = ("nsubj", "nsubjpass", "dobj", "pobj", "attr")
+_TITLES = ("Mr", "Mrs", "Ms", "Miss", "Dr", "Prof", "ID", "IDs")
 _ATTENDED = 0.25
 _SILENT = (KEY["end"], KEY["close"], KEY["self"], KEY["show"], KEY["via"])
 
@@ -105,6 +106,20 @@ class WordEvidence:
         spelled = self._elsewhere.same[:, self._elsewhere.share == 1].any(1)
         places = np.flatnonzero(self._unexplained & spelled).tolist()
         return {place for place in places if not is_inflected_verb(self._words[place])}
+
+    def foreign(self, words: Sequence[str], tree: Tree) -> set[int]:
+        """Return the places of the names and the adverbs that resemble no label, such as "OPEC" or "unofficially".
+
+        The network is not asked about these, because it has too rarely seen one that matters.
+        """
+        is_cased, found = sum(word[0].isupper() for word in words) < 0.7 * len(words), set()
+        for place in np.flatnonzero(self._unexplained[1:]) + 1:
+            word, before = words[place], self._words[place - 1]
+            is_name = is_cased and word[0].isupper() and before not in ".?!:" and word not in _TITLES
+            is_adverb = tree.labels[place] == "advmod" and word.endswith("ly") and before not in ("most", "least")
+            if is_name or (is_adverb and place in self._surplus):
+                found.add(int(place))
+        return found
 
     def surplus(self, tree: Tree) -> set[int]:
         """Return the places of the nouns and modifiers for which the sketch has no part, such as "landlocked".

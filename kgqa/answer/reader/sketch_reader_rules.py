@@ -4,6 +4,7 @@ A name, a number, a negation or a unit must not be dropped, and "who", "where", 
 of answer that they ask for.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 
 from kgqa.query.sketch.catalog import Field, Hop
@@ -21,12 +22,14 @@ from kgqa.query.sketch.tree import (
     Sketch,
     Test,
     Value,
+    labels_in,
     parts_of,
 )
 from kgqa.text.word_classes import GREATEST, LEAST, LIGHT, NEGATION, UNITS, opposites_of
 from kgqa.text.words import label_words, plain
 
 _ASKING = ("who", "where", "when", "how", "what", "which")
+_ASKS_AGAIN = re.compile(r"\band (?:\w\w )?(what|when|where|how|why)\b|\band (who) \w+ (?:it|them)\b|[?.] (also)\b")
 _EVERYTHING = frozenset({"all", "everything", "everyone", "everybody"})
 _ID_WORDS = frozenset({"id", "ids", "identifier", "number", "numbers", "numbered", "first", "last"})
 _RANKS = frozenset({"rank", "ranking", "position", "place", "priority"})  # where the highest may be number 1
@@ -57,6 +60,7 @@ def dropped_places(actions: Actions, taken: Sequence[int], sketch: Sketch) -> se
         *_other_polarity(words, sketch),
         *_missing_average(words, sketch),
         *_second_request(words, sketch),
+        *_missing_comparison(words, sketch),
     } - used
     return dropped.union(_other_units(words, sketch, actions.mentions), _other_sort_asked(words, sketch))
 
@@ -67,6 +71,8 @@ def is_implausible(actions: Actions, taken: Sequence[int], sketch: Sketch) -> bo
     if words <= LIGHT - _EVERYTHING or (words.isdisjoint(_ID_WORDS) and any(map(_is_id, _measured_fields(sketch)))):
         return True
     if _names_one(sketch.conditions) and sketch.columns == (Column(),) and not sketch.yes_or_no:
+        return True
+    if _groups_by_what_it_adds(sketch):
         return True
     if _counts_a_single_partner(sketch) or any(map(_compares_a_year_with_a_day, parts_of(sketch))):
         return True
@@ -82,6 +88,11 @@ def is_implausible(actions: Actions, taken: Sequence[int], sketch: Sketch) -> bo
     return len(set(places)) < len(places) and not any(
         isinstance(part, AnyOf | Sketch) for part in list(parts_of(sketch))[1:]
     )
+
+
+def _groups_by_what_it_adds(sketch: Sketch) -> bool:
+    added = (column for column in sketch.all_columns if column.aggregate in ("sum", "avg"))
+    return any(Column(column.path, column.field) in sketch.all_columns for column in added)
 
 
 def _compares_a_year_with_a_day(part: Part) -> bool:
@@ -148,10 +159,19 @@ def _other_polarity(words: Sequence[str], sketch: Sketch) -> Iterator[int]:
 
 
 def _second_request(words: Sequence[str], sketch: Sketch) -> Iterator[int]:
-    """The "when" of "who wrote it, and when", if the sketch shows only one column."""
-    if len(sketch.columns) == 1 and not {"who", "what", "which", "where", "when", "how"}.isdisjoint(words[:2]):
-        asks_again = ("what", "when", "where", "how", "why")
-        yield from (place for place in range(1, len(words)) if words[place - 1] == "and" and words[place] in asks_again)
+    """The "when" of "who wrote it, and when", and the "also" of "Also give...", if the sketch shows only one column."""
+    text = " ".join(words)
+    if len(sketch.columns) == 1 and not {*_ASKING}.isdisjoint(words[:2]):
+        yield from (text.count(" ", 0, match.start(match.lastindex or 0)) for match in _ASKS_AGAIN.finditer(text))
+
+
+def _missing_comparison(words: Sequence[str], sketch: Sketch) -> Iterator[int]:
+    """The "before" of "where did she work before Acme", if the sketch compares and orders nothing."""
+    tests = (part for part in parts_of(sketch) if isinstance(part, Test))
+    labels = {word for item in labels_in(sketch) for word in label_words(getattr(item, "label", "")).split()}
+    if not sketch.sort and not any(test.field and test.field.type != "text" for test in tests):
+        places = (place for place, word in enumerate(words[:-1]) if word in ("before", "after", "since", "until"))
+        yield from (p for p in places if words[p] not in labels and not words[p - 1].startswith(("look", "name")))
 
 
 def _missing_average(words: Sequence[str], sketch: Sketch) -> Iterator[int]:
