@@ -17,3 +17,17 @@ import pytest
 )
 def test_the_hop_head_declines_it(atlas, question):
     assert atlas.ask(question, reader=False).status == "unsure"
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "things to do in budapest",
+        "what to see outside of paris?",
+        "capitals of the OPEC members in Africa",
+        "which countries use the us dollar unofficially",
+        "What is the capital of Peru? Also give me its mayor.",
+    ],
+)
+def test_neither_model_answers_what_the_atlas_does_not_hold(atlas, question):
+    assert atlas.ask(question).status == "unsure"

@@ -18,6 +18,7 @@ _BEYOND_CHAINS = re.compile(
     r"\bthe (most) \w+[^s\W]s\b"  # "the most languages"
     r"|\b(?:exactly|just) (one|the number)\b"
     r"|\b((?:start|begin|end)\w*) with (?:the letter )?[a-z]\b(?! \w)"
+    r"|\b(?:what|things|there) to (do|see)\b"  # for advice, though both verbs are otherwise small words
     r"|\b(per) (?!\[)\w"
     r"|\bwith (their) (?!own)|[^\W\d]{4}s (their) \w+$"
 )
@@ -174,7 +175,7 @@ class CoverageCheck:
         return {topic - 1 for topic in numbers if topic and self._words[topic - 1] in COMPARING - {"to", "from"}}
 
     def _beyond_chains(self) -> set[int]:
-        """The words that ask for a ranking, a count, a search or a table, though some phrase of a relation has them."""
+        """The words that ask for a ranking, a count, a search, a table or advice, though some phrase of a relation has them."""
         text = " ".join(self._words)
         return {text.count(" ", 0, match.start(match.lastindex or 0)) for match in _BEYOND_CHAINS.finditer(text)}
 

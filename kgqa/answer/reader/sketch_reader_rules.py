@@ -61,6 +61,7 @@ def dropped_places(actions: Actions, taken: Sequence[int], sketch: Sketch) -> se
         *_missing_average(words, sketch),
         *_second_request(words, sketch),
         *_missing_comparison(words, sketch),
+        *_asking_for_advice(words),
     } - used
     return dropped.union(_other_units(words, sketch, actions.mentions), _other_sort_asked(words, sketch))
 
@@ -163,6 +164,13 @@ def _second_request(words: Sequence[str], sketch: Sketch) -> Iterator[int]:
     text = " ".join(words)
     if len(sketch.columns) == 1 and not {*_ASKING}.isdisjoint(words[:2]):
         yield from (text.count(" ", 0, match.start(match.lastindex or 0)) for match in _ASKS_AGAIN.finditer(text))
+
+
+def _asking_for_advice(words: Sequence[str]) -> Iterator[int]:
+    """The "see" of "what to see in Rome"."""
+    for place, (first, second, verb) in enumerate(zip(words, words[1:], words[2:], strict=False), 2):
+        if first in ("what", "things", "there") and second == "to" and verb in ("do", "see"):
+            yield place
 
 
 def _missing_comparison(words: Sequence[str], sketch: Sketch) -> Iterator[int]:

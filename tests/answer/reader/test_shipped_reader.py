@@ -15,6 +15,8 @@ def staff():
     ("question", "rows"),
     [
         ("who has the highest salary in sales", {("Anton Berg",)}),
+        ("who earns the most in sales", {("Anton Berg",)}),
+        ("who earns more than 1m", set()),
         ("Which office is Maya Patel in?", {("Berlin",)}),
         ("who is Liam Murphy's manager", {("Bruno Keller",)}),
         ("how many people work in Toronto", {(5,)}),
@@ -46,7 +48,6 @@ def test_a_fact_that_the_table_lacks_is_declined_with_the_word_at_fault(staff, q
 @pytest.mark.parametrize(
     ("question", "right"),
     [
-        ("who earns the most in sales", ("Anton Berg",)),
         ("Where is Maya Patel based?", ("Berlin",)),
         ("what is Maya Patel's phone number", ()),
     ],
