@@ -26,7 +26,7 @@ from kgqa.workspace.stored_files import record_files
 
 ON_USERS_QUESTIONS = "your own questions about held-out topics"
 ON_GENERATED = "generated questions about held-out topics (worded as in training, so people's will score lower)"
-_NO_READING = "no reading of it was found that gives its answers"
+_NO_READING = "no clear reading of it gives its answers"
 _RIGHT_ONES = 100  # of the questions that are right already, so many are always fitted too, so that they stay right
 
 

@@ -175,7 +175,7 @@ class CoverageCheck:
         return {topic - 1 for topic in numbers if topic and self._words[topic - 1] in COMPARING - {"to", "from"}}
 
     def _beyond_chains(self) -> set[int]:
-        """The words that ask for a ranking, a count, a search, a table or advice, though some phrase of a relation has them."""
+        """The words that ask for a ranking, a count, a search, a table or advice, though they are known words."""
         text = " ".join(self._words)
         return {text.count(" ", 0, match.start(match.lastindex or 0)) for match in _BEYOND_CHAINS.finditer(text)}
 

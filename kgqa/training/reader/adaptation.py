@@ -16,6 +16,7 @@ from kgqa.answer.batching import chunks
 from kgqa.answer.prediction import QuestionInput
 from kgqa.answer.reader.answer_search import BEAMS, gives_answers
 from kgqa.answer.reader.graph_reader import GraphReader
+from kgqa.answer.reader.query_prediction import QueryReading
 from kgqa.answer.reader.sketch_reader import Reader, ReaderQuestion
 from kgqa.answer.reader.taught import plain_words
 from kgqa.answer.switches import Switches
@@ -35,9 +36,10 @@ from kgqa.training.reader.variation import retyped
 from kgqa.workspace.reader_weights import MANIFEST, write_reader_manifest, write_reader_weights
 
 MIN_QUESTIONS, MAX_QUESTIONS = 50, 3_000
-_ROUNDS = ((0.12, 3), (0.35, 2), (1.0, 2), (1.0, 2))  # the share of the questions searched, and the passes over them
+_ROUNDS = ((0.15, 3), (0.45, 2), (1.0, 4))  # the share of the questions searched, and the passes over them
 _GENERATED = 0.2  # for each of the user's examples
-_RATE = 0.4  # as a share of the rates of the reader's own training
+_CLEAR_SHARE = 0.7  # which a reading needs among those that give the answers; the others may be right by chance
+_RATE = 0.7  # as a share of the rates of the reader's own training
 
 
 class Adaptation:
@@ -78,21 +80,17 @@ class Adaptation:
         return [folder / name for name in (*checksums, MANIFEST)]
 
     def _search(self, questions: Sequence[Question]) -> None:
-        """Take the reader's own first reading where that gives the answers, and else search more widely."""
-        reader = self.graph_reader
-        for question, asked in track(
-            self._read_ahead(questions), "Finding readings that give the answers", len(questions)
-        ):
+        """Take the reader's own answer where it is right, and else the reading that a wide search clearly prefers."""
+        reader, questions = self.graph_reader, [question for question in questions if question not in self.sketches]
+        for question, asked in track(self._read_ahead(questions), "Finding the questions' readings", len(questions)):
             first = reader.predict(asked, self._switches)
-            is_right = first.result is not None and gives_answers(self._graph, first.result, question.answers)
-            if is_right and not first.unused_words:
-                readings = first.readings
+            if first.answers and first.result and gives_answers(self._graph, first.result, question.answers):
+                best: QueryReading | None = first.readings[0]
             else:
-                readings = reader.readings_giving(
-                    asked.question, question.answers, BEAMS[:1] if is_right else BEAMS[1:2]
-                )
-            if readings and readings[0].sketch:
-                self.sketches[question] = readings[0].sketch
+                found = reader.readings_giving(asked.question, question.answers, BEAMS[1:2])
+                best = found[0] if found and found[0].weight >= _CLEAR_SHARE else None
+            if best and best.sketch:
+                self.sketches[question] = best.sketch
 
     def _read_ahead(self, questions: Sequence[Question]) -> Iterator[tuple[Question, QuestionInput]]:
         self.graph_reader.clear()

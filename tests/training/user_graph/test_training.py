@@ -51,7 +51,7 @@ def test_two_entities_intersect_their_paths(moved, atlas):
 def test_it_reports_scores_by_kind_unmatched_rows_and_examples_that_work(zoo, moved):
     assert list(zoo.scores) == [ON_USERS_QUESTIONS, ON_GENERATED] and zoo.scores[ON_USERS_QUESTIONS]["hits@1"] == 1
     assert [(line, problem) for line, _, problem in zoo.unmatched] == [
-        (41, "no reading of it was found that gives its answers"),
+        (41, "no clear reading of it gives its answers"),
         (42, "not in the graph: Atlantis"),
     ]
     assert len(zoo.examples) > 2 and all(moved.ask(question).answers for question in zoo.examples)
