@@ -68,9 +68,7 @@ class SchemaEncoder(nn.Module):
     def forward(self, given: ReaderInput, syntax: Tensor, gcn: Tensor) -> Tensor:
         """→ [batch, tokens, width]. `syntax` and `gcn` [batch] say whether the tree and the word GCN are used."""
         counts = (given.pieces > 0).sum(2, keepdim=True)
-        words = (embedding(given.pieces, self.words) * (given.pieces > 0)[..., None]).sum(2) / counts.clamp(
-            min=1
-        ).sqrt()
+        words = self.own_words(given)
         owners = words.gather(1, given.owners.flatten(1)[..., None].expand(-1, -1, WIDTH)).view(*given.owners.shape, -1)
         added = self.owners((owners * (given.owners > 0)[..., None]).flatten(2)) + self.features(given.features)
         states = self.norm(words + self.positions[given.positions] + added + self.arcs(given.arcs * syntax[:, None]))
@@ -86,6 +84,11 @@ class SchemaEncoder(nn.Module):
             if depth + 1 == _GCN_AFTER:
                 states = states + self._convolve(states, given, syntax) * gcn[:, None, None]
         return states
+
+    def own_words(self, given: ReaderInput) -> Tensor:
+        """→ [batch, tokens, width]: each token's word pieces, before any context."""
+        present = (given.pieces > 0)[..., None]
+        return (embedding(given.pieces, self.words) * present).sum(2) / present.sum(2).clamp(min=1).sqrt()
 
     def _convolve(self, states: Tensor, given: ReaderInput, syntax: Tensor) -> Tensor:
         """DSSAGN Eq. 5 over the words, joined by their arcs or, without syntax, each to the one before it."""

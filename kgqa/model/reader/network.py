@@ -89,12 +89,16 @@ class ReaderNetwork(nn.Module):
         self.word_check, self.step_check = (
             nn.Sequential(nn.LayerNorm(SIZE), nn.Linear(SIZE, SIZE), nn.GELU(), nn.Linear(SIZE, 1)) for _ in range(2)
         )
+        self.own_words = nn.Linear(WIDTH, SIZE, bias=False)
+        nn.init.zeros_(self.own_words.weight)
         nn.init.normal_(self.pointers.weight, std=0.01)
         for head in (self.word_check, self.step_check):
             nn.init.constant_(head[3].bias, 3.5)  # type: ignore[arg-type]
 
     def encode(self, given: ReaderInput, syntax: Tensor, gcn: Tensor) -> Encoded:
-        tokens = self.memory_norm(self.project(self.encoder(given, syntax, gcn)))
+        """The encoder's layers make all the labels that no word matches alike, so each token's own words are added."""
+        own = self.own_words(nn.functional.layer_norm(self.encoder.own_words(given), (WIDTH,)))
+        tokens = self.memory_norm(self.project(self.encoder(given, syntax, gcn))) + own
         pointed = _take(
             torch.cat([tokens, self.reverse(tokens)], 1),
             given.action_tokens + tokens.shape[1] * (given.action_roles == 2),

@@ -27,7 +27,7 @@ def fit_phase(
 ) -> None:
     """Pass once over the examples. `state` holds the weights and the optimiser, from this phase or the one before."""
     device, batches = best_device(), _batches(examples, recipe.batch_size, random.Random(f"{recipe.seed} {phase.name}"))
-    network.to(device).train()
+    network.to(device).train().encoder.requires_grad_(phase.encoder)
     optimizer = _optimizer(network, recipe)
     rates, recent, started = [group["lr"] for group in optimizer.param_groups], torch.zeros(2), time.monotonic()
     number = recipe.phases.index(phase)

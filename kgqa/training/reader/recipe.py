@@ -11,6 +11,7 @@ class Phase(BaseModel, frozen=True, extra="forbid"):
     name: str = Field(pattern=r"^[\w-]+$")
     rates: tuple[float, float]  # the share of the learning rates at its start and at its end
     generated: int = Field(default=0, ge=0)  # questions from the generator
+    encoder: bool = True  # whether the encoder learns too; without it a phase is twice as fast
     copies: dict[str, float] = {}  # for the corpus and each public set, how many variations of each question
 
 
