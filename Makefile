@@ -8,7 +8,7 @@ run: .venv/.run
 	$(BIN)/kgqa serve --local --open
 
 test: .venv/.dev
-	$(BIN)/pytest -q
+	OMP_NUM_THREADS=1 $(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile
 
 setup: .venv/.dev
 
