@@ -27,7 +27,7 @@ CPU = torch.device("cpu")
 
 def sampled(data: Prepared, recipe: Recipe, steps: int) -> int:
     """Train as kgqa does, and return the number of questions seen."""
-    tune_table(GraphEmbedding(data, recipe), data, recipe.with_settings(table_steps=steps))
+    tune_table(GraphEmbedding.of(data, recipe.embedding), data, recipe.with_settings(table_steps=steps))
     return steps * recipe.embedding.table_prompts * recipe.embedding.table_questions
 
 

@@ -11,6 +11,7 @@ function createAskTab(root, page, panels) {
     onNode: select,
   });
   let measuring = null;
+  let onNewQuestion = () => {};
 
   function showQuestion(question, givenChoices) {
     box.value = question;
@@ -19,6 +20,7 @@ function createAskTab(root, page, panels) {
 
   // Asking the same question again keeps its topic, its omitted words and its forced relations.
   function ask(question, givenChoices, changes = {}) {
+    if (question !== page.state().question) onNewQuestion();
     const state = page.state();
     const reset = question === state.question ? { selected: null, why_not: null } : startAfresh(state);
     const gold = sameJson(givenChoices, state.choices) ? {} : { gold: [] };
@@ -31,6 +33,7 @@ function createAskTab(root, page, panels) {
 
   function open(question, givenChoices, changes = {}) {
     showQuestion(question, givenChoices);
+    onNewQuestion();
     ask(question, givenChoices, { ...startAfresh(page.state()), choices: givenChoices, ...changes });
   }
 
@@ -41,7 +44,7 @@ function createAskTab(root, page, panels) {
   }
 
   function select(name) {
-    page.update({ selected: page.state().selected === name ? null : name });
+    page.update({ selected: page.state().selected === name ? null : name, unfolded: null });
   }
 
   function setTopic(position, name) {
@@ -87,7 +90,7 @@ function createAskTab(root, page, panels) {
     for (const chip of examples()) chip.setAttribute("aria-pressed", chip.dataset.example === view.question);
     for (const key of root.querySelectorAll(".legend [data-source]")) key.hidden = view.hidden.includes(key.dataset.source);
     find(".tapped-edge").hidden = true;
-    subgraph.draw(view.network, JSON.stringify([sent.workspace, view.question, view.choices, view.topics]));
+    subgraph.draw(view.network, JSON.stringify([sent.workspace, view.question, view.choices, view.topics, view.unfolded && sent.unfolded]));
   });
   page.on("answer", ({ view }) => {
     if (view.measure) measuring = setTimeout(measureWords, MEASURE_AFTER_MS, "effects?unprompted");
@@ -100,6 +103,10 @@ function createAskTab(root, page, panels) {
   page.onSubmit("force", (form) => page.append("force", [`${form.elements.hop.value}|${form.elements.relation.value}`], form));
   page.onClick("example", ({ example, choices: givenChoices }) => open(example, JSON.parse(givenChoices)));
   page.onClick("candidate", ({ candidate }) => select(candidate));
+  page.onClick("unfold", async ({ unfold }) => {
+    await page.update({ unfolded: JSON.parse(unfold) });
+    find(".card.graph").scrollIntoView({ block: "nearest" });
+  });
   page.onClick("topic", ({ topic, position }) => setTopic(position, topic));
   page.onClick("omit", ({ omit }) => page.append("omit", [omit]));
   page.onClick("omit-all", ({ omitAll }) => page.append("omit", JSON.parse(omitAll)));
@@ -110,5 +117,5 @@ function createAskTab(root, page, panels) {
   page.onAction("cut", () => probe({ find_cut: true }));
   page.onAction("measure", () => measureWords("effects"));
 
-  return { open, showQuestion, typedQuestion };
+  return { open, showQuestion, typedQuestion, beforeNewQuestion: (handle) => (onNewQuestion = handle) };
 }

@@ -24,6 +24,7 @@ const page = {
   ...store,
   showError: panels.showError,
   listWorkspaces,
+  showTab,
   tab: () => root.dataset.tab,
   link: () => link.address(store.shown().state),
 
@@ -45,6 +46,10 @@ const askTab = createAskTab(root, page, panels);
 createQueryAnswer(root, page);
 createSwitches($("aside"), page);
 createOpening(root, page);
+if ($(".tour")) {
+  createShowMe(root, page, panels, askTab);
+  createTour(root, page);
+}
 createSharing($(".shared"), page);
 createTheme(page);
 createErrorsTab($(".errors-tab"), page);

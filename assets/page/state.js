@@ -9,7 +9,7 @@ function defaultSwitches() {
 
 // The fields that belong to one question, and start afresh with the next.
 function questionDefaults() {
-  return { choices: [], topic: null, selected: null, gold: [], why_not: null, omit: [], force: [], reading: null };
+  return { choices: [], topic: null, selected: null, unfolded: null, gold: [], why_not: null, omit: [], force: [], reading: null };
 }
 
 function initialState(workspace) {

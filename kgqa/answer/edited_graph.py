@@ -1,6 +1,7 @@
 """The edges that one question may walk: those of the workspace, without the cut ones and with the added ones."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,26 +9,44 @@ import numpy as np
 from kgqa.answer.options import MAX_QUESTION, EdgeSpec, HopSpec, normalised_length
 from kgqa.answer.switches import Switches, Triples
 from kgqa.errors import KgqaError
-from kgqa.graph.edges import ADDED, Edges, Ints, firsts
+from kgqa.graph.edges import ADDED, PREDICTED, Edges, Ints, firsts
 from kgqa.graph.graph import Graph
 from kgqa.graph.steps import Step
+from kgqa.model.predicted_edges import Cut, PredictedEdges
 
 
 class EditedGraph:
     """Edits that name something outside the graph are ignored, since they concern only the queried graph."""
 
-    def __init__(self, graph: Graph, edges: Edges, cut: Triples = (), added: Triples = ()) -> None:
+    def __init__(
+        self,
+        graph: Graph,
+        edges: Edges,
+        cut: Triples = (),
+        added: Triples = (),
+        predicted: PredictedEdges | None = None,
+    ) -> None:
+        """If `edges` holds those of `predicted`, cutting a fact changes the confidence of any that rest on it."""
+
         def walkable(triples: Triples) -> Edges | None:
-            known = (triple for triple in triples if _is_known(graph, *triple))
-            rows = [(graph.ids[head], graph.relation_ids[label], graph.ids[tail], 0) for head, label, tail in known]
+            rows = [(*triple, 0) for triple in numbered(graph, triples)]
             return graph.both_ways(np.array(rows), 1.0, ADDED) if rows else None
 
         self.graph, self._edges = graph, edges
         self._cut, self._added = walkable(cut), walkable(added)
+        self._changed = predicted.changed_by(numbered(graph, cut)) if predicted and self._cut else None
+        self._least = predicted.least if predicted else 0.0
 
     def find(self, nodes: Ints, steps: Ints | None = None) -> tuple[Ints, Edges]:
         """Find the edges that leave `nodes`, as `Edges.find` does, with the edits applied."""
         origin, edges = self._edges.find(nodes, steps)
+        if self._changed:
+            changed, codes = self._codes(self._changed), self._codes(edges)
+            rows = changed.searchsorted(codes).clip(max=len(changed) - 1)
+            is_changed = (changed[rows] == codes) & (edges.source == PREDICTED)
+            edges = replace(edges, confidence=np.where(is_changed, self._changed.confidence[rows], edges.confidence))
+            kept = ~is_changed | (edges.confidence >= self._least)
+            origin, edges = origin[kept], edges[kept]
         if self._added:
             more, added = self._added.find(nodes, steps)
             origin, edges = np.concatenate([origin, more]), Edges.concatenate([edges, added])
@@ -52,6 +71,12 @@ class EditedGraph:
 
     def _codes(self, edges: Edges) -> Ints:
         return (edges.start * self.graph.num_steps + edges.step) * len(self.graph.entities) + edges.end
+
+
+def numbered(graph: Graph, triples: Triples) -> Cut:
+    """Give the triples that the graph can name as the numbers of their head, relation and tail."""
+    known = (triple for triple in triples if _is_known(graph, *triple))
+    return tuple((graph.ids[head], graph.relation_ids[label], graph.ids[tail]) for head, label, tail in known)
 
 
 def resolve_edges(graph: Graph, named: Callable[[str], list[int]], specs: Sequence[EdgeSpec]) -> Triples:

@@ -1,7 +1,7 @@
 """The one result that the page, the CLI, Python and HTTP all give. `docs/reference/api.md` describes each field."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from kgqa.answer.switches import Switches
@@ -15,6 +15,28 @@ FORMS = (
 
 
 @dataclass(frozen=True)
+class ReasonEdge:
+    """A stated fact that a rule used. The rule's paths go from one end of the predicted edge to the other."""
+
+    head: str
+    relation: str
+    tail: str
+    reversed: bool  # the path went from tail to head
+    hop: int  # its place in the path, counted from 0
+
+
+@dataclass(frozen=True)
+class Reason:
+    """What an edge that is not stated rests on."""
+
+    kind: Literal["rule", "training", "none", "added"]
+    text: str
+    edges: tuple[ReasonEdge, ...] = ()  # those of the rule's first few paths
+    holds: int = 0  # the rule is right in so many
+    cases: int = 0  # of so many stated cases that it was tried on
+
+
+@dataclass(frozen=True)
 class Edge:
     """An edge in the graph's own direction. `reversed` says that the path went from tail to head."""
 
@@ -25,6 +47,12 @@ class Edge:
     reversed: bool
     confidence: float
     attention: float | None
+    reason: Reason | None = field(default=None, compare=False)  # None for a stated edge
+
+    @property
+    def label(self) -> str:
+        """The relation, with the source unless that is stated."""
+        return self.relation if self.source == "stated" else f"{self.relation} ({self.source})"
 
     @property
     def triple(self) -> tuple[str, str, str]:
@@ -52,8 +80,7 @@ class Path:
 
     def __str__(self) -> str:
         def step(edge: Edge) -> str:
-            label = edge.relation if edge.source == "stated" else f"{edge.relation} ({edge.source})"
-            return f" ← {label} ← {edge.end}" if edge.reversed else f" → {label} → {edge.end}"
+            return f" ← {edge.label} ← {edge.end}" if edge.reversed else f" → {edge.label} → {edge.end}"
 
         return self.topic + "".join(map(step, self.edges))
 
@@ -124,6 +151,13 @@ class Candidate:
         if self.parts:
             return self.paths[:1]
         return tuple({path.topic: path for path in reversed(self.paths)}.values())
+
+    @property
+    def predicted_edges(self) -> tuple[Edge, ...]:
+        """The predicted edges that have a reason, on its main paths or, if paths have no weights, on any."""
+        paths = self.main_paths if self.graph is not None else self.paths
+        edges = (edge for path in paths for edge in path.edges if edge.source == "predicted" and edge.reason)
+        return tuple({edge.triple: edge for edge in edges}.values())
 
 
 @dataclass(frozen=True)
@@ -282,6 +316,15 @@ class Explanation:
     conditions: tuple[NodeCondition, ...] = ()
     deciding_fact: str = ""  # of a yes or a no
     corrections: tuple[int, ...] = ()  # the numbers of those that the answer rests on
+    guessed: tuple[str, ...] = ()  # those of `answers` that neither the stated facts nor the added edges give
+
+    @property
+    def first_guesses(self) -> tuple[Edge, ...]:
+        """The predicted edges on the paths of the first answer that needs any."""
+        answers = (
+            each for each in self.candidates if each.name in self.answer_names or (self.exact and not each.failed)
+        )
+        return next(filter(None, (each.predicted_edges for each in answers)), ()) if self.guessed else ()
 
     def to_json(self) -> str:
         return json.dumps(self, default=vars, allow_nan=False)

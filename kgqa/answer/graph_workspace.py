@@ -13,15 +13,17 @@ from typing import TYPE_CHECKING, Any, Self
 
 from kgqa.answer.answerer import Answerer, Request
 from kgqa.answer.batching import chunks
-from kgqa.answer.edited_graph import EditedGraph
+from kgqa.answer.edited_graph import EditedGraph, numbered
 from kgqa.answer.explanation import Explanation
 from kgqa.answer.options import SwitchOptions
 from kgqa.answer.prediction import Prediction, QuestionInput, unreadable
 from kgqa.answer.reader.example_questions import example_questions
 from kgqa.answer.reader.graph_reader import GraphReader, reader_stamp
 from kgqa.answer.reader.query_explain import explain_query
+from kgqa.answer.reader.query_guesses import with_guesses
 from kgqa.answer.reader.query_prediction import QueryPrediction, QueryReading
 from kgqa.answer.reader.sketch_reader import Reader
+from kgqa.answer.reasons import Reasons, with_reasons
 from kgqa.answer.source_rows import SourceRows, with_guessed_kinds
 from kgqa.answer.switches import Switches
 from kgqa.answer.teaching.corrections import Corrections, SavedCorrection, corrections_used
@@ -30,7 +32,10 @@ from kgqa.answer.traits import graph_traits
 from kgqa.errors import KgqaError
 from kgqa.formats.graph_folder import BUILT_IN, with_values, write_graph
 from kgqa.formats.questions import Question
+from kgqa.graph.edges import Edges
 from kgqa.graph.graph import Graph
+from kgqa.model.guesses import find_guesses
+from kgqa.model.predicted_edges import PredictedEdges
 from kgqa.output_files import write_errors
 from kgqa.query import executor
 from kgqa.query.result import Result
@@ -203,7 +208,22 @@ class GraphWorkspace(Answerer):
         self._corrections = Corrections(CorrectionsFile(self._corrections_path()), self._plain_reader)
 
     def edited_graph(self, switches: Switches) -> EditedGraph:
-        return EditedGraph(self.graph, self.graph.edges, switches.cut, switches.added)
+        if not switches.predicted:
+            return EditedGraph(self.graph, self.graph.edges, switches.cut, switches.added)
+        return EditedGraph(self.graph, self._with_predicted, switches.cut, switches.added, self.predicted_edges)
+
+    @cached_property
+    def predicted_edges(self) -> PredictedEdges:
+        """The edges that the graph lacks and its path rules expect. They are mined when they are first needed."""
+        return PredictedEdges(self.graph, *find_guesses(self.graph, None), None)
+
+    @cached_property
+    def _with_predicted(self) -> Edges:
+        return Edges.join([self.graph.edges, self.predicted_edges.edges])
+
+    @cached_property
+    def _reasons(self) -> Reasons:
+        return Reasons(self.predicted_edges, saw_answers=False)
 
     @property
     def splits(self) -> tuple[str, ...]:
@@ -248,10 +268,14 @@ class GraphWorkspace(Answerer):
                 if reason := unreadable(question.question):
                     yield Prediction(question, switches, "no_entity", reason)
                 else:
-                    yield self.reader.predict(question, switches)
+                    prediction = self.reader.predict(question, switches)
+                    yield with_guesses(prediction, self.predicted_edges) if switches.predicted else prediction
 
     def explain(self, prediction: Prediction, top: int = 10) -> Explanation:
         explanation, numbers = self._explain(prediction, top), corrections_used(prediction)
+        switches = prediction.switches
+        reasons = self._reasons if switches.shown.predicted else None
+        explanation = with_reasons(explanation, reasons, numbered(self.graph, switches.cut))
         if notes := (*self._corrections.notes(prediction.asked.question, numbers), *self.source_rows.notes):
             return replace(explanation, corrections=numbers, notes=(*notes, *explanation.notes))
         return explanation

@@ -27,6 +27,7 @@ def _outcome(explanation: Explanation) -> Iterator[str]:
         answers = tuple(dict.fromkeys(row[0] for row in written if row[0])) or explanation.answers
         yield "Answer:  " + (first_few(answers[:ANSWERS_SHOWN], len(answers)) or "none")
         yield from _reasons(explanation)
+        yield from _guesses(explanation)
     else:
         yield ("Unsure:  " if explanation.status == "unsure" else "") + explanation.message
     if query := explanation.query:
@@ -55,6 +56,15 @@ def _reasons(explanation: Explanation) -> Iterator[str]:
     elif explanation.candidates and not (best := explanation.candidates[0]).failed:
         title = ("Path:    " if best.parts else "Because: ") if explanation.switches.graph else "Unused:  "
         yield from (title + str(path) for path in best.main_paths)
+
+
+def _guesses(explanation: Explanation) -> Iterator[str]:
+    """Name the answers that the stated facts do not give, and say what the first one's predicted edges rest on."""
+    if guessed := explanation.guessed:
+        yield "Guessed: " + first_few(guessed[:ANSWERS_SHOWN], len(guessed))
+    for edge in explanation.first_guesses[:_FACTS_SHOWN]:
+        if edge.reason:
+            yield f"Why:     {tidy(' → '.join(edge.triple))} ({edge.confidence:.0%}). {tidy(edge.reason.text)}"
 
 
 def _rows(explanation: Explanation) -> Iterator[str]:

@@ -31,5 +31,5 @@ class Traits:
 def graph_traits(manifest: Manifest) -> Traits:
     """Return the traits of a workspace that finds its answers in the graph."""
     if not manifest.sha256:
-        return Traits(manifest.shape.max_hops, switches=(), stages=(), masks_topics=False, has_embeddings=False)
+        return Traits(manifest.shape.max_hops, ("predicted",), stages=(), masks_topics=False, has_embeddings=False)
     return Traits(manifest.shape.max_hops)

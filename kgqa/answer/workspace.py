@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
-from itertools import islice
+from functools import cached_property, partial
+from itertools import compress, islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -25,12 +25,14 @@ from kgqa.answer.hops.trained_model import TrainedModel
 from kgqa.answer.options import SwitchOptions
 from kgqa.answer.prediction import Prediction, QuestionInput, unreadable
 from kgqa.answer.reader.query_prediction import QueryPrediction, QueryReading, decide_query
+from kgqa.answer.reasons import Reasons
 from kgqa.answer.second_opinion import reader_is_better
 from kgqa.answer.source_rows import carried_over, source_rows
 from kgqa.answer.switches import Switches
 from kgqa.answer.teaching.corrections import corrections_used
-from kgqa.formats.questions import Question
+from kgqa.formats.questions import GENERATED, Question
 from kgqa.graph.graph import Chain
+from kgqa.model.predicted_edges import PredictedEdges
 from kgqa.text.lexicon import Lexicon
 from kgqa.text.parser import workspace_parser
 from kgqa.unicode import tidy
@@ -176,10 +178,12 @@ class Workspace(GraphWorkspace):
     def _explain_entities(self, prediction: EntityPrediction, top: int) -> Explanation:
         edited_graph, writer = self.edited_graph(prediction.switches.shown), self._query_writer
         explanation = Explainer(edited_graph, prediction).explain(top, self._topic_ranker.ranks(prediction, top))
-        query = table = None
+        query, table, guessed = None, None, tuple[str, ...]()
         if prediction.answers:
             chains = prediction.scored.chains
             query, table = writer.query_and_table(prediction, chains, edited_graph)
+            needs_guess = writer.needs_guess(prediction, chains)
+            guessed = tuple(compress(explanation.answers, needs_guess))
         offered = self._without_unused(prediction) if prediction.unused_words and prediction.asked.way_back else ()
         return replace(
             explanation,
@@ -188,6 +192,7 @@ class Workspace(GraphWorkspace):
             readings=writer.readings(prediction),
             without_unused=offered,
             form=prediction.form,
+            guessed=guessed,
         )
 
     def _without_unused(self, prediction: EntityPrediction) -> tuple[str, ...]:
@@ -220,7 +225,19 @@ class Workspace(GraphWorkspace):
 
     def edited_graph(self, switches: Switches) -> EditedGraph:
         edges = self.model.edges(switches.learned, switches.predicted)
-        return EditedGraph(self.graph, edges, switches.cut, switches.added)
+        predicted = self.predicted_edges if switches.predicted else None
+        return EditedGraph(self.graph, edges, switches.cut, switches.added, predicted)
+
+    @cached_property
+    def predicted_edges(self) -> PredictedEdges:
+        return self.model.predicted
+
+    @cached_property
+    def _reasons(self) -> Reasons:
+        """Generated questions about a whole graph have no answers but its facts. Any others may have."""
+        has_other_answers = self.manifest.half or bool(self.data.benchmark) or GENERATED in self.splits
+        is_tuned = self.manifest.recipe.get("table_steps") != 0
+        return Reasons(self.predicted_edges, saw_answers=is_tuned and (has_other_answers or bool(self.num_learned)))
 
     @property
     def splits(self) -> tuple[str, ...]:

@@ -1,78 +1,98 @@
-"""Predicting the edges that the graph lacks and ComplEx expects."""
+"""Predicted edges: the guesses that are sure enough to walk, and how cutting a fact changes them."""
 
-import math
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
-import torch
-from numpy.typing import NDArray
-from torch import Tensor
+from scipy.special import expit, logit
 
-from kgqa.graph.edges import PREDICTED, Edges, Ints, as_triples
+from kgqa.graph.edges import PREDICTED, Edges, Ints, as_triples, sorted_set
 from kgqa.graph.graph import Graph
-from kgqa.graph.steps import Step
-from kgqa.model.complex import backward_probe, forward_probe
-from kgqa.model.losses import HIDDEN
+from kgqa.graph.rules import Reals, Rule, propose, starts_across
+from kgqa.model.guesses import MIN_SHARE, Guesses, is_single_valued, rule_columns
 
-PER_ENTITY = 3
-MIN_CONFIDENCE = 0.05
-MAX_CONFIDENCE = 0.9  # a guess never weighs as much as a fact
-SHARPNESS = 3.0  # where one partner is the rule, ComplEx is right far more often than its softmax says
-USUAL_START = 0.05  # a relation is predicted for a whole kind when this share of it has the relation,
-USUAL_END = 0.01  # and towards a whole kind when this share of it is reached
-MAX_PAIRS = 8_000_000_000  # scored in all, which takes about half a minute
-_CHUNK = 256
+MAX_CONFIDENCE = 0.98  # a guess never weighs as much as a fact
+MIN_WALKED = 0.05  # the least confidence of an edge whose weight is multiplied along a path
+MIN_QUERIED = 0.7  # the least of one that a query takes, which has no weights
+USUAL_WEIGHTS = (0.0, 0.3, 0.4, 0.4, 0.5, -0.1, -0.5)  # for a graph of which no held-out answers tell what it lacks
+
+_FLOOR = 0.01
+
+Cut = tuple[tuple[int, int, int], ...]
+"""Stated triples that are left out, each as the numbers of its head, relation and tail."""
 
 
-@torch.no_grad()
-def predict_edges(graph: Graph, entities: Tensor, relations: Tensor) -> Edges:
-    """Predict the likeliest missing partners of each entity, from the end of each relation that has fewer partners.
+def guess_features(graph: Graph, guesses: Guesses) -> Reals:
+    """List what the confidence is a logistic model of.
 
-    Confidence is the softmax of the ComplEx score over the entities of the right kinds, stated partners included,
-    times the number of partners among which that probability is shared.
+    That is a constant, ComplEx's share in two forms, the two best rules' chances, whether the relation gives an entity
+    one partner, and whether this entity has some already.
     """
-    stated = graph.edges
-    triples, confidences = [np.zeros((0, 4), np.int64)], [np.zeros(0, np.float32)]
-    for step, starts, ends in _affordable(graph):
-        vector, partners = relations[step.relation], graph.partners(step)
-        table = entities[ends]
-        sharpness = SHARPNESS if partners.sum() < 1.1 * len(partners) else 1.0
-        probe = backward_probe if step.reversed else forward_probe
-        for chunk in np.split(starts, range(_CHUNK, len(starts), _CHUNK)):
-            known = stated.leaving(chunk, np.array([step]))
-            rows, columns = chunk.searchsorted(known.start), ends.searchsorted(known.end)
-            scores = probe(entities[chunk], sharpness * vector) @ table.T
-            scores[np.intersect1d(chunk, ends, assume_unique=True, return_indices=True)[1:]] = HIDDEN
-            shares = scores.softmax(1)
-            shares *= torch.from_numpy(np.bincount(rows, minlength=len(chunk)).clip(min=1))[:, None]
-            shares[rows, columns] = 0
-            best, places = (part.numpy() for part in shares.topk(min(PER_ENTITY, len(ends))))
-            row, place = np.nonzero(best >= MIN_CONFIDENCE)
-            triples.append(as_triples(chunk[row], step, ends[places[row, place]]))
-            confidences.append(MAX_CONFIDENCE * best[row, place].clip(max=1))
-    confidence = np.concatenate(confidences)
-    surest_first = np.argsort(-confidence, kind="stable")
-    return graph.both_ways(np.concatenate(triples)[surest_first], confidence[surest_first], PREDICTED)
+    share, best = (_FLOOR + (1 - 2 * _FLOOR) * chance for chance in (guesses.share, guesses.best))
+    steps, place = np.unique(guesses.step, return_inverse=True)
+    single = np.array([is_single_valued(graph, step) for step in steps.tolist()], bool)[place]
+    partnered = graph.edges.count(guesses.start, guesses.step) > 0
+    by_rule = logit(best) - logit(_FLOOR)
+    return np.stack([np.ones(len(share)), logit(share), np.log(share), by_rule, guesses.second, single, partnered], 1)
 
 
-def _affordable(graph: Graph) -> Iterator[tuple[Step, Ints, Ints]]:
-    """Yield each relation's step, with the entities to predict from and to. Past MAX_PAIRS, skip the costliest."""
+class PredictedEdges:
+    """With `weights`, the confidence joins ComplEx and the rules. With None, it is the best rule's own chance."""
 
-    def sides(step: int) -> tuple[Ints, Ints]:
-        edges = graph.along[step]
-        ends = _like(graph, edges.end, USUAL_END) | graph.unplaced[graph.kind_of]
-        return np.flatnonzero(_like(graph, edges.start, USUAL_START)), np.flatnonzero(ends)
+    def __init__(self, graph: Graph, rules: Sequence[Rule], guesses: Guesses, weights: Sequence[float] | None) -> None:
+        self.graph, self._weights, self.least = graph, weights, MIN_WALKED if weights else MIN_QUERIED
+        self._rules: dict[int, list[Rule]] = defaultdict(list)
+        for rule in rules:
+            self._rules[rule.step].append(rule)
+        confidence = self._confidence(guesses)
+        surest = np.argsort(-confidence, kind="stable")[: np.count_nonzero(confidence >= self.least)]
+        head, relation, tail, _ = as_triples(guesses.start, guesses.step, guesses.end)[surest].T
+        ends = np.where(graph.symmetric[relation], np.sort([head, tail], 0), [head, tail])
+        kept = np.sort(surest[np.unique(self._codes(relation, *ends), return_index=True)[1]])  # once for each triple
+        self.guesses = guesses.take(kept)
+        self.edges = self._as_edges(self.guesses, confidence[kept])
+        self._keys = self._codes(*self.guesses[:3])
+        self._after = lru_cache(16)(self._score_again)
 
-    both = ((there, graph.opposite(there)) for there in range(0, graph.num_steps, 2) if len(graph.along[there]))
-    steps = np.array([max(pair, key=lambda step: len(graph.partners(step))) for pair in both], np.int64)
-    pairs = np.array([math.prod(map(len, sides(step))) for step in steps])
-    cheapest = pairs.argsort(kind="stable")
-    chosen = np.sort(steps[cheapest[pairs[cheapest].cumsum() <= MAX_PAIRS]])
-    return ((Step(step), *sides(step)) for step in chosen.tolist())
+    def changed_by(self, cut: Cut) -> Edges:
+        """Give the edges whose rules may cross a cut fact, with their new confidence, which may be under `least`."""
+        return self._after(cut)[1]
 
+    def rule_of(self, start: int, step: int, end: int, cut: Cut = ()) -> tuple[Rule, int, int, float] | None:
+        """Give a predicted edge's best rule, the start and end that the rule joins, and its chance."""
+        changed = [(again := self._after(cut)[0], self._codes(*again[:3]))] if cut else []
+        for guesses, keys in (*changed, (self.guesses, self._keys)):
+            for way in ((step, start, end), (self.graph.opposite(step), end, start)):
+                row = int(keys.searchsorted(code := self._codes(*map(np.int64, way))))
+                if row < len(keys) and keys[row] == code:
+                    place = guesses.rule.item(row)
+                    return None if place < 0 else (self._rules[way[0]][place], *way[1:], guesses.best.item(row))
+        return None
 
-def _like(graph: Graph, members: Ints, share: float) -> NDArray[np.bool_]:
-    """Mark `members`, and every entity of a kind of which they make up at least that share."""
-    chosen = np.zeros(len(graph.entities), bool)
-    chosen[members] = True
-    return chosen | (np.bincount(graph.kind_of, chosen) >= share * np.bincount(graph.kind_of))[graph.kind_of]
+    def cut_edges(self, cut: Cut) -> Edges:
+        return self.graph.both_ways(np.array([(*triple, 0) for triple in cut], np.int64).reshape(-1, 4), 1.0, 0)
+
+    def _score_again(self, cut: Cut) -> tuple[Guesses, Edges]:
+        graph, edges, parts = self.graph, self.cut_edges(cut), [self.guesses.take(np.zeros(0, np.int64))]
+        steps = set(edges.step.tolist())
+        for step, rules in sorted(self._rules.items()):
+            if starts := [starts_across(graph, r.body, edges) for r in rules if not steps.isdisjoint(r.body)]:
+                near = self.guesses.take(np.arange(*self.guesses.step.searchsorted([step, step + 1])))
+                near = near.take(np.isin(near.start, np.concatenate(starts)))
+                proposals = propose(graph, rules, sorted_set(near.start), MIN_SHARE, edges)
+                columns = rule_columns(graph, proposals, near.start * len(graph.entities) + near.end)
+                parts.append(Guesses._make([*near[:4], *columns]))
+        guesses = Guesses._make(map(np.concatenate, zip(*parts, strict=True)))
+        return guesses, self._as_edges(guesses, self._confidence(guesses))
+
+    def _confidence(self, guesses: Guesses) -> Reals:
+        chance = expit(guess_features(self.graph, guesses) @ self._weights) if self._weights else guesses.best
+        return np.asarray(MAX_CONFIDENCE * chance)
+
+    def _as_edges(self, guesses: Guesses, confidence: Reals) -> Edges:
+        return self.graph.both_ways(as_triples(guesses.start, guesses.step, guesses.end), confidence, PREDICTED)
+
+    def _codes(self, step: Ints, start: Ints, end: Ints) -> Ints:
+        size = len(self.graph.entities)
+        return (step * size + start) * size + end

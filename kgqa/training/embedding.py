@@ -5,60 +5,97 @@ from collections.abc import Callable
 import torch
 from torch import Tensor, nn
 
-from kgqa.graph.steps import Step
 from kgqa.model.complex import backward_probe, forward_probe, n3
+from kgqa.model.losses import HIDDEN
 from kgqa.model.precision import mixed_precision
 from kgqa.progress import track
 from kgqa.training.prepared import Prepared
-from kgqa.training.recipe import Recipe
+from kgqa.training.recipe import EmbeddingSettings
+from kgqa.training.walks import LastStep, by_last_step, edge_pairs, walk_pairs
 
 BATCH = 512
 NEGATIVES = 512
+_KIND_SPREAD = 0.3  # of the kinds' parts at the start
+
+Lookup = Callable[[Tensor], tuple[Tensor, Tensor]]
+"""A function that gives some entities' vectors, and the parts of them that N3 penalises."""
 
 
 class EdgeLoss:
-    """A batch holds edges of one step, scored against shared negatives that are mostly ends of that step."""
+    """A batch holds pairs with one last step, scored against shared negatives that are mostly ends of that step."""
 
-    def __init__(self, edges: Tensor, num_entities: int, n3_weight: float) -> None:
-        """`edges` is [3, edges]: start, step and end."""
-        self._num_entities, self._n3 = num_entities, n3_weight
-        counts = edges[1].bincount()
-        self._by_step = edges[:, edges[1].argsort(stable=True)].split(counts.tolist(), 1)
-        self._ends = [of_step[2].unique() for of_step in self._by_step]
-        self._chances = counts.float().sqrt()
+    def __init__(self, groups: list[LastStep], kinds: Tensor, n3_weight: float) -> None:
+        """`kinds` has each entity's kind."""
+        self._groups, self._n3 = groups, n3_weight
+        self._chances = torch.tensor([float(group.cumulative[-1]) for group in groups])
+        by_kind = kinds.bincount()[kinds].double() ** -1  # so that a small kind is among the negatives too
+        self._anywhere = ((by_kind / by_kind.sum() + 1 / len(kinds)) / 2).cumsum(0)[:-1]
 
-    def __call__(self, entities: Callable[[Tensor], Tensor], relations: Callable[[Tensor], Tensor]) -> Tensor:
-        """Draw a batch and return its loss. The arguments look up the vectors of entity and relation ids."""
-        step = Step(int(torch.multinomial(self._chances, 1)))
-        edges, ends = self._by_step[step], self._ends[step]
-        start, _, end = edges[:, torch.randint(edges.shape[1], (min(BATCH, edges.shape[1]),))]
-        anywhere = torch.randint(self._num_entities, (NEGATIVES // 4,), device=end.device)
-        columns, place = torch.cat([end, ends[torch.randint(len(ends), (NEGATIVES,))], anywhere]).unique(
-            return_inverse=True
-        )
-        starts, candidates, label = entities(start), entities(columns), place[: len(end)]
-        relation = relations(end.new_tensor([step.relation]))
-        with mixed_precision(end.device):
-            scores = ((backward_probe if step.reversed else forward_probe)(starts, relation) @ candidates.T).float()
-        penalty = n3(starts) + n3(relation) + n3(candidates[label])
+    def __call__(self, entities: Lookup, vectors: Callable[[Tensor], Tensor]) -> Tensor:
+        """Draw a batch and return its loss. `vectors` looks up relations and chains."""
+        group, device = self._groups[int(torch.multinomial(self._chances, 1))], self._anywhere.device
+        drawn = torch.rand(min(BATCH, len(group.starts)), device=device, dtype=torch.float64) * group.cumulative[-1]
+        rows = torch.searchsorted(group.cumulative[:-1], drawn)
+        start, end = group.starts[rows], group.ends[rows]
+        likely = group.distinct_ends[torch.randint(len(group.distinct_ends), (NEGATIVES,))]
+        anywhere = torch.searchsorted(self._anywhere, torch.rand(NEGATIVES // 4, device=device).double())
+        columns, place = torch.cat([end, likely, anywhere]).unique(return_inverse=True)
+        (starts, own_starts), (candidates, own_ends) = entities(start), entities(columns)
+        relations, label = vectors(group.vectors[rows]), place[: len(end)]
+        probes = (backward_probe if group.step.reversed else forward_probe)(starts, relations)
+        with mixed_precision(device):
+            scores = (probes @ candidates.T).float()
+        at_start = torch.searchsorted(columns, start).clamp(max=len(columns) - 1)
+        hidden = ((columns[at_start] == start) & (start != end)).nonzero()[:, 0]
+        scores[hidden, at_start[hidden]] = HIDDEN  # a topic is never a candidate
+        penalty = n3(own_starts) + n3(relations) + n3(own_ends[label])
         return nn.functional.cross_entropy(scores, label) + self._n3 * penalty
 
 
 class GraphEmbedding(nn.Module):
-    """The entity and relation tables, with the sparse optimiser that fits them."""
+    """The entity and relation tables, with the sparse optimiser that fits them.
 
-    def __init__(self, data: Prepared, recipe: Recipe) -> None:
+    A question's query has to do the work of a whole chain of relations in one product. A table that was fitted only
+    to edges does not allow that, so each chain is fitted too, as one more relation, whose vector is then discarded.
+    An entity's vector is its own part plus a part that its kind shares, which lets a query prefer a whole kind.
+    """
+
+    def __init__(
+        self, edges: Tensor, kinds: Tensor, num_relations: int, chains: Tensor, settings: EmbeddingSettings
+    ) -> None:
+        """`kinds` has each entity's kind. `edges` and `chains` are as for `walk_pairs`."""
         super().__init__()
-        self.entities = nn.Embedding(len(data.entity_kinds), 2 * recipe.embedding.dimensions, sparse=True)
-        self.relations = nn.Embedding(len(data.relation_vectors), 2 * recipe.embedding.dimensions, sparse=True)
-        nn.init.normal_(self.entities.weight, std=0.001)
-        nn.init.normal_(self.relations.weight, std=0.5)
-        self.to(data.edges.device)
-        self._loss = EdgeLoss(data.edges, len(data.entity_kinds), recipe.embedding.n3)
-        self.optimizer = torch.optim.Adagrad(self.parameters(), lr=recipe.embedding.graph_learning_rate)
+        self._num_relations, self._kind_of = num_relations, kinds
+        walks = walk_pairs(edges, chains) if settings.path_share else []
+        groups = by_last_step(edge_pairs(edges), walks, settings.path_share, num_relations)
+        self._loss = EdgeLoss(groups, kinds, settings.n3)
+        width = 2 * settings.dimensions
+        self._own = nn.Embedding(len(kinds), width, sparse=True)
+        self._kinds = nn.Parameter(torch.randn(int(kinds.max()) + 1, width) * _KIND_SPREAD)
+        self._vectors = nn.Embedding(num_relations + len(walks), width, sparse=True)
+        nn.init.normal_(self._own.weight, std=0.001)
+        nn.init.normal_(self._vectors.weight, std=0.5)
+        self.to(edges.device)
+        self.optimizer = torch.optim.Adagrad(self.parameters(), lr=settings.graph_learning_rate)
+
+    @classmethod
+    def of(cls, data: Prepared, settings: EmbeddingSettings) -> "GraphEmbedding":
+        """Make the tables for a training set. Its chains are those that best explain its prompts' answers."""
+        chains = data.chains[data.chain_weights[:, 0] > 0, 0]
+        return cls(data.edges, data.entity_kinds, len(data.relation_vectors), chains, settings)
+
+    def entities(self, ids: Tensor) -> tuple[Tensor, Tensor]:
+        """Look up the entities' vectors, and their own parts, which are what N3 penalises."""
+        own = self._own(ids)
+        return own + nn.functional.embedding(self._kind_of[ids], self._kinds), own
+
+    @torch.no_grad()
+    def tables(self) -> dict[str, Tensor]:
+        entities = self._own.weight + self._kinds[self._kind_of]
+        return {"entities": entities, "relations": self._vectors.weight[: self._num_relations].clone()}
 
     def loss(self) -> Tensor:
-        return self._loss(self.entities, self.relations)
+        return self._loss(self.entities, self._vectors)
 
     def update(self) -> None:
         """Apply and clear the gradients gathered so far."""

@@ -23,7 +23,7 @@ from kgqa.workspace.locations import find_workspace
 
 CONTRAST_QUESTIONS = 128  # questions in a step of contrast learning
 MAX_RIVALS = 50_000  # entities that those questions are scored against; a larger graph is sampled
-EMBEDDING_WEIGHT = 0.3  # the embedding loss's weight, where the hop head's and the judge's have 1
+_TOPIC_SCORE = -30.0  # low enough to leave the softmax, and high enough for its smoothed label to cost nothing
 
 
 def new_network(variant: Variant, data: Prepared, recipe: Recipe) -> Network:
@@ -44,9 +44,9 @@ def tune_table(embedding: GraphEmbedding, data: Prepared, recipe: Recipe) -> Non
         with mixed_precision(batch.device):
             output = network(data.prompts(batch), data.schema)
             sample = sampler.draw(questions)
-            topics, candidates = embedding.entities(questions.topic), embedding.entities(sample.entities)
+            (topics, own_topics), (candidates, own) = map(embedding.entities, (questions.topic, sample.entities))
             loss = _embedding_loss(network, output, questions, sample, topics, candidates, recipe)
-        penalty = n3(topics) + n3(output.forward.float()) + n3(candidates[sample.answers])
+        penalty = n3(own_topics) + n3(output.forward.float()) + n3(own[sample.answers])
         take_step(loss + recipe.embedding.n3 * penalty + embedding.loss())
         embedding.update()
 
@@ -72,10 +72,9 @@ def fit_jointly(variant: Variant, data: Prepared, recipe: Recipe, table: Tensor)
             loss = nn.functional.binary_cross_entropy_with_logits(*verdicts)
             if len(questions.row):
                 sample = sampler.draw(questions)
-                embedded = _embedding_loss(
+                loss = loss + _embedding_loss(
                     network, output, questions, sample, table[questions.topic], table[sample.entities], recipe
                 )
-                loss = loss + EMBEDDING_WEIGHT * embedded
         if output.hops:
             loss = loss + (1 - recipe.fitting.among_own) * _chain_loss(output.hops, data, batch)
         if output.hops and recipe.fitting.among_own:
@@ -143,6 +142,8 @@ def _embedding_loss(
         sides.append(network.probe(topics, output.backward[questions.row], backward=True) @ candidates.T)
     if network.variant.joint:
         sides = [worse(sides[0], sides[1], sample.gold)]
+    is_topic = (questions.topic[:, None] == sample.entities) & ~sample.gold  # which is never a candidate
+    sides = [side.masked_fill(is_topic, _TOPIC_SCORE) for side in sides]
     return torch.stack(
         [divergence(s, sample.gold, recipe.fitting.label_smoothing, sample.stands_for) for s in sides]
     ).mean()

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from kgqa.text.encoder import open_encoder
 from kgqa.text.parser import load_parser
 from kgqa.training import distributed
 from kgqa.training.calibration import calibrate
+from kgqa.training.evidence_weights import fit_edge_weights
 from kgqa.training.preparation import prepare
 from kgqa.training.recipe import Recipe
 from kgqa.training.runner import TrainingRun
@@ -21,7 +23,7 @@ from kgqa.training.training_data import TrainingData
 from kgqa.training.tuning import tune
 from kgqa.training.variants import LEARNED, fit_variants
 from kgqa.training.work_folder import PREPARED
-from kgqa.workspace.checkpoint import TABLES, Example, Manifest, Settings, write_weights
+from kgqa.workspace.checkpoint import TABLES, Example, Manifest, Settings, write_manifest, write_weights
 from kgqa.workspace.stored_files import GRAPH_FOLDER
 
 _TEXTS = "texts"  # the stage that holds the held-out questions and the words for the manifest
@@ -70,8 +72,12 @@ class GraphRun(TrainingRun):
         }
         manifest = self._write_weights(texts)
         self._start_manifest(manifest, self._write_data(manifest, held_out))
-        workspace = Workspace(self.draft, recipe.parser, cached=max(3 * recipe.questions.held_out_texts, 4096))
+        open_draft = partial(Workspace, self.draft, recipe.parser, max(3 * recipe.questions.held_out_texts, 4096))
+        workspace = open_draft()
         dev = self._dev_questions(workspace, held_out["dev"])
+        if recipe.data.half and (weights := fit_edge_weights(workspace, dev)):
+            write_manifest(self.draft, manifest := replace(manifest, edge_weights=weights))
+            workspace = open_draft()
         tuned = {name: tune(workspace, name, dev, recipe) for name in recipe.variants}
         workspace.manifest = replace(manifest, variants=tuned)
         calibrate(workspace)

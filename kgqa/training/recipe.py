@@ -38,11 +38,12 @@ class QuestionSettings(Group):
 class EmbeddingSettings(Group):
     """Fitting ComplEx to the graph, and then tuning the entity table on questions."""
 
-    dimensions: Count = 64  # complex dimensions of an entity
-    graph_steps: Count = 2_000
-    graph_learning_rate: Positive = 0.1
+    dimensions: Count = 96  # complex dimensions of an entity
+    graph_steps: Count = 6_000
+    graph_learning_rate: Positive = 0.25
+    path_share: Share = 0.8  # the share of those steps that fit walks along the chains that questions ask for
     n3: NonNegative = 0.01  # the weight of the N3 penalty
-    table_steps: Count = 3_000  # steps in which questions tune the entities
+    table_steps: CountOrZero = 3_000  # steps in which questions tune the entities; with 0 they never see an answer
     table_prompts: Count = 128  # prompts in each of those steps
     table_questions: Count = 2  # questions of each of those prompts
 
@@ -54,12 +55,12 @@ class FittingSettings(Group):
     epochs: Count = 7
     given_visits: Count = 1  # how often a benchmark's or a user's prompt comes in an epoch
     batch_size: Count = 128  # prompts
-    questions_per_prompt: Count = 2
+    questions_per_prompt: Count = 4
     among_own: Share = 0.0  # the share of the hop head's loss that ranks only the first steps that the topic has
     negatives: Count = 512
     learning_rate: Positive = 0.004
     dropout: Share = 0.2
-    label_smoothing: Share = 0.05
+    label_smoothing: Share = 0.0  # above 0, it lifts entities of every kind alike, so wrong kinds come near the top
     contrast_steps: Count = 200
     top_k: Count = 100  # forward candidates that contrast learning compares, and that are re-scored at inference
     tau: Positive = 1.0  # the temperature of contrast learning
@@ -98,7 +99,8 @@ class Recipe(BaseRecipe):
             raise ValueError("without a benchmark, 'train_texts' must be above 0 and 'only_hops' has no meaning")
         if self.encoder == NONE and (questions.train_texts or questions.garbled_texts):
             raise ValueError("generating questions needs a pretrained encoder. Set train_texts and garbled_texts to 0")
-        if self.fitting.start_from and (self.encoder, replace(self.network, lexical=False)) != (SMALL, Shape()):
+        inherited = replace(self.network, lexical=False, head_width=Shape.head_width)
+        if self.fitting.start_from and (self.encoder, inherited) != (SMALL, Shape()):
             raise ValueError("'start_from' needs the default encoder and the default sizes of the networks")
         if data.only_hops > self.network.max_hops:
             raise ValueError(f"'only_hops' must be at most {self.network.max_hops}")

@@ -31,10 +31,11 @@ def fit_variants(recipe: Recipe, work: WorkFolder, processes: bool = True) -> No
     data = work.prepared(device)
     if distributed.is_first() and not work.has(TABLES):
         torch.manual_seed(recipe.seed)
-        embedding = GraphEmbedding(data, recipe)
+        embedding = GraphEmbedding.of(data, recipe.embedding)
         embedding.fit(recipe.embedding.graph_steps)
-        tune_table(embedding, data, recipe)
-        work.save(TABLES, {"entities": embedding.entities.weight, "relations": embedding.relations.weight})
+        if recipe.embedding.table_steps:
+            tune_table(embedding, data, recipe)
+        work.save(TABLES, embedding.tables())
 
     work.share(TABLES)
 

@@ -7,6 +7,8 @@ from typing import Any
 from kgqa.output_files import replacing
 from kgqa.workspace.stored_files import RESULTS, damaged, record_files, verify_files
 
+EFFECTS = "effects"  # the key, among the figures of `full`, of what each switch and variant changes
+
 
 def read_results(folder: Path) -> dict[str, Any]:
     """The figures by variant, or nothing for a workspace that was never measured. A damaged file is refused."""
@@ -21,6 +23,11 @@ def read_results(folder: Path) -> dict[str, Any]:
     if not all(isinstance(summary, dict) and "questions" in summary for summary in figures):
         raise damaged(path, "it does not hold each variant's figures")
     return dict(results)
+
+
+def read_effects(folder: Path) -> dict[str, Any]:
+    """The fields of each `Effect`, by the name of its switch or variant. Older workspaces have none."""
+    return dict(read_results(folder).get("full", {}).get(EFFECTS, {}))
 
 
 def write_results(folder: Path, results: dict[str, Any]) -> None:

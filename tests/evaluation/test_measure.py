@@ -3,8 +3,8 @@ from pytest import approx
 
 from kgqa.evaluation.comparison import mcnemar
 from kgqa.evaluation.measure import grade, summarise, wilson
+from kgqa.evaluation.natural_examples import BACKWARD_NOTE, find_repairs
 from kgqa.evaluation.question_set import QuestionSet
-from kgqa.evaluation.results import BACKWARD_NOTE, find_repairs
 from kgqa.formats.questions import Question
 from kgqa.workspace.results_file import read_results
 

@@ -36,13 +36,25 @@ def address(launch, tmp_path_factory):
         yield address
 
 
+class ReturningVisitor:
+    """A browser whose pages have seen the tour, unless they are opened with `first_visit`."""
+
+    def __init__(self, browser):
+        self.first_visit = browser.new_page
+
+    def new_page(self, **options):
+        page = self.first_visit(**options)
+        page.add_init_script("try { localStorage.setItem('kgqa-tour-seen', 'yes') } catch {}")
+        return page
+
+
 @pytest.fixture(scope="session")
 def browser():
     with sync_playwright() as playwright:
         path = shutil.which("chromium") or shutil.which("google-chrome") or playwright.chromium.executable_path
         if not Path(path).exists() and not os.environ.get("CI"):
             pytest.skip("needs Chromium on PATH, or `playwright install chromium`")
-        yield playwright.chromium.launch(executable_path=path)
+        yield ReturningVisitor(playwright.chromium.launch(executable_path=path))
 
 
 @pytest.fixture

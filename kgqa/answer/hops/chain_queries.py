@@ -52,6 +52,13 @@ class QueryWriter:
         query, columns = self._written(_with_words(prediction, chains))
         return query.with_caveat(self._caveat(prediction, chains, edited_graph)), table_of(columns, result)
 
+    def needs_guess(self, prediction: EntityPrediction, chains: Sequence[Chain]) -> list[bool]:
+        """Say of each answer whether the chains fail to reach it over the stated edges, with the user's edits."""
+        graph, switches = self._graph, prediction.switches
+        facts = EditedGraph(graph, graph.edges, switches.cut, switches.added)
+        reached = set(self._follow(prediction, chains, facts.find).tolist()) if chains else ()
+        return [node not in reached for node in prediction.answer_nodes.tolist()]
+
     def readings(self, prediction: EntityPrediction) -> tuple[Reading, ...]:
         """List the likeliest chains in words, with their weights."""
         return tuple(

@@ -1,7 +1,7 @@
 """What training made of a graph: the entity table, each variant's network, and the edges that are not stated."""
 
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 import torch
@@ -9,9 +9,11 @@ from torch import Tensor
 
 from kgqa.answer.hops.network_inputs import describe_graph
 from kgqa.graph.edges import Edges
+from kgqa.graph.rules import Rule
+from kgqa.model.guesses import Guesses, find_guesses, rules_as_array, rules_of_array
 from kgqa.model.inputs import GraphFeatures
 from kgqa.model.network import Network
-from kgqa.model.predicted_edges import predict_edges
+from kgqa.model.predicted_edges import USUAL_WEIGHTS, PredictedEdges
 from kgqa.text.encoder import load_encoder
 from kgqa.workspace.checkpoint import Manifest, load_weights
 from kgqa.workspace.disk_cache import Arrays
@@ -43,7 +45,20 @@ class TrainedModel:
         if learned:
             return Edges.join([graph.edges, self._data.learned, self.edges(False, predicted)])
         if predicted:
-            vectors = (self.tables["entities"], self.tables["relations"])
-            guessed = self._data.derive("predicted", lambda: predict_edges(graph, *vectors).columns)
-            return Edges.join([graph.edges, Edges(*guessed)])
+            return Edges.join([graph.edges, self.predicted.edges])
         return graph.edges
+
+    @cached_property
+    def guesses(self) -> tuple[list[Rule], Guesses]:
+        """The rules, and every edge that they or ComplEx propose."""
+
+        def find() -> Arrays:
+            rules, guesses = find_guesses(self._data.graph, self.tables)
+            return rules_as_array(rules), *guesses
+
+        rules, *columns = self._data.derive("predicted", find)
+        return rules_of_array(rules), Guesses._make(columns)
+
+    @cached_property
+    def predicted(self) -> PredictedEdges:
+        return PredictedEdges(self._data.graph, *self.guesses, self._manifest.edge_weights or USUAL_WEIGHTS)

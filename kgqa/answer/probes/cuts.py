@@ -114,8 +114,7 @@ class _CutSearch:
         place = prediction.answers.index(self._answer)
         if isinstance(prediction, QueryPrediction) and prediction.query:
             # A number, a yes or a no has no facts of its own. It rests on those of the first thing behind it.
-            switches = prediction.switches
-            evidence = Evidence(prediction.query, workspace.queried_graph, switches.cut, switches.added)
+            evidence = Evidence(prediction.query, workspace.queried_graph, prediction.switches.cut, prediction.added)
             facts = [fact[:3] for support in evidence.supports(place + 1)[place:] for fact in support.facts]
             return _Edges(facts, facts)
         candidate = workspace.explain(prediction, place + 1).candidates[place]

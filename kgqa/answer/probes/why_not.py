@@ -101,7 +101,7 @@ def why_not_in_query(request: Request, name: str) -> WhyNot:
         return WhyNot(
             f"The query gives {given}. Name a thing to see whether it is taken into account.", _unranked(name)
         )
-    evidence = Evidence(query, graph, switches.cut, switches.added)
+    evidence = Evidence(query, graph, switches.cut, prediction.added)
     supports = map(evidence.why_not, _namesakes(workspace, name)[:_MAX_NAMESAKES])
     support = min(supports, key=lambda found: len(found.failed))
     name, failed = support.name, tuple(check.text for check in support.failed)
@@ -110,7 +110,7 @@ def why_not_in_query(request: Request, name: str) -> WhyNot:
         for cut in switches.cut:  # keep only the cuts that matter
             fewer = tuple(other for other in undo if other != cut)
             kept = tuple(other for other in switches.cut if other not in fewer)
-            undo = undo if Evidence(query, graph, kept, switches.added).why_not(name).failed else fewer
+            undo = undo if Evidence(query, graph, kept, prediction.added).why_not(name).failed else fewer
         others = tuple(cut for cut in switches.cut if cut not in undo)
         if undo and name in request.predict(cut=others).answers:
             return replace(_blame_cuts(_unranked(name), undo), failed=failed)

@@ -17,6 +17,7 @@ from kgqa.query.tree import Node, Query
 CLOSE_RIVAL = 0.15  # the share from which another reading is pointed out
 MAX_TOPICS = 8
 _EDITED = "The answers take the cut and added edges into account. On the stated facts, the query gives other rows."
+_GUESSED = "The answers take predicted edges into account. On the stated facts, the query gives other rows."
 
 
 def explain_query(graph: Graph, prediction: QueryPrediction, top: int) -> Explanation:
@@ -43,11 +44,12 @@ def explain_query(graph: Graph, prediction: QueryPrediction, top: int) -> Explan
         readings=readings,
         form=prediction.form,
         exact=True,
+        guessed=prediction.guessed,
     )
     if not answered or not query or result is None:
         return explanation
     shown, table = shown_query(graph, query, _caveat(graph, prediction)), table_of(column_titles(query, graph), result)
-    return with_evidence(replace(explanation, query=shown, table=table), graph, query, top)
+    return with_evidence(replace(explanation, query=shown, table=table), graph, query, top, prediction.guesses)
 
 
 def shown_query(graph: Graph, query: Query, caveat: str = "") -> ShownQuery:
@@ -59,6 +61,8 @@ def shown_query(graph: Graph, query: Query, caveat: str = "") -> ShownQuery:
 
 def _caveat(graph: Graph, prediction: QueryPrediction) -> str:
     query, result, switches = prediction.query, prediction.result, prediction.switches
+    if prediction.guesses:
+        return _GUESSED
     if query and result is not None and (switches.cut or switches.added) and run(query, graph).rows != result.rows:
         return _EDITED
     return ""

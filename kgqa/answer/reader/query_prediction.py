@@ -1,13 +1,13 @@
 """Deciding on a question that was read as queries: which one to run, and whether to give its rows."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from kgqa.answer.prediction import Prediction, QuestionInput, unused_message
 from kgqa.answer.reader.query_forms import form_of
 from kgqa.answer.reader.sketch_reader import MIN_CONFIDENCE, ReadQuestion
-from kgqa.answer.switches import Switches
+from kgqa.answer.switches import Switches, Triples
 from kgqa.errors import KgqaError
 from kgqa.graph.graph import Graph
 from kgqa.query.english import describe
@@ -46,6 +46,13 @@ class QueryPrediction(Prediction):
     result: Result | None = None
     corrections: tuple[int, ...] = ()  # the numbers of those that the first reading rests on
     by_hop_head: Prediction | None = None  # in a trained workspace, the prediction that this one replaces
+    guesses: Mapping[tuple[str, str, str], float] = field(default_factory=dict)  # predicted edges, with confidences
+    guessed: tuple[str, ...] = ()  # the answers whose rows need one of them
+
+    @property
+    def added(self) -> Triples:
+        """The edges that the query ran on besides the stated ones."""
+        return *self.switches.added, *self.guesses
 
     @property
     def taken(self) -> int:

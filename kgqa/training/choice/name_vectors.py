@@ -11,6 +11,7 @@ from kgqa.model.precision import mixed_precision
 from kgqa.training.choice.recipe import ChoiceRecipe
 from kgqa.training.embedding import EdgeLoss
 from kgqa.training.optimizer import make_optimizer
+from kgqa.training.walks import by_last_step, edge_pairs
 
 
 def fit_names(graph: Graph, encoder: AdaptedEncoder, recipe: ChoiceRecipe) -> NameVectors:
@@ -19,14 +20,16 @@ def fit_names(graph: Graph, encoder: AdaptedEncoder, recipe: ChoiceRecipe) -> Na
     names = NameVectors(encoder.width, recipe.embedding.dimensions)
     relations = nn.Embedding(len(graph.relations), 2 * recipe.embedding.dimensions)
     nn.init.normal_(relations.weight, std=0.5)
-    loss = EdgeLoss(torch.from_numpy(graph.edges.stacked()), len(graph.entities), recipe.embedding.n3)
+    groups = by_last_step(edge_pairs(torch.from_numpy(graph.edges.stacked())), [], 0, len(graph.relations))
+    loss = EdgeLoss(groups, torch.tensor(graph.kind_of), recipe.embedding.n3)
     take_step = make_optimizer(
         [*names.parameters(), relations.weight], recipe.embedding.graph_learning_rate, recipe.embedding.graph_steps
     )
 
-    def entities(ids: Tensor) -> Tensor:
+    def entities(ids: Tensor) -> tuple[Tensor, Tensor]:
         with mixed_precision(ids.device):
-            return names(encoder.spell([graph.names[i] for i in ids.tolist()])).float()
+            vectors = names(encoder.spell([graph.names[i] for i in ids.tolist()])).float()
+        return vectors, vectors
 
     for _ in trange(recipe.embedding.graph_steps, desc="embed the graph", disable=None):
         take_step(loss(entities, relations))

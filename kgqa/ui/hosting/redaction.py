@@ -35,6 +35,7 @@ class Redactor:
         """Copy only the fields named here, so that any field that an explanation gains is withheld too."""
         candidates = tuple(map(self._candidate, explanation.candidates))
         leaders, answers = explanation.leaders, zip(explanation.answers, explanation.answer_names, strict=True)
+        texts = tuple(text if name in self._names else self._name(name) for text, name in answers)
         redacted = Explanation(
             question=explanation.question,
             status=explanation.status,
@@ -42,7 +43,7 @@ class Redactor:
             switches=explanation.switches,
             confidence=explanation.confidence,
             topics=tuple(map(self._topic, explanation.topics)),
-            answers=tuple(text if name in self._names else self._name(name) for text, name in answers),
+            answers=texts,
             answer_names=tuple(map(self._name, explanation.answer_names)),
             candidates=candidates,
             leaders=leaders and Leaders(*(name and self._name(name) for name in astuple(leaders))),
@@ -52,6 +53,9 @@ class Redactor:
             corrections=explanation.corrections,
             unused_words=explanation.unused_words,
             typos=explanation.typos,
+            guessed=tuple(
+                shown for shown, text in zip(texts, explanation.answers, strict=True) if text in explanation.guessed
+            ),
         )
         default = self._default
         if default.answers and (explanation.query, explanation.table) == (default.query, default.table):
@@ -67,13 +71,16 @@ class Redactor:
         return Topic(self._name(topic.name), topic.kind, topic.token, alternatives=(), chain=topic.chain, facts=())
 
     def _candidate(self, candidate: Candidate) -> Candidate:
-        """The weight of the paths that are withheld moves to the remainder, so the weights still add up."""
+        """The weight of the paths that are withheld moves to the remainder, so the weights still add up.
+
+        An edge's reason names other facts, so it is withheld too.
+        """
         shown = tuple(path for path in candidate.paths if all(edge.triple in self._edges for edge in path.edges))
         withheld = sum(path.weight or 0 for path in candidate.paths if path not in shown)
         return replace(
             candidate,
             name=self._name(candidate.name),
-            paths=shown,
+            paths=tuple(Path(path.weight, tuple(replace(edge, reason=None) for edge in path.edges)) for path in shown),
             remainder=None if candidate.remainder is None else candidate.remainder + withheld,
             concepts=tuple(name for name in candidate.concepts if name in self._names),
         )

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from functools import partial
 from typing import Any
 
-from pydantic import Field
+from pydantic import BaseModel, Field
 
 from kgqa.answer.answerer import Answerer
 from kgqa.answer.explanation import Explanation
@@ -21,8 +21,9 @@ from kgqa.ui.views.export import export_download
 from kgqa.ui.views.modes import QUERIES, mode_of
 from kgqa.ui.views.panels import panel_context
 from kgqa.ui.views.rendering import render
+from kgqa.ui.views.show_me import show_me
 from kgqa.ui.workspace_registry import WorkspaceRegistry
-from kgqa.workspace.results_file import read_results
+from kgqa.workspace.results_file import read_effects, read_results
 from kgqa.workspace.stored_files import GRAPH_FOLDER
 
 CANDIDATES = 8
@@ -38,6 +39,7 @@ class State(Options):
     workspace: str | None = None
     top: int = Field(CANDIDATES, ge=CANDIDATES, le=CANDIDATES)
     selected: str | None = None  # the candidate whose paths are highlighted
+    unfolded: tuple[str, str, str] | None = None  # the predicted edge whose facts are drawn
     fresh: bool = False  # the workspace was just chosen, so its examples and variants are wanted too
     gold: list[str] = Field([], max_length=1_000)
     baseline: SwitchOptions = SwitchOptions.parse({})  # the settings that these are compared with
@@ -49,12 +51,18 @@ class State(Options):
         return workspace.ask(self.question, **self.keywords)
 
 
+class ShowMe(BaseModel):
+    workspace: str
+    name: str  # of a switch or a variant
+
+
 def calls(registry: WorkspaceRegistry, local: bool) -> list[Call]:
     tab = AskTab(registry, local)
     return [
         Call("view", tab.view, lambda state: "slow" if state.get("find_cut") else "quick"),
         Call("effects", tab.effects, "slow"),
         Call("export_file", tab.export, "slow"),
+        Call("show_me", tab.show_me, "slow"),
         Call("progress", tab.progress),
         Call("workspaces", tab.workspaces),
         Call("fetch_data", tab.fetch, local_only=True),
@@ -104,6 +112,11 @@ class AskTab:
 
         return self._with_workspace(body, write)
 
+    def show_me(self, body: Any) -> dict[str, Any]:
+        """Say what a switch or variant changes, with a question that shows it."""
+        asked = ShowMe.model_validate(body)
+        return show_me(self._registry.open(self._registry.resolve(asked.workspace)), asked.name)
+
     def fetch(self, workspace_name: Any) -> None:
         """Download the data that a workspace lacks."""
         self._registry.fetch(self._registry.resolve(str(workspace_name)))
@@ -147,13 +160,17 @@ class AskTab:
         if explanation.switches != pinned:
             keywords = state.keywords | state.baseline.switch_keywords
             baseline = self._redact(workspace.request(state.question, **keywords).quick().ask())
-        context = panel_context(workspace, explanation, baseline, state.selected, state.gold)
+        context = panel_context(
+            workspace, explanation, baseline, state.selected, state.gold, None, state.unfolded or ()
+        )
         context |= _probe(workspace, state, explanation)
         context["teachable"] = self._local and isinstance(workspace, GraphWorkspace) and not any(state.choices)
         html = {panel: self._render(panel, **context) for panel in _PANELS}
         usual = workspace.switches()
         return {
             "html": html | (self.workspace_panels(workspace) if state.fresh else {}),
+            "effects": (list(read_effects(workspace.folder)) if traits.has_embeddings else []) if state.fresh else None,
+            "unfolded": bool(context["unfolded"]),
             "question": state.question,
             "choices": list(state.choices),
             "network": context["drawn"].network,

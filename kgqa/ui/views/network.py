@@ -1,5 +1,6 @@
 """A subgraph as a pyvis network, with a column for each hop. The page gives it colours and positions."""
 
+import textwrap
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from kgqa.text.words import short_label
 
 ROWS = 8  # the most nodes in one hop's column
 _MAX_LABEL = 22  # characters
+_TOOLTIP_WIDTH = 70
 
 Node = tuple[int, str]
 """An entity's name with its column, counted from 0."""
@@ -31,8 +33,8 @@ def build_network(
 ) -> dict[str, Any]:
     """Return what `subgraph.js` draws.
 
-    A node comes with its label, title, role, dim and candidate, and an edge with its width and dim. Without
-    `label_all`, one label serves all edges of a relation in a hop.
+    A node comes with its label, title, role, dim and candidate, and an edge with its width, its dim and perhaps
+    the `span` of columns that it crosses. Without `label_all`, one label serves all edges of a relation in a hop.
     """
     network = Network(directed=True)  # an undirected one would drop a second edge between two nodes
     for (hop, name), look in nodes.items():
@@ -41,7 +43,7 @@ def build_network(
     for (hop, edge), look in edges.items():
         network.add_edge(
             f"{hop}:{edge.start}",
-            f"{hop + 1}:{edge.end}",
+            f"{hop + look.get('span', 1)}:{edge.end}",
             id=f"{hop}:{edge.start}|{edge.relation}|{edge.reversed}|{edge.end}",
             label=shorten(short_label(edge.relation)),
             hop=hop,
@@ -73,4 +75,5 @@ def shorten(text: str, length: int = _MAX_LABEL) -> str:
 def _tooltip(edge: Edge) -> str:
     source = f"{edge.source} with confidence {edge.confidence:.2f}" if edge.confidence < 1 else edge.source
     attention = "" if edge.attention is None else f", attention {edge.attention:.2f}"
-    return f"{edge.head} → {edge.relation} → {edge.tail}\n{source}{attention}"
+    reason = "\n" + textwrap.fill(edge.reason.text, _TOOLTIP_WIDTH) if edge.reason else ""
+    return f"{edge.head} → {edge.relation} → {edge.tail}\n{source}{attention}{reason}"

@@ -9,6 +9,7 @@ from kgqa.formats.choices import choice_key
 from kgqa.ui.views.charts import rank_chart, score_rows
 from kgqa.ui.views.comparison import compare
 from kgqa.ui.views.modes import mode_of
+from kgqa.ui.views.reason_subgraph import reason_subgraph
 from kgqa.ui.views.result_table import shown_result
 from kgqa.ui.views.tree import tree
 
@@ -20,15 +21,18 @@ def panel_context(
     selected: str | None = None,
     gold: Sequence[str] = (),
     effects: Mapping[str, float] | None = None,
+    unfolded: tuple[str, ...] = (),
 ) -> dict[str, Any]:
     """Build the context of the panels' templates, in which `e` is the explanation.
 
     `baseline` answers the same question with other settings. `selected` is the candidate whose paths are highlighted,
-    and `effects` says what the first candidate loses without each word.
+    and `effects` says what the first candidate loses without each word. `unfolded` is the predicted edge whose facts
+    are drawn.
     """
     candidates = {candidate.name: candidate for candidate in explanation.candidates}
     selected = selected if selected in candidates else None
     mode, variant = mode_of(workspace, explanation), explanation.switches.variant
+    reason = reason_subgraph(explanation, unfolded) if unfolded else None
     return {
         "e": explanation,
         "mode": mode,
@@ -46,7 +50,8 @@ def panel_context(
         "rows": score_rows(explanation, baseline, mode.score_columns),
         "chart": rank_chart(explanation),
         "tree": tree(explanation, effects),
-        "drawn": mode.subgraph(explanation, selected),
+        "unfolded": unfolded if reason else (),
+        "drawn": reason or mode.subgraph(explanation, selected),
         "result": shown_result(explanation),
     }
 
