@@ -82,7 +82,8 @@ def measure(title: str, graph: Path, out: Path) -> str:
         started = time.perf_counter()
         workspace.ask(question.unmarked)
         times.append(time.perf_counter() - started)
-    hits, counts = next(iter(result["scores"].values()))["hits@1"], workspace.graph
+    scores, counts = next(iter(result["scores"].values())), workspace.graph
+    hits = " | ".join(f"{100 * scores[key]:.1f}" for key in ("forward_hits@1", "hits@1"))
     cells = (
         f"{len(counts.triples):,}",
         f"{len(counts.relations):,}",
@@ -90,14 +91,14 @@ def measure(title: str, graph: Path, out: Path) -> str:
         f"{training + first:.0f} s",
         f"{memory:.1f} GB",
     )
-    return f"| {title} | {' | '.join(cells)} | {1000 * statistics.median(times):.0f} ms | {100 * hits:.1f} |"
+    return f"| {title} | {' | '.join(cells)} | {1000 * statistics.median(times):.0f} ms | {hits} |"
 
 
 if __name__ == "__main__":
     real = (
         data_folder() / name for name in ("graphs/ck25-company.ttl", "graphs/freebase_tiny_kg.csv", "fb15k/triples.tsv")
     )
-    print("| graph | triples | relations | training | first answer | peak | median answer | generated hits@1 |")
+    print("| graph | triples | relations | training | first answer | peak | median answer | forward hits@1 | final |")
     for given in sys.argv[1:] or ["25000", "500000", "5000000", *(str(path) for path in real if path.exists())]:
         with tempfile.TemporaryDirectory() as scratch:
             path = Path(scratch) / "generated.csv" if given.isdecimal() else Path(given)

@@ -82,6 +82,7 @@ function createAskTab(root, page, panels) {
     if (view.missing) return;
     root.classList.toggle("untrained", !view.trained);
     root.classList.toggle("by-query", view.by_query);
+    root.classList.toggle("unfolded", view.unfolded);
     for (const [name, html] of Object.entries(view.html)) panels.fill(name, html);
     if (sent.fresh && !sent.question && !box.value && sent.workspace === page.state().workspace) {
       showQuestion(view.question, view.choices);

@@ -76,7 +76,7 @@ class Reasons:
             votes, total = (len(set(each[2].tolist())) for each in (reaching, paths))
             others = self._described(paths.item(1, 0), body[1:2])
             share = f"all {total:,}" if votes == total else f"{votes:,} out of {total:,}"
-            return f". The graph says so of {share} of {others}, where it says at all"
+            return f". The same holds for {share} of {others}, as far as the graph says"
         found = f", because {graph.texts[reaching.item(-1, 0)]} is {'among ' * (votes < total)}"
         counted = f" ({votes:,} of {total:,} paths)" * (total > 1)
         return found + self._described(paths.item(0, 0), body) + counted

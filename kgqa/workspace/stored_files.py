@@ -15,7 +15,7 @@ from kgqa.errors import KgqaError
 from kgqa.output_files import checksum, replacing
 from kgqa.workspace.locations import MANIFEST
 
-FORMAT_VERSION = 5  # it differs from 4 only in that the manifest may list a fine-tuned reader
+FORMAT_VERSION = 5  # unlike 4, its manifest may list a fine-tuned reader, and weights that combine evidence
 GRAPH_FOLDER = "graph"
 RESULTS = "results.json"
 _FIRST_WITH_CHECKSUMS = 4

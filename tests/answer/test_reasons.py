@@ -3,6 +3,8 @@ import pytest
 
 import kgqa
 from kgqa.answer.plain_text import plain_text
+from kgqa.ui.hosting.redaction import Redactor
+from kgqa.workspace.checkpoint import Example
 
 FLOORS = {"Sales": "Harbour House", "Legal": "Mill Court", "Design": "Old Foundry", "Support": "Glass Wing"}
 ASKED = "What is the building of Sample Ada?"
@@ -84,3 +86,12 @@ def test_an_answer_is_marked_as_a_guess_exactly_when_the_stated_facts_do_not_giv
             assert bool(explanation.guessed) == ("The query does not give" in explanation.query.caveat)
             marked += bool(explanation.guessed)
     assert marked > 10
+
+
+def test_a_private_gallery_keeps_the_mark_of_a_guess_and_withholds_its_reason(half):
+    question = "Which country is Lyon in?"
+    explanation = half.ask(question)
+    redacted = Redactor(half, Example(question))(explanation)
+    assert "Strasbourg" in explanation.to_json()
+    assert "Strasbourg" not in redacted.to_json()
+    assert redacted.guessed == ("France",)
