@@ -79,6 +79,7 @@ class UserGraphRun(GraphRun):
         asked.unmatched += [Unmatched(q.line, q.text, _NO_READING) for q in missed if q not in adaptation.sketches]
         if not is_fitted:
             return workspace
+        adaptation.calibrate(asked.held_out["dev"])
         record_files(self.draft, adaptation.write(self.draft))
         return Workspace(self.draft, self._recipe.parser)
 

@@ -12,6 +12,10 @@ from copy import copy, deepcopy
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+from scipy.optimize import minimize_scalar
+from scipy.special import log_expit, logit
+
 from kgqa.answer.batching import chunks
 from kgqa.answer.prediction import QuestionInput
 from kgqa.answer.reader.answer_search import BEAMS, gives_answers
@@ -40,6 +44,7 @@ _ROUNDS = ((0.15, 3), (0.45, 2), (1.0, 4))  # the share of the questions searche
 _GENERATED = 0.2  # for each of the user's examples
 _CLEAR_SHARE = 0.7  # which a reading needs among those that give the answers; the others may be right by chance
 _RATE = 0.7  # as a share of the rates of the reader's own training
+_MAX_SHIFT = 5.0  # of the confidence, in log-odds
 
 
 class Adaptation:
@@ -70,6 +75,23 @@ class Adaptation:
             said = (word for question in self.sketches for word in plain_words(question.unmarked))
             self._reader.known_words = frozenset(word for word in said if is_content_word(word))
         return True
+
+    def calibrate(self, held_out: Sequence[Question]) -> None:
+        """Lower the confidence as far as held-out questions show it to be too high, since fitting inflates it."""
+        claims = []
+        for question, asked in self._read_ahead(held_out):
+            first = self.graph_reader.predict(asked, self._switches)
+            if question.answers and first.result is not None and 0 < first.confidence < 1:
+                claims.append((logit(first.confidence), gives_answers(self._graph, first.result, question.answers)))
+        odds, right = np.array(claims, float).reshape(-1, 2).T
+
+        def misfit(shift: float) -> float:
+            return float(shift**2 / 8 - log_expit((2 * right - 1) * (odds + shift)).sum())
+
+        weights = self._reader.manifest.calibration
+        constant = weights["constant"] + minimize_scalar(misfit, bounds=(-_MAX_SHIFT, 0)).x
+        self._reader.manifest = replace(self._reader.manifest, calibration=weights | {"constant": round(constant, 3)})
+        self.graph_reader.clear()
 
     def write(self, folder: Path) -> list[Path]:
         """Store the fitted reader whole, so that it does not depend on the shipped one. Return its files."""

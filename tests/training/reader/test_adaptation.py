@@ -1,4 +1,5 @@
 import pyarrow as pa
+import pytest
 
 import kgqa
 from kgqa.answer.prediction import QuestionInput
@@ -28,3 +29,15 @@ def test_the_reader_is_fitted_to_several_forms_from_answers_alone_and_stored_who
     for question, answer in (("what can Falcon haul", "900"), ("how many can haul more than 1150", "1")):
         assert stored.predict(QuestionInput(question), vans.switches()).answers == (answer,)
         assert not vans.ask(question).answers
+
+
+def test_held_out_errors_lower_the_confidence_and_right_answers_never_raise_it():
+    vans = kgqa.from_graph(pa.table({"name": NAMES, "weight": AMBER}))
+
+    def confidence_after(loads):
+        fitting = adaptation.Adaptation(vans.graph, vans.switches())
+        fitting.calibrate([Question(f"weight of {name}", (str(n),)) for name, n in zip(NAMES, loads, strict=True)])
+        return fitting.graph_reader.predict(QuestionInput("weight of Wren"), vans.switches()).confidence
+
+    usual = vans.ask("weight of Wren").confidence
+    assert confidence_after(OLIVE) < 0.75 < confidence_after(AMBER) == pytest.approx(usual, abs=1e-3)
