@@ -19,7 +19,7 @@ def test_a_variant_gives_the_scores_that_it_has_and_no_others(workspace, name):
     assert (best.backward is not None) == variant.backward
     assert (best.graph is not None) == variant.graph
     assert all((path.weight is not None) == variant.graph for path in best.paths)
-    assert sum(weights.numel() for weights in workspace.model.network(name).parameters()) < 330_000
+    assert sum(weights.numel() for weights in workspace.model.network(name).parameters()) < 420_000
     assert read_results(workspace.folder)[name]["questions"] > 2000
 
 

@@ -54,12 +54,19 @@ class EntityPrediction(Prediction):
         return [self.candidates[position] for position in self.ranking.order.argsort()[leaders].tolist()]
 
 
-def _of_kinds_asked(graph: Graph, scored: Scored, ranking: Ranking) -> Ranking:
-    """End the answers before the first of a kind that the question did not ask for."""
+def _as_asked(graph: Graph, scored: Scored, ranking: Ranking) -> Ranking:
+    """End the answers before the first that is of a kind not asked for, or that only a rival reading reaches."""
+    places = ranking.order[: ranking.num_answers]
+    if len(places) < 2:
+        return ranking
+    evidence, fitting = scored.evidence, np.ones(len(places), bool)
+    answers = evidence.entities[places]
     for kinds in filter(None, (by_hop[-1] for by_hop in scored.coverage.kinds)):
-        fitting = np.isin(graph.kind_of[scored.evidence.entities[ranking.order[: ranking.num_answers]]], kinds)
-        ranking = ranking._replace(num_answers=ranking.num_answers if fitting.all() else max(1, int(fitting.argmin())))
-    return ranking
+        fitting &= np.isin(graph.kind_of[answers], kinds)
+    if evidence.support[places].min() < 1:  # only the likeliest chain gives full support
+        for walk, chain in zip(scored.walks, scored.chains, strict=False):
+            fitting &= np.isin(answers, walk.ends_along(chain)) | (evidence.graph[places] == 0)
+    return ranking if fitting.all() else ranking._replace(num_answers=max(1, int(fitting.argmin())))
 
 
 def decide(graph: Graph, asked: QuestionInput, scored: Scored, switches: Switches, settings: Settings) -> Prediction:
@@ -67,7 +74,7 @@ def decide(graph: Graph, asked: QuestionInput, scored: Scored, switches: Switche
     if mislinked(scored, settings):
         return Prediction(asked, switches, "no_entity", NO_TOPIC)
     evidence, names = scored.evidence, graph.names
-    ranking = _of_kinds_asked(graph, scored, rank(evidence, switches, settings))
+    ranking = _as_asked(graph, scored, rank(evidence, switches, settings))
     unused = () if scored.linked.linking.foreign else unused_words(scored, ranking.num_answers)
     chance = 0.0 if unused else confidence(scored, ranking, switches, settings)
     reason = reason_to_decline(graph, scored, ranking, settings, chance)

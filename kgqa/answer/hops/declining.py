@@ -1,18 +1,21 @@
 """When an answer is withheld, and the reason given."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from kgqa.answer.hops.namesakes import rival_namesakes
 from kgqa.answer.hops.ranking import Ranking
 from kgqa.answer.hops.scoring import Scored
 from kgqa.answer.prediction import unused_message
-from kgqa.graph.graph import Graph
+from kgqa.graph.graph import Chain, Graph
 from kgqa.text.word_classes import NUMBERS
 from kgqa.text.words import plain
 from kgqa.workspace.checkpoint import Settings
 
 MAJORITY = 0.5
 MIN_SUPPORT = 0.2  # of one stated path
+_ONE_PARTNER = 1.02  # the mean number of partners of a step that leads to one, but for a rare exception
 
 
 def mislinked(scored: Scored, settings: Settings) -> bool:
@@ -38,8 +41,10 @@ def reason_to_decline(graph: Graph, scored: Scored, ranking: Ranking, settings: 
     if unused := unused_words(scored, ranking.num_answers):
         return unused_message(unused)
     topics = " and ".join(graph.names[topic] for topic in scored.linked.topics)
-    unclear = not scored.coverage.asked_for or (
-        bool(scored.walks) and any(output.hops.weight < MAJORITY for output in scored.outputs if output.hops)
+    unclear = (
+        not scored.coverage.asked_for
+        or any(_undoes_a_step(graph, chain) for chain in scored.chains)
+        or (bool(scored.walks) and any(output.hops.weight < MAJORITY for output in scored.outputs if output.hops))
     )
     pathless = not _is_reached(graph, scored, int(ranking.order[0]))
     if ranking.confidence >= settings.min_confidence and confidence >= MAJORITY and not (unclear or pathless):
@@ -53,6 +58,12 @@ def reason_to_decline(graph: Graph, scored: Scored, ranking: Ranking, settings: 
     if pathless or (scored.walks and scored.evidence.support[ranking.order[0]] < 1):
         return f"The question is clear, but no sure path in the graph leads from {topics} to an answer."
     return "The first candidate is more likely to be wrong than right."
+
+
+def _undoes_a_step(graph: Graph, chain: Chain) -> bool:
+    """Whether a chain goes to a country's capital, say, and straight back, so that the word for it changes nothing."""
+    backs = (back for there, back in pairwise(chain[1:]) if graph.opposite(there) == back)
+    return any(graph.partners(back).mean() < _ONE_PARTNER for back in backs)
 
 
 def _is_reached(graph: Graph, scored: Scored, place: int) -> bool:

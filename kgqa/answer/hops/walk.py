@@ -37,6 +37,13 @@ class Walk:
     heaviest: Floats  # the weight of its heaviest path
     order: NDArray[np.float64]  # the `order` of its last edges, averaged by weight
 
+    def ends_along(self, chain: Sequence[int]) -> Ints:
+        """Return the entities that the walked edges reach by exactly these steps."""
+        reached = self.layers[0].edges.start[:1]
+        for (edges, _, _), step in zip(self.layers, chain, strict=False):
+            reached = edges.end[(edges.step == step) & np.isin(edges.start, reached)]
+        return reached
+
 
 class WeightedPath(NamedTuple):
     """A path, given by its edge's row in each layer."""

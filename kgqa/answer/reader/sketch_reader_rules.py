@@ -25,11 +25,12 @@ from kgqa.query.sketch.tree import (
     labels_in,
     parts_of,
 )
-from kgqa.text.word_classes import GREATEST, LEAST, LIGHT, NEGATION, UNITS, opposites_of
+from kgqa.text.word_classes import COMPARING, GREATEST, LEAST, LIGHT, NEGATION, UNITS, opposites_of
 from kgqa.text.words import label_words, plain
 
 _ASKING = ("who", "where", "when", "how", "what", "which")
 _ASKS_AGAIN = re.compile(r"\band (?:\w\w )?(what|when|where|how|why)\b|\band (who) \w+ (?:it|them)\b|[?.] (also)\b")
+_YEAR = re.compile(r"1[5-9]\d\d|20\d\d")
 _EVERYTHING = frozenset({"all", "everything", "everyone", "everybody"})
 _ID_WORDS = frozenset({"id", "ids", "identifier", "number", "numbers", "numbered", "first", "last"})
 _RANKS = frozenset({"rank", "ranking", "position", "place", "priority"})  # where the highest may be number 1
@@ -63,6 +64,7 @@ def dropped_places(actions: Actions, taken: Sequence[int], sketch: Sketch) -> se
         *_missing_comparison(words, sketch),
         *_asking_for_advice(words),
     } - used
+    dropped.update(_misused_years(words, sketch))
     return dropped.union(_other_units(words, sketch, actions.mentions), _other_sort_asked(words, sketch))
 
 
@@ -89,6 +91,21 @@ def is_implausible(actions: Actions, taken: Sequence[int], sketch: Sketch) -> bo
     return len(set(places)) < len(places) and not any(
         isinstance(part, AnyOf | Sketch) for part in list(parts_of(sketch))[1:]
     )
+
+
+def _misused_years(words: Sequence[str], sketch: Sketch) -> Iterator[int]:
+    """The "1900" of "the area of Peru in 1900", if the sketch keeps that many rows or compares an amount with it."""
+    values = [part.top for part in parts_of(sketch) if isinstance(part, Sketch)]
+    if _names_one(sketch.conditions) and not sketch.yes_or_no and (COMPARING | {"than"}).isdisjoint(words):
+        tests = (each for each in sketch.conditions if isinstance(each, Test))
+        amounts = (test for test in tests if test.field and test.field.type == "number" and not _is_year(test.field))
+        values += [each for test in amounts for each in test.operands if isinstance(each, Value)]
+    misused = set(filter(_YEAR.fullmatch, (str(each.value).removesuffix(".0") for each in values if each)))
+    return (place for place, word in enumerate(words) if word in misused and words[place - 1] not in ("top", "first"))
+
+
+def _is_year(field: Field) -> bool:
+    return not {"year", "yr", "season"}.isdisjoint(label_words(field.label).split())
 
 
 def _groups_by_what_it_adds(sketch: Sketch) -> bool:

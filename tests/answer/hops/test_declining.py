@@ -98,3 +98,19 @@ def test_a_workspace_stored_earlier_drops_no_word_either(old_workspace):
     workspace = kgqa.load(old_workspace)
     assert workspace.ask("What is the author of Salt Road?").answers == ("Mira Okonde",)
     assert workspace.ask("What is the translated author of Salt Road?", reader=False).unused_words == ("translated",)
+
+
+def test_a_word_is_not_used_up_by_going_out_and_straight_back(atlas):
+    assert atlas.ask("capital of country with code +254").answers in ((), ("Nairobi",))
+
+
+@pytest.mark.parametrize("question", ["population of Tokyo in 1900", "area of Germany 1937"])
+def test_a_year_is_no_number_of_rows(atlas, question):
+    assert atlas.ask(question).status == "unsure"
+
+
+def test_on_a_whole_graph_no_answer_comes_from_a_rival_reading(atlas):
+    asked = ["peru neighbours", *(question.text for question in atlas.questions("dev")[:600])]
+    explanations = list(atlas.ask_many(asked, reader=False, top=1))
+    assert set(explanations[0].answers) == {"Bolivia", "Brazil", "Chile", "Colombia", "Ecuador"}
+    assert [explanation.question for explanation in explanations if explanation.guessed] == []

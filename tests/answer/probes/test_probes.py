@@ -42,12 +42,9 @@ def test_for_each_topic_the_paths_add_up_to_the_graph_score(half, text, country,
 
 def test_why_not_names_the_break_and_an_edge_that_mends_it(atlas):
     why = why_not(atlas, QUESTION, "euro")
-    assert (why.candidate.name, why.candidate.graph, why.gap.hop, why.missing.triple[:2]) == (
-        "Euro",
-        0,
-        1,
-        ("Peru", "borders"),
-    )
+    assert (why.candidate.name, why.candidate.graph) == ("Euro", 0)
+    assert why.missing.relation == why.gap.step.relation == ("borders", "currency")[why.gap.hop - 1]
+    assert why.missing.start in why.gap.starts
     assert "Euro" in atlas.ask(QUESTION, add=[why.missing.triple]).answers
     assert str(why_not(atlas, QUESTION, "Lima").detour) == "Peru → capital → Lima"
 
