@@ -10,6 +10,7 @@ import argparse
 import numpy as np
 
 import kgqa
+from kgqa.answer.explanation import Edge
 from kgqa.answer.hops.deciding import EntityPrediction
 from kgqa.answer.workspace import Workspace
 from kgqa.datasets.benchmark import Benchmark
@@ -25,7 +26,7 @@ def measure(workspace: Workspace, split: str, limit: int) -> None:
     graph, manifest = workspace.graph, workspace.manifest
     questions = spread([question for question in workspace.questions(split) if question.answers], limit)
     switches = workspace.switches(reader=False, learned=False, predicted=manifest.half)
-    outcomes, of_kind, guesses = [], [], {}
+    outcomes, of_kind, guesses = [], [], dict[tuple[str, str, str], Edge]()
     for question, prediction in zip(
         questions, predict_all(workspace, questions, not workspace.data.benchmark, switches), strict=True
     ):

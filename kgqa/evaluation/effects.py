@@ -69,7 +69,7 @@ def _effects(
     yield "backward", replace(backward, with_graph=_changes(final, hits(backward=False)))
     for name in ("predicted", "learned")[: 1 + bool(workspace.num_learned)]:
         if name == "learned" or workspace.manifest.half:  # a whole graph lacks nothing that the test asks for
-            others = {"learned": False} if name == "predicted" else {}
+            others: dict[str, Any] = {"learned": False} if name == "predicted" else {}
             on, off = ({**others, name: value} for value in (True, False))
             right = (final if workspace.switches(**each) == usual else hits(**each) for each in (on, off))
             yield name, _effect(on, off, *right)
@@ -95,12 +95,13 @@ def _example(workspace: Workspace, effect: Effect, pool: Sequence[Placed]) -> tu
     """Find the first question that the side which is better on test answers rightly, and the other side does not."""
     better, worse = (effect.on, effect.off) if effect.helps > effect.hurts else (effect.off, effect.on)
     is_reader = "reader" in effect.off
+    better = {"reader": is_reader, **better}
     for low in range(0, len(pool), _AT_ONCE):
         batch = pool[low : low + _AT_ONCE]
-        graded = grade(workspace, [placed.question for placed in batch], **{"reader": is_reader} | better)
+        graded = grade(workspace, [placed.question for placed in batch], **better)
         right = [placed for placed, o in zip(batch, graded, strict=True) if o.answered and o.correct and o.f1 >= 0.5]
         others = grade(workspace, [placed.question for placed in right], **worse)
         for placed, other in zip(right, others, strict=True):
             if not (other.answered if is_reader else other.correct):
-                return placed.split, placed.index
+                return placed.split, placed.place
     return None

@@ -22,7 +22,7 @@ class Placed(NamedTuple):
     """A held-out question as the page asks it, with where it stands. A benchmark's checkpoint stores only the place."""
 
     split: str
-    index: int
+    place: int
     question: Question
 
 

@@ -63,13 +63,15 @@ def find_guesses(graph: Graph, tables: Mapping[str, Tensor] | None) -> tuple[lis
             starts = starts[graph.edges.count(starts, np.full(len(starts), step)) == 0]
         if not len(starts):
             continue
-        rules, allowed = [], paths // min(len(chosen) - done, 4)
+        rules, allowed = list[Rule](), paths // min(len(chosen) - done, 4)
         for rule in mine_rules(graph, step, bodies):
             if (cost := int(rule.mean_paths * len(starts))) <= allowed:
                 rules, allowed, paths = [*rules, rule], allowed - cost, paths - cost
         proposals = propose(graph, rules, starts, MIN_SHARE)
         codes = _best_unstated(graph, step, proposals)
-        codes, shares = _with_complex(graph, tables, step, starts, ends, codes) if tables else (codes, 0.0 * codes)
+        shares = np.zeros(len(codes))
+        if tables:
+            codes, shares = _with_complex(graph, tables, step, starts, ends, codes)
         start, end = divmod(codes, len(graph.entities))
         parts.append(Guesses(np.full(len(codes), step), start, end, shares, *rule_columns(graph, proposals, codes)))
         all_rules += rules

@@ -64,7 +64,7 @@ class PredictedEdges:
         changed = [(again := self._after(cut)[0], self._codes(*again[:3]))] if cut else []
         for guesses, keys in (*changed, (self.guesses, self._keys)):
             for way in ((step, start, end), (self.graph.opposite(step), end, start)):
-                row = int(keys.searchsorted(code := self._codes(*map(np.int64, way))))
+                row = int(keys.searchsorted(code := self._codes(*np.array(way))))
                 if row < len(keys) and keys[row] == code:
                     place = guesses.rule.item(row)
                     return None if place < 0 else (self._rules[way[0]][place], *way[1:], guesses.best.item(row))

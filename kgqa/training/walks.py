@@ -70,7 +70,8 @@ def by_last_step(edges: list[Pairs], walks: list[Pairs], path_share: float, num_
             vector = Step(chain[0]).relation if len(chain) == 1 else num_relations + place
             chances = torch.full_like(starts, share * weight / total / len(starts), dtype=torch.float64)
             groups[chain[-1]].append((starts, torch.full_like(starts, vector), ends, chances))
-    joined = ((step, *map(torch.cat, zip(*parts, strict=True))) for step, parts in groups.items())
+    joined = {Step(step): list(map(torch.cat, zip(*parts, strict=True))) for step, parts in groups.items()}
     return [
-        LastStep(Step(step), a, vectors, b, chances.cumsum(0), b.unique()) for step, a, vectors, b, chances in joined
+        LastStep(step, starts, vectors, ends, chances.cumsum(0), ends.unique())
+        for step, (starts, vectors, ends, chances) in joined.items()
     ]

@@ -24,6 +24,7 @@ _LARGE = 2_500_000  # a table with more numbers than this is stored with one byt
 Module = TypeVar("Module", bound=nn.Module)
 Share = Annotated[float, Field(ge=0, le=1)]
 Calibration = tuple[()] | tuple[float, float, float, float, float, float, float]
+EdgeWeights = Annotated[tuple[float, ...], Field(min_length=7, max_length=7)] | tuple[()]
 Weight = Annotated[float, Field(ge=0, le=100)]
 
 
@@ -97,7 +98,7 @@ class Manifest:
     only_hops: int = 0
     choosing: Choosing | None = None
     taught_words: dict[str, str] | None = None  # by chain, the words of the user's phrases and questions; from format 4
-    edge_weights: Calibration = ()  # the weights that turn a guess into a confidence, if dev could fit them
+    edge_weights: EdgeWeights = ()  # the weights that turn a guess into a confidence, if dev could fit them
     format_version: int = field(default=FORMAT_VERSION)
 
 

@@ -113,12 +113,12 @@ class WordEvidence:
         The network is not asked about these, because it has too rarely seen one that matters.
         """
         is_cased, found = sum(word[0].isupper() for word in words) < 0.7 * len(words), set()
-        for place in np.flatnonzero(self._unexplained[1:]) + 1:
+        for place in (np.flatnonzero(self._unexplained[1:]) + 1).tolist():
             word, before = words[place], self._words[place - 1]
             is_name = is_cased and word[0].isupper() and before not in ".?!:" and word not in _TITLES
             is_adverb = tree.labels[place] == "advmod" and word.endswith("ly") and before not in ("most", "least")
             if is_name or (is_adverb and place in self._surplus):
-                found.add(int(place))
+                found.add(place)
         return found
 
     def surplus(self, tree: Tree) -> set[int]:
