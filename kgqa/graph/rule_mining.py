@@ -12,7 +12,9 @@ MAX_BODIES = 40  # that are tried for each step
 MAX_MEAN_PATHS = 600  # a body with more paths from the average entity runs through hubs, and is not tried
 MIN_HOLDS = 3
 MIN_PRECISION = 0.05
-MAX_CHANCE_OF_LUCK = 0.01  # that always naming the commonest partner would have done as well as the rule
+MAX_CHANCE_OF_LUCK = (
+    0.002  # that the ends which a rule names would be right as often if they had nothing to do with the case
+)
 
 _EDGES_SAMPLED = 64  # to find bodies
 _NEIGHBOURS_SAMPLED = 6  # of an entity along one step, to find bodies
@@ -29,15 +31,9 @@ def mine_rules(graph: Graph, step: int, bodies: int = MAX_BODIES, most: int = MA
     if len(starts) < MIN_HOLDS:
         return []
     sampled = stated[random.permutation(len(stated))[:_EDGES_SAMPLED]]
-    commonest = np.bincount(stated.end).max() / firsts(stated.start).sum()
-    tried = (_scored(graph, step, body, starts) for body in _bodies_beside(graph, sampled, random)[:bodies])
-    rules = [
-        rule
-        for rule in tried
-        if rule
-        and rule.holds >= max(MIN_HOLDS, MIN_PRECISION * rule.cases)
-        and bdtrc(rule.holds - 1, rule.cases, commonest) <= MAX_CHANCE_OF_LUCK
-    ]
+    usual = np.bincount(stated.end) / firsts(stated.start).sum()
+    bodies_tried = _bodies_beside(graph, sampled, random)[:bodies]
+    rules = filter(None, (_as_rule(graph, step, body, starts, usual) for body in bodies_tried))
     return sorted(rules, key=lambda rule: -(rule.holds**3) / rule.cases**2)[:most]
 
 
@@ -83,8 +79,11 @@ def _some_edges(graph: Graph, nodes: Ints, random: np.random.Generator) -> tuple
     return parent[kept], graph.edges[rows[kept]]
 
 
-def _scored(graph: Graph, step: int, body: Chain, starts: Ints) -> Rule | None:
-    """Try a body on entities that have a stated partner. It is None if that costs too much or gives nothing."""
+def _as_rule(graph: Graph, step: int, body: Chain, starts: Ints, usual: Reals) -> Rule | None:
+    """Try a body on entities that have a stated partner. It is None if that costs too much, or if it is no rule.
+
+    `usual` is the share of those entities that have each end as a partner, and so how often naming it is right by luck.
+    """
     pilot = count_votes(graph, np.sort(starts[:_PILOT_STARTS]), body)
     if pilot.votes.sum() > MAX_MEAN_PATHS * min(len(starts), _PILOT_STARTS):
         return None
@@ -96,10 +95,14 @@ def _scored(graph: Graph, step: int, body: Chain, starts: Ints) -> Rule | None:
     right = known.take(known.searchsorted(codes), mode="clip") == codes
     bounds = np.flatnonzero(firsts(found.start))
     leading = found.votes == np.maximum.reduceat(found.votes, bounds).repeat(np.diff(bounds, append=len(codes)))
-    holds = int((np.add.reduceat(right & leading, bounds) / np.add.reduceat(leading, bounds)).sum())  # ties share
-    if holds < MIN_HOLDS:
+    by_luck = np.where(found.end < len(usual), usual.take(found.end, mode="clip"), 0)
+    hits, lucky = (
+        np.add.reduceat(each * leading, bounds) / np.add.reduceat(leading, bounds) for each in (right, by_luck)
+    )
+    holds, cases = int(hits.sum()), len(bounds)  # ends that tie share a case
+    if holds < max(MIN_HOLDS, MIN_PRECISION * cases) or bdtrc(holds - 1, cases, lucky.mean()) > MAX_CHANCE_OF_LUCK:
         return None
-    return Rule(step, body, holds, len(bounds), _fitted_weights(found, right), found.votes.sum() / len(starts))
+    return Rule(step, body, holds, cases, _fitted_weights(found, right), found.votes.sum() / len(starts))
 
 
 def _fitted_weights(found: Votes, right: np.ndarray) -> tuple[float, float, float]:
