@@ -236,8 +236,7 @@ class Workspace(GraphWorkspace):
     def _reasons(self) -> Reasons:
         """Generated questions about a whole graph have no answers but its facts. Any others may have."""
         has_other_answers = self.manifest.half or bool(self.data.benchmark) or GENERATED in self.splits
-        is_tuned = self.manifest.recipe.get("table_steps") != 0
-        return Reasons(self.predicted_edges, saw_answers=is_tuned and (has_other_answers or bool(self.num_learned)))
+        return Reasons(self.predicted_edges, self.model.is_tuned and (has_other_answers or bool(self.num_learned)))
 
     @property
     def splits(self) -> tuple[str, ...]:

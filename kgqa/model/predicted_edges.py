@@ -15,7 +15,11 @@ from kgqa.model.guesses import MIN_SHARE, Guesses, is_single_valued, rule_column
 MAX_CONFIDENCE = 0.98  # a guess never weighs as much as a fact
 MIN_WALKED = 0.05  # the least confidence of an edge whose weight is multiplied along a path
 MIN_QUERIED = 0.7  # the least of one that a query takes, which has no weights
-USUAL_WEIGHTS = (0.0, 0.3, 0.4, 0.4, 0.5, -0.1, -0.5)  # for a graph of which no held-out answers tell what it lacks
+# For a workspace that has no weights of its own: those of `atlas-half-unseen`, or if its table remembers what a half
+# graph lacks, those of `atlas-half`.
+USUAL_WEIGHTS = (-1.977, 0.02, 0.357, 0.562, 1.114, 0.221, 0.587)
+WEIGHTS_WITH_MEMORY = (1.142, 0.592, 0.572, 0.02, 0.805, -0.149, 2.25)
+RISING = (1, 2, 3, 4)  # the places of the features of which more never makes a guess less likely
 
 _FLOOR = 0.01
 

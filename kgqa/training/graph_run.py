@@ -15,7 +15,7 @@ from kgqa.text.encoder import open_encoder
 from kgqa.text.parser import load_parser
 from kgqa.training import distributed
 from kgqa.training.calibration import calibrate
-from kgqa.training.evidence_weights import fit_edge_weights
+from kgqa.training.edge_weights import fit_edge_weights
 from kgqa.training.preparation import prepare
 from kgqa.training.recipe import Recipe
 from kgqa.training.runner import TrainingRun

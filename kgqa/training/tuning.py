@@ -8,11 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from kgqa.answer.hops.deciding import EntityPrediction
-from kgqa.answer.hops.ranking import Evidence, Ranking, evidence_features, rank
+from kgqa.answer.hops.ranking import Evidence, Ranking, rank
 from kgqa.answer.switches import Switches
 from kgqa.answer.workspace import Workspace
 from kgqa.formats.questions import Question, f1
-from kgqa.training.evidence_weights import fit_logistic
 from kgqa.training.recipe import Recipe
 from kgqa.workspace.checkpoint import Settings
 
@@ -63,9 +62,6 @@ def tune(workspace: Workspace, variant: str, dev: Sequence[Question], recipe: Re
             "predicted", (False, True)[: 1 + recipe.answering.try_predicted], lambda option: mean(_hit, option)
         )
         settings = search("embedding_weight", EMBEDDING_WEIGHTS, lambda option: mean(_hit, option))
-        if settings.predicted:
-            fitted = _fit_evidence(scored(True), replace(switches, alpha=settings.alpha))
-            settings = search("evidence_weights", ((), fitted), lambda option: mean(_hit, option))
         settings = search("graph_answer_share", ANSWER_SHARES, lambda option: mean(_f1, option))
 
     items = scored(settings.predicted)
@@ -85,16 +81,6 @@ def _items(workspace: Workspace, switches: Switches, dev: Sequence[Question]) ->
             evidence, gold = prediction.scored.evidence, [workspace.graph.ids.get(a, -1) for a in question.answers]
             items.append(Item(evidence, np.isin(evidence.entities, gold), len(gold)))
     return items
-
-
-def _fit_evidence(items: Sequence[Item], switches: Switches) -> tuple[float, ...]:
-    """Fit the chance that a candidate is right, on the questions for which no stated path gives any."""
-    open_items = [item for item in items if item.num_gold and item.evidence.support.max() < 1]
-    if not open_items:
-        return ()
-    features = np.concatenate([evidence_features(item.evidence, switches) for item in open_items])
-    counts = np.concatenate([np.full(len(item.gold), 1 / item.num_gold) for item in open_items])
-    return fit_logistic(features, np.concatenate([item.gold for item in open_items]), range(1, 5), counts)
 
 
 def _hit(item: Item, ranking: Ranking) -> float:

@@ -40,7 +40,6 @@ class Settings:
     graph_answer_share: Share = 0.5  # an answer has at least this share of the best score
     embedding_answer_share: Share = 0.5  # the same, when the graph stage is off
     min_confidence: Share = 0.5
-    evidence_weights: tuple[()] | tuple[float, float, float, float, float] = ()  # these replace `embedding_weight`
     tie_weight: Share = 0.0  # above 0, equal scores go by the log of the graph score plus this much of Eq. 11
     absent_step: Annotated[float, Field(gt=0, le=1)] = 1.0  # multiplies the fit of a first step that the topic lacks
     calibration: Calibration = ()  # the weights that turn a ranking into a confidence

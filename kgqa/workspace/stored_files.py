@@ -15,7 +15,7 @@ from kgqa.errors import KgqaError
 from kgqa.output_files import checksum, replacing
 from kgqa.workspace.locations import MANIFEST
 
-FORMAT_VERSION = 5  # unlike 4, its manifest may list a fine-tuned reader, and weights that combine evidence
+FORMAT_VERSION = 5  # unlike 4, its manifest may list a fine-tuned reader, and weights for predicted edges
 GRAPH_FOLDER = "graph"
 RESULTS = "results.json"
 _FIRST_WITH_CHECKSUMS = 4

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit
 
 from kgqa.answer.hops.walk import Walk
 from kgqa.answer.switches import Switches
@@ -17,7 +16,6 @@ from kgqa.workspace.checkpoint import Settings
 Reals = NDArray[np.float64]
 FULL_SUPPORT = 0.999  # allows for rounding
 MOST_FROM_GUESSES = 0.99
-_LEAST_SHARE = 1e-4
 
 
 @dataclass(frozen=True)
@@ -103,29 +101,17 @@ def _rescored(evidence: Evidence, switches: Switches) -> Floats:
     return evidence.forward
 
 
-def evidence_features(evidence: Evidence, switches: Switches) -> Reals:
-    """List, for each candidate, a constant, its support in two forms, and its embedding score as two shares."""
-    scores = embedding_scores(evidence, switches)
-    of_best, support = np.exp(scores - scores.max()), evidence.support
-    shares = (np.log(share + _LEAST_SHARE) for share in (of_best, of_best / of_best.sum()))
-    return np.stack([np.ones(len(support)), np.log(support + 0.01), -np.log(1.01 - support), *shares], 1)
-
-
 def rank(evidence: Evidence, switches: Switches, settings: Settings) -> Ranking:
     """Order the candidates, and count how many of them are answers.
 
     With the graph stage, score = g + λ (1 − g) e, so that the embedding counts only where paths fall short.
     g is the support; e is the exponential of the embedding score, as a share of the best candidate's.
-    With `evidence_weights`, a candidate that no stated path reaches scores its chance by their logistic model instead.
     """
     scores = embedding_scores(evidence, switches)
     shares = np.exp(scores - scores.max())
     if switches.graph:
         support = evidence.support
         scores = support + settings.embedding_weight * (1 - support) * shares
-        if settings.evidence_weights:
-            chance = expit(evidence_features(evidence, switches) @ settings.evidence_weights)
-            scores = np.where(support < 1, MOST_FROM_GUESSES * chance, 1)
         keys = [evidence.precedence, -scores]
         if settings.tie_weight:
             keys.insert(1, -np.log(evidence.graph + 1e-30) - settings.tie_weight * _rescored(evidence, switches))

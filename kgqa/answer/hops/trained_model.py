@@ -13,7 +13,7 @@ from kgqa.graph.rules import Rule
 from kgqa.model.guesses import Guesses, find_guesses, rules_as_array, rules_of_array
 from kgqa.model.inputs import GraphFeatures
 from kgqa.model.network import Network
-from kgqa.model.predicted_edges import USUAL_WEIGHTS, PredictedEdges
+from kgqa.model.predicted_edges import USUAL_WEIGHTS, WEIGHTS_WITH_MEMORY, PredictedEdges
 from kgqa.text.encoder import load_encoder
 from kgqa.workspace.checkpoint import Manifest, load_weights
 from kgqa.workspace.disk_cache import Arrays
@@ -61,4 +61,10 @@ class TrainedModel:
 
     @cached_property
     def predicted(self) -> PredictedEdges:
-        return PredictedEdges(self._data.graph, *self.guesses, self._manifest.edge_weights or USUAL_WEIGHTS)
+        usual = WEIGHTS_WITH_MEMORY if self._manifest.half and self.is_tuned else USUAL_WEIGHTS
+        return PredictedEdges(self._data.graph, *self.guesses, self._manifest.edge_weights or usual)
+
+    @property
+    def is_tuned(self) -> bool:
+        """Whether training questions tuned the entity table."""
+        return self._manifest.recipe.get("table_steps") != 0

@@ -1,4 +1,4 @@
-"""Learning on dev how far to trust each kind of evidence: for a guessed edge, and for a candidate that needs one."""
+"""Learning on dev how far to trust ComplEx and the rules for a guessed edge."""
 
 from collections.abc import Sequence
 
@@ -11,26 +11,11 @@ from kgqa.answer.hops.deciding import EntityPrediction
 from kgqa.answer.hops.ranking import Reals
 from kgqa.answer.workspace import Workspace
 from kgqa.formats.questions import Question
-from kgqa.model.predicted_edges import USUAL_WEIGHTS, guess_features
+from kgqa.model.predicted_edges import RISING, guess_features
 
 MIN_GUESSES = 200  # that dev must judge, or else the usual weights are kept
 _RIDGE = 1.0
-
-
-def fit_logistic(
-    features: Reals, right: NDArray[np.bool_], rising: Sequence[int], counts: Reals | None = None
-) -> tuple[float, ...]:
-    """Fit a logistic model with a ridge penalty. The weights at the places `rising` are kept above 0."""
-    counts = np.ones(len(right)) if counts is None else counts
-
-    def loss(weights: Reals) -> tuple[float, Reals]:
-        logits = features @ weights
-        misfit = -counts @ log_expit(np.where(right, logits, -logits))
-        gradient = features.T @ (counts * (expit(logits) - right))
-        return float(misfit + _RIDGE * weights @ weights / 2), gradient + _RIDGE * weights
-
-    bounds = [(0.02 if place in rising else None, None) for place in range(features.shape[1])]
-    return tuple(minimize(loss, np.zeros(len(bounds)), jac=True, method="L-BFGS-B", bounds=bounds).x.round(3).tolist())
+_LEAST_WEIGHT = 0.02
 
 
 def fit_edge_weights(workspace: Workspace, dev: Sequence[Question]) -> tuple[float, ...]:
@@ -57,4 +42,16 @@ def fit_edge_weights(workspace: Workspace, dev: Sequence[Question]) -> tuple[flo
     if len(rows) < MIN_GUESSES:
         return ()
     features = guess_features(graph, guesses.take(np.array(rows)))
-    return fit_logistic(features, np.array(right), np.flatnonzero(np.array(USUAL_WEIGHTS) > 0).tolist())
+    return _fit_logistic(features, np.array(right))
+
+
+def _fit_logistic(features: Reals, right: NDArray[np.bool_]) -> tuple[float, ...]:
+    """Fit a logistic model with a ridge penalty, in which more evidence never lowers the chance."""
+
+    def loss(weights: Reals) -> tuple[float, Reals]:
+        logits = features @ weights
+        misfit = _RIDGE * weights @ weights / 2 - log_expit(np.where(right, logits, -logits)).sum()
+        return float(misfit), features.T @ (expit(logits) - right) + _RIDGE * weights
+
+    bounds = [(_LEAST_WEIGHT if place in RISING else None, None) for place in range(features.shape[1])]
+    return tuple(minimize(loss, np.zeros(len(bounds)), jac=True, method="L-BFGS-B", bounds=bounds).x.round(3).tolist())
