@@ -1,7 +1,8 @@
 """Finding dev questions that read naturally and are about well-known things, to show on the page."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 from typing import NamedTuple
 
 from kgqa.answer.workspace import Workspace
@@ -15,7 +16,7 @@ MAX_EXAMPLE_ANSWERS = 5
 MAX_WORDS = 10
 COMMON_WORDS = 400
 BACKWARD_NOTE = "The backward score repairs the forward answer, and the paths agree. Compare the ranks."
-PREDICTED_NOTE = "A predicted edge repairs the forward answer. Switch predicted edges off to see."
+PREDICTED_NOTE = "A predicted edge repairs a gap in the graph, and gives its reason. Switch predicted edges off to see."
 
 
 class Placed(NamedTuple):
@@ -54,21 +55,27 @@ def record_examples(workspace: Workspace) -> None:
 
 
 def find_repairs(workspace: Workspace) -> Iterator[Example]:
-    """Find dev questions whose wrong forward answer is put right by the backward score, or by a predicted edge.
+    """Find dev questions whose wrong forward answer the backward score puts right, or that need a rule's guess.
 
     Each is asked with the default switches, and its answers must be exactly its gold answers. Without the graph stage
     they would not be: a candidate that the backward score overtakes stays close enough to be an answer too.
     """
-    dev = [placed.question for placed in natural_dev(workspace)]
-    exact = [o for o in grade(workspace, dev, reader=False) if o.whole and not o.forward_right]
-    yield from _examples([o for o in exact if o.embedding_right], BACKWARD_NOTE)
+    exact = [
+        o for o in grade(workspace, [placed.question for placed in natural_dev(workspace)], reader=False) if o.whole
+    ]
+    yield from _examples((o for o in exact if o.embedding_right and not o.forward_right), BACKWARD_NOTE)
     if workspace.manifest.variants["full"].predicted:
-        unaided = grade(workspace, [outcome.question for outcome in exact], predicted=False, reader=False)
-        yield from _examples([o for o in unaided if o.gold_rank != 1], PREDICTED_NOTE)
+        yield from _examples((o for o in exact if _rests_on_rules(workspace, o.question.text)), PREDICTED_NOTE)
 
 
-def _examples(outcomes: Sequence[Outcome], note: str) -> Iterator[Example]:
-    return (Example(outcome.question.text, note) for outcome in outcomes[:EXAMPLES_OF_EACH])
+def _rests_on_rules(workspace: Workspace, question: str) -> bool:
+    explanation = workspace.ask(question, reader=False)
+    kinds = {edge.reason.kind for edge in explanation.first_guesses if edge.reason}
+    return explanation.guessed == explanation.answers and kinds == {"rule"}
+
+
+def _examples(outcomes: Iterable[Outcome], note: str) -> Iterator[Example]:
+    return (Example(outcome.question.text, note) for outcome in islice(outcomes, EXAMPLES_OF_EACH))
 
 
 def _is_well_formed(text: str, common: set[str]) -> bool:

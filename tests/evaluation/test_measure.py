@@ -54,8 +54,9 @@ def test_an_example_of_a_repair_has_few_answers_and_shows_the_repair(half):
     assert examples
     for example in examples:
         explanation = half.ask(example.question)
-        assert 1 <= len(explanation.answers) <= 5 and explanation.leaders.forward not in explanation.answers
+        assert 1 <= len(explanation.answers) <= 5
         if example.note == BACKWARD_NOTE:
+            assert explanation.leaders.forward not in explanation.answers
             assert explanation.leaders.backward in explanation.answers
         else:
             assert half.ask(example.question, predicted=False).answers != explanation.answers

@@ -95,7 +95,6 @@ def test_a_wrong_answer_is_explained_as_the_walkthrough_says(page):
     screenshot(page, "errors.png", 1000)
 
     show_errors(page, lambda: page.select_option("[data-select=hops]", label="1 hop(s)"))
-    show_errors(page, lambda: page.select_option("[data-select=confidence]", label="90% and up"))
 
     listed = sorted(page.locator(".questions tbody button").all_inner_texts(), key=len)
     question = next(q for q in (listed if REFRESHING else CODE.findall(step_text(3))[:1]) if fits_the_story(page, q))
