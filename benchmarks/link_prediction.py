@@ -25,7 +25,7 @@ from kgqa.progress import listening
 from kgqa.training.embedding import GraphEmbedding
 from kgqa.training.recipe import EmbeddingSettings
 
-SETTINGS = EmbeddingSettings(dimensions=200, graph_learning_rate=0.1, n3=0.05, path_share=0.0)
+SETTINGS = EmbeddingSettings(dimensions=200, graph_learning_rate=0.1, n3=0.05, path_share=0.0, mixed_batches=True)
 RULE_WEIGHTS = (0.0, 0.25, 0.5, 0.75, 1.0, 1.5)  # one is chosen on the validation triples
 LEAST_CHANCE = 0.003  # of a rule; it is also the chance of an edge that no rule proposes
 SAMPLE = 3_000

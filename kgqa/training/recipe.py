@@ -42,6 +42,7 @@ class EmbeddingSettings(Group):
     graph_steps: Count = 6_000
     graph_learning_rate: Positive = 0.25
     path_share: Share = 0.8  # the share of those steps that fit walks along the chains that questions ask for
+    mixed_batches: bool = False  # draw a batch from all edges alike, where the default draws it from one last step
     n3: NonNegative = 0.01  # the weight of the N3 penalty
     table_steps: CountOrZero = 3_000  # steps in which questions tune the entities; with 0 they never see an answer
     table_prompts: Count = 128  # prompts in each of those steps

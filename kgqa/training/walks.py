@@ -22,21 +22,21 @@ class Pairs(NamedTuple):
     weight: float  # how often they are drawn, in proportion to the others of their list
 
 
-class LastStep(NamedTuple):
-    """All the pairs whose last step is the same. They end at like entities, so they can share their negatives."""
+class Pool(NamedTuple):
+    """The pairs from which one batch is drawn."""
 
-    step: Step
     starts: Tensor
     vectors: Tensor  # the row of each pair's relation or chain, in a table that has the relations first
+    reversed: Tensor  # whether each pair's last step goes against its relation
     ends: Tensor
     cumulative: Tensor  # of the pairs' chances of being drawn
     distinct_ends: Tensor
 
 
-def edge_pairs(edges: Tensor) -> list[Pairs]:
-    """Group `edges` [3, edges], which holds start, step and end, by step."""
+def edge_pairs(edges: Tensor, power: float = 0.5) -> list[Pairs]:
+    """Group `edges` [3, edges], which holds start, step and end, by step. A step's weight is its size to `power`."""
     by_step = edges[:, edges[1].argsort(stable=True)].split(edges[1].bincount().tolist(), 1)
-    return [Pairs((step,), start, end, len(start) ** 0.5) for step, (start, _, end) in enumerate(by_step) if len(start)]
+    return [Pairs((step,), start, end, len(end) ** power) for step, (start, _, end) in enumerate(by_step) if len(end)]
 
 
 def walk_pairs(edges: Tensor, chains: Tensor) -> list[Pairs]:
@@ -61,17 +61,24 @@ def walk_pairs(edges: Tensor, chains: Tensor) -> list[Pairs]:
     return found
 
 
-def by_last_step(edges: list[Pairs], walks: list[Pairs], path_share: float, num_relations: int) -> list[LastStep]:
-    """Group the pairs, giving the walks `path_share` of all chances. A chain's vector comes after the relations'."""
+def pool_pairs(
+    edges: list[Pairs], walks: list[Pairs], path_share: float, num_relations: int, mixed: bool = False
+) -> list[Pool]:
+    """Make a pool for each last step, or one pool of all pairs if `mixed`.
+
+    The walks get `path_share` of all chances. A chain's vector comes after the relations'.
+    """
     groups: dict[int, list[tuple[Tensor, ...]]] = defaultdict(list)
     for listed, share in ((edges, 1 - path_share * bool(walks)), (walks, path_share)):
         total = sum(pairs.weight for pairs in listed)
         for place, (chain, starts, ends, weight) in enumerate(listed):
-            vector = Step(chain[0]).relation if len(chain) == 1 else num_relations + place
+            last = Step(chain[-1])
+            vectors = torch.full_like(starts, last.relation if len(chain) == 1 else num_relations + place)
+            against = torch.full_like(starts, last.reversed, dtype=torch.bool)
             chances = torch.full_like(starts, share * weight / total / len(starts), dtype=torch.float64)
-            groups[chain[-1]].append((starts, torch.full_like(starts, vector), ends, chances))
-    joined = {Step(step): list(map(torch.cat, zip(*parts, strict=True))) for step, parts in groups.items()}
+            groups[0 if mixed else last].append((starts, vectors, against, ends, chances))
+    joined = (map(torch.cat, zip(*parts, strict=True)) for parts in groups.values())
     return [
-        LastStep(step, starts, vectors, ends, chances.cumsum(0), ends.unique())
-        for step, (starts, vectors, ends, chances) in joined.items()
+        Pool(starts, vectors, against, ends, chances.cumsum(0), ends.unique())
+        for starts, vectors, against, ends, chances in joined
     ]

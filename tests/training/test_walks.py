@@ -5,7 +5,7 @@ from kgqa.model.complex import forward_probe
 from kgqa.text.phrasing.phrase_files import parse_chain
 from kgqa.training.embedding import GraphEmbedding
 from kgqa.training.recipe import EmbeddingSettings
-from kgqa.training.walks import by_last_step, edge_pairs, walk_pairs
+from kgqa.training.walks import edge_pairs, pool_pairs, walk_pairs
 
 
 def padded(*chains):
@@ -23,7 +23,7 @@ def test_walks_end_where_their_chain_does_and_never_at_their_start(library):
             (start, end) for start in range(len(library.names)) for end in library.follow(start, chain).tolist()
         }
         assert set(zip(starts.tolist(), ends.tolist(), strict=True)) == expected
-    groups = by_last_step(edge_pairs(edges), walks, 0.8, len(library.relations))
+    groups = pool_pairs(edge_pairs(edges), walks, 0.8, len(library.relations))
     assert sum(float(group.cumulative[-1]) for group in groups) == pytest.approx(1)
     on_walks = (group.cumulative.diff(prepend=torch.zeros(1))[group.vectors >= 2].sum() for group in groups)
     assert float(sum(on_walks)) == pytest.approx(0.8)

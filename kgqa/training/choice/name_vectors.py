@@ -11,7 +11,7 @@ from kgqa.model.precision import mixed_precision
 from kgqa.training.choice.recipe import ChoiceRecipe
 from kgqa.training.embedding import EdgeLoss
 from kgqa.training.optimizer import make_optimizer
-from kgqa.training.walks import by_last_step, edge_pairs
+from kgqa.training.walks import edge_pairs, pool_pairs
 
 
 def fit_names(graph: Graph, encoder: AdaptedEncoder, recipe: ChoiceRecipe) -> NameVectors:
@@ -20,8 +20,8 @@ def fit_names(graph: Graph, encoder: AdaptedEncoder, recipe: ChoiceRecipe) -> Na
     names = NameVectors(encoder.width, recipe.embedding.dimensions)
     relations = nn.Embedding(len(graph.relations), 2 * recipe.embedding.dimensions)
     nn.init.normal_(relations.weight, std=0.5)
-    groups = by_last_step(edge_pairs(torch.from_numpy(graph.edges.stacked())), [], 0, len(graph.relations))
-    loss = EdgeLoss(groups, torch.tensor(graph.kind_of), recipe.embedding.n3)
+    pools = pool_pairs(edge_pairs(torch.from_numpy(graph.edges.stacked())), [], 0, len(graph.relations))
+    loss = EdgeLoss(pools, torch.tensor(graph.kind_of), recipe.embedding.n3)
     take_step = make_optimizer(
         [*names.parameters(), relations.weight], recipe.embedding.graph_learning_rate, recipe.embedding.graph_steps
     )
