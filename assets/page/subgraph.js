@@ -72,7 +72,7 @@ function createSubgraph(container, { onEdge, onNode }) {
 
   // vis-network turns the control point of a bent edge by `roundness` right angles, at about half of the edge's length.
   function curve({ bend, hop, span }) {
-    if (span > 1) return { type: "curvedCW", roundness: (8 * ROW_HEIGHT) / (columns[hop + span] - columns[hop]) }; // clear of the nodes between
+    if (span > 1) return { type: "curvedCW", roundness: (5 * ROW_HEIGHT) / (columns[hop + span] - columns[hop]) }; // clear of the nodes between
     if (!bend) return { type: "cubicBezier", forceDirection: "horizontal", roundness: 0.62 };
     return { type: bend < 0 ? "curvedCW" : "curvedCCW", roundness: (2.3 * BEND * Math.abs(bend)) / (columns[hop + 1] - columns[hop]) };
   }

@@ -1,5 +1,6 @@
 """Finding dev questions that read naturally and are about well-known things, to show on the page."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
@@ -15,6 +16,7 @@ EXAMPLES_OF_EACH = 2
 MAX_EXAMPLE_ANSWERS = 5
 MAX_WORDS = 10
 COMMON_WORDS = 400
+_ILL_FORMED = re.compile(r"the \[|\b(does|is|was) the \w+[^su]s\b")  # "the [Peru]", "does the countries"
 BACKWARD_NOTE = "The backward score repairs the forward answer, and the paths agree. Compare the ranks."
 PREDICTED_NOTE = "A predicted edge repairs a gap in the graph, and gives its reason. Switch predicted edges off to see."
 
@@ -79,11 +81,11 @@ def _examples(outcomes: Iterable[Outcome], note: str) -> Iterator[Example]:
 
 
 def _is_well_formed(text: str, common: set[str]) -> bool:
-    """Whether this is a short, whole question in common words, with no article before the topic."""
+    """Whether this is a short, whole question in common words, free of the generator's usual slips of grammar."""
     words = BRACKETED.sub("x", text).split() or [""]
     has_verb = not {"is", "are", "does", "do", "did", "was", "were"}.isdisjoint(words[1:5])
     opens_well = words[0] == "who" or (words[0] in ("what", "which", "where", "when") and has_verb)
-    return opens_well and len(words) <= MAX_WORDS and common.issuperset(words) and "the [" not in text
+    return opens_well and len(words) <= MAX_WORDS and common.issuperset(words) and not _ILL_FORMED.search(text)
 
 
 def _prominence(workspace: Workspace, text: str) -> float:
