@@ -26,7 +26,7 @@ from kgqa.training.embedding import GraphEmbedding
 from kgqa.training.recipe import EmbeddingSettings
 
 SETTINGS = EmbeddingSettings(dimensions=200, graph_learning_rate=0.1, n3=0.05, path_share=0.0, mixed_batches=True)
-RULE_WEIGHTS = (0.0, 0.25, 0.5, 0.75, 1.0, 1.5)  # one is chosen on the validation triples
+RULE_WEIGHTS = (0.0, 0.06, 0.12, 0.25)  # one is chosen on the validation triples
 LEAST_CHANCE = 0.003  # of a rule; it is also the chance of an edge that no rule proposes
 SAMPLE = 3_000
 
@@ -135,7 +135,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("system", choices=("ours", "pykeen"))
     parser.add_argument("--split", choices=("valid", "test"), default="valid")
-    parser.add_argument("--minutes", type=float, default=12)
+    parser.add_argument("--minutes", type=float, default=6)
     options = parser.parse_args()
     torch.manual_seed(0)
     sample, spent, fitting = SPLITS["valid"][:SAMPLE], 0.0, ours() if options.system == "ours" else pykeen()
@@ -148,7 +148,7 @@ def main() -> None:
         started, rules = time.perf_counter(), [mine_rules(TRAIN, step) for step in range(TRAIN.num_steps)]
         print(f"{sum(map(len, rules)):,} rules in {(time.perf_counter() - started) / 60:.1f} minutes")
         weighted = with_rules(score, rules)
-        weight = max(RULE_WEIGHTS, key=lambda weight: mrr(weighted(weight), sample))
+        weight = max(RULE_WEIGHTS, key=lambda weight: mrr(weighted(weight), SPLITS["valid"]))
         print(f"With rules, at a weight of {weight}: {mrr(weighted(weight), SPLITS[options.split]):.3f}")
 
 

@@ -103,7 +103,7 @@ class GraphEmbedding(nn.Module):
         return cls(data.edges, data.entity_kinds, len(data.relation_vectors), chains, settings)
 
     def entities(self, ids: Tensor) -> tuple[Tensor, Tensor]:
-        """Look up the entities' vectors, and what N3 penalises: all of them with mixed batches, else their own parts."""
+        """Look up the entities' vectors, and what N3 penalises: the whole with mixed batches, else the own part."""
         own = self._own(ids)
         whole = own + nn.functional.embedding(self._kind_of[ids], self._kinds)
         return whole, whole if self._mixed else own
