@@ -1,6 +1,7 @@
 """A crowd on loopback: `python benchmarks/load.py [--visitors 32] [--seconds 300] [--toggles 2] [--batch]`.
 
-Each visitor asks a question as the page does, makes its toggles, and never pauses. Nearly every question is a new text.
+Each visitor asks a question as the page does, makes its toggles, and never pauses. The questions are the atlas's
+natural ones, of every form, with other countries and numbers put in, so that most are new texts.
 The script plays the proxy in front of the server, which therefore limits each visitor apart from the others.
 Afterwards a sample of the requests is sent again, one at a time, to a fresh server.
 """
@@ -9,6 +10,7 @@ import argparse
 import http.client
 import json
 import random
+import re
 import threading
 import time
 from collections import defaultdict
@@ -17,7 +19,10 @@ from hashlib import sha256
 from typing import Any
 
 import numpy as np
-from timing import TYPED, poster, served
+from timing import poster, served
+
+from kgqa.formats.graph_folder import BUILT_IN, read_graph
+from kgqa.formats.question_files import read_questions
 
 TOGGLES: list[dict[str, Any]] = [
     {"alpha": 0.2},
@@ -28,6 +33,19 @@ TOGGLES: list[dict[str, Any]] = [
 ]
 CHECKED = 1_500
 VIEW = "/kgqa/call/view"
+ATLAS = read_graph(BUILT_IN["atlas"])
+COUNTRIES = [name for name, kind in zip(ATLAS.names, ATLAS.kind_of, strict=True) if ATLAS.kinds[kind] == "country"]
+COUNTRIES = [name for name in COUNTRIES if "(" not in name]
+REPLACEABLE = re.compile(rf"\b({'|'.join(map(re.escape, sorted(COUNTRIES, key=len, reverse=True)))}|\d+)\b", re.I)
+QUESTIONS = [question.text for question in read_questions(str(BUILT_IN["atlas"] / "questions.jsonl"))]
+QUESTIONS = [text for text in QUESTIONS if REPLACEABLE.search(text)]
+
+
+def new_question(rng: random.Random) -> str:
+    def other(found: re.Match[str]) -> str:
+        return str(rng.randint(2, 2 * int(found[0]) + 9)) if found[0].isdigit() else rng.choice(COUNTRIES)
+
+    return REPLACEABLE.sub(other, rng.choice(QUESTIONS))
 
 
 def visitor(address: str, path: str, number: int) -> Callable[..., bytes]:
@@ -51,7 +69,7 @@ class Crowd:
     def visit(self, seed: int, toggles: int) -> None:
         rng, post = random.Random(seed), visitor(self._address, VIEW, seed + 1)
         while time.monotonic() < self.end:
-            asked = {"question": self._question(rng), "workspace": rng.choice(("atlas", "atlas-half"))}
+            asked = {"question": new_question(rng), "workspace": rng.choice(("atlas", "atlas-half"))}
             for kind, state in (
                 ("question", asked),
                 *(("toggle", asked | toggle) for toggle in rng.sample(TOGGLES, toggles)),
@@ -70,12 +88,9 @@ class Crowd:
         rng, post = random.Random(-1), visitor(self._address, "/api/ask", 0)
         while time.monotonic() < self.end:
             started = time.perf_counter()
-            if (content := post(questions=[self._question(rng) for _ in range(200)])).startswith(b'{"error'):
+            if (content := post(questions=[new_question(rng) for _ in range(200)])).startswith(b'{"error'):
                 self.errors.append(content.decode())
             self.times["batch of 200"].append(1000 * (time.perf_counter() - started))
-
-    def _question(self, rng: random.Random) -> str:
-        return f"{rng.choice(TYPED)} (question {rng.randrange(100_000)})"
 
 
 def main() -> None:
@@ -110,6 +125,8 @@ def main() -> None:
         median, slow = np.percentile(values, [50, 95])
         print(f"| {kind} | {len(values) / options.seconds:.1f} | {median:,.0f} | {slow:,.0f} |")
     print(f"\n{len(crowd.errors)} errors in {len(crowd.seen):,} requests.", *crowd.errors[:1])
+    asked = [state["question"] for state, _ in crowd.seen if len(state) == 2]
+    print(f"{len(set(asked)) / len(asked):.0%} of the questions were distinct, from {len(QUESTIONS)} wordings.")
     print(f"{differing} of {len(sample):,} replies differ from those given alone. Memory, GB: {', '.join(memory)}.")
 
 

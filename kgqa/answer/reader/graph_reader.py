@@ -17,7 +17,14 @@ from kgqa.answer.prediction import QuestionInput
 from kgqa.answer.reader.answer_search import BEAMS, AnswerSearch
 from kgqa.answer.reader.query_prediction import QueryPrediction, QueryReading, decide_query
 from kgqa.answer.reader.sketch_data_checks import DataChecks
-from kgqa.answer.reader.sketch_reader import MIN_CONFIDENCE, Reader, ReaderQuestion, ReadQuestion, SketchReading
+from kgqa.answer.reader.sketch_reader import (
+    MIN_CONFIDENCE,
+    Reader,
+    ReaderQuestion,
+    ReadQuestion,
+    Searched,
+    SketchReading,
+)
 from kgqa.answer.reader.taught import Correction, Synonym, TaughtSynonyms, is_used, plain_words, wordings_of
 from kgqa.answer.reader.taught_learning import synonyms_shown
 from kgqa.answer.reader.taught_patterns import Pattern
@@ -38,6 +45,7 @@ from kgqa.workspace.reader_weights import SHIPPED, read_reader_manifest
 MIN_SHARE = 0.01  # a rival reading with less is not listed
 BATCH = 16  # questions in one pass of the encoder
 _CACHED = 1024  # questions
+_CACHED_SEARCHES = 128
 
 
 _Key = tuple[str, tuple[str, ...], tuple[bool, ...], date]
@@ -101,11 +109,13 @@ class GraphReader:
     def clear(self) -> None:
         with self._lock:
             self._cache.clear()
+            self._searches.clear()
 
     def _take(self, corrections: Sequence[Correction]) -> None:
         self._corrections, self._synonyms = corrections, TaughtSynonyms(corrections, self.catalog)
         self.finder, self._lock = self.finder.with_synonyms(self._synonyms.names), threading.Lock()
         self._cache: LRUCache[_Key, _Read] = LRUCache(_CACHED)
+        self._searches: LRUCache[_Key, Searched] = LRUCache(_CACHED_SEARCHES)
 
     @staticmethod
     def _names_in(correction: Correction) -> dict[str, str]:
@@ -119,11 +129,22 @@ class GraphReader:
         with self._lock:
             found = {key: self._cache[key] for key in keys if key in self._cache}
         if new := {key: self._to_read(*key[:2]) for key in keys if key not in found}:
-            reads = self._reader.read(list(new.values()), **parts)
+            reads = [self._reader.ordered(each, switches.backward) for each in self._search(new, parts)]
             reads = [self._unless_worse(each, read, parts) for each, read in zip(new.values(), reads, strict=True)]
             found |= {key: self._finished(new[key], read) for key, read in zip(new, reads, strict=True)}
             with self._lock:
                 self._cache.update(found)
+        return [found[key] for key in keys]
+
+    def _search(self, asked: dict[_Key, ReaderQuestion], parts: dict[str, bool]) -> list[Searched]:
+        """The latest searches are kept, so that switching the backward check does not run the network again."""
+        keys = {(text, omitted, used[:2], day): each for (text, omitted, used, day), each in asked.items()}
+        with self._lock:
+            found = {key: self._searches[key] for key in keys if key in self._searches}
+        if new := {key: each for key, each in keys.items() if key not in found}:
+            found |= zip(new, self._reader.searched(list(new.values()), parts["syntax"], parts["gcn"]), strict=True)
+            with self._lock:
+                self._searches.update(found)
         return [found[key] for key in keys]
 
     def _unless_worse(self, asked: ReaderQuestion, read: ReadQuestion, parts: dict[str, bool]) -> ReadQuestion:

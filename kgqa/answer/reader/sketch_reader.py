@@ -80,6 +80,10 @@ class Linked(NamedTuple):
     asked: ReaderQuestion
 
 
+Searched = tuple[Linked, list[Found]] | None
+"""A question with the sketches that the decoder found, or None if it cannot be read."""
+
+
 class Reader:
     """It holds nothing of any graph, and can be shared between threads."""
 
@@ -96,17 +100,24 @@ class Reader:
     def shipped() -> "Reader":
         return Reader(SHIPPED)
 
-    @torch.inference_mode()
     def read(
         self, questions: Sequence[ReaderQuestion], *, syntax: bool = True, gcn: bool = True, check: bool = True
     ) -> list[ReadQuestion]:
         """Read a batch. Without the `check`, the decoder alone orders the readings and gives the confidence."""
+        return [self.ordered(each, check) for each in self.searched(questions, syntax, gcn)]
+
+    @torch.inference_mode()
+    def searched(self, questions: Sequence[ReaderQuestion], syntax: bool = True, gcn: bool = True) -> list[Searched]:
+        """Run the network on a batch. This is the slow part of `read`, and is the same with or without the check."""
         linked = self.link(questions)
         if not (readable := [each for each in linked if each]):
-            return [ReadQuestion(())] * len(linked)
+            return [None] * len(linked)
         encoded, actions = self.encode(readable, syntax, gcn), [each.actions for each in readable]
         found = iter(checked(self.network, encoded, actions, search(self.network, encoded, actions)))
-        return [self.with_readings(each, next(found), check) if each else ReadQuestion(()) for each in linked]
+        return [(each, next(found)) if each else None for each in linked]
+
+    def ordered(self, searched: Searched, check: bool) -> ReadQuestion:
+        return self.with_readings(*searched, check) if searched else ReadQuestion(())
 
     def link(self, questions: Sequence[ReaderQuestion], needed: Sequence[Item] = ()) -> list[Linked | None]:
         """Return None for a question without words or with too many. The labels `needed` are never left out."""

@@ -9,16 +9,21 @@ class FakeReader:
     """It reads each question that it was taught as the given sketches, and no other question at all."""
 
     def __init__(self, monkeypatch):
-        self.taught, self.calls = {}, []
+        self.taught, self.calls, self.searches = {}, [], 0
         monkeypatch.setattr(Reader, "shipped", lambda: self)
 
     def teach(self, question, *sketches, confidence=0.9, unused=()):
         self.taught[question] = sketches, confidence, unused
         return question
 
-    def read(self, questions, **switches):
-        self.calls += [switches] * len(questions)
-        return [self._read(each.text, each.data.catalog, each.omitted) for each in questions]
+    def searched(self, questions, syntax, gcn):
+        self.searches += len(questions)
+        return [(each, {"syntax": syntax, "gcn": gcn}) for each in questions]
+
+    def ordered(self, searched, check):
+        asked, switches = searched
+        self.calls.append(switches | {"check": check})
+        return self._read(asked.text, asked.data.catalog, asked.omitted)
 
     def _read(self, question, catalog, omitted):
         words = tuple(word for word in question.split() if word not in omitted)

@@ -92,6 +92,12 @@ def test_the_switches_reach_the_reader(shop, reader):
     assert [[name for name, on in call.items() if not on] for call in reader.calls] == [["syntax"], ["gcn"], ["check"]]
 
 
+def test_switching_the_backward_check_does_not_run_the_network_again(shop, reader):
+    for backward in (True, False):
+        shop.ask("anything", backward=backward)
+    assert ([call["check"] for call in reader.calls], reader.searches) == ([True, False], 1)
+
+
 @pytest.mark.parametrize(
     "options", [{"graph": False}, {"force": "1|colour"}, {"topic": "Mug"}, {"choices": ["a", "b"]}]
 )
