@@ -48,6 +48,8 @@ def test_one_name_with_a_comma_makes_no_list(read):
     ("name", "content", "kinds"),
     [
         ("salaries.csv", "Employee,Salary\nIlka Voss,5\nTam Orrel,6\n", {"employee": 2}),
+        ("salaries.csv", "Employee,Salary\nE101,5\nE102,6\n", {"employee": 2}),
+        ("vehicles.csv", "Plate,Seats\nKX10 ABD,5\nKX11 ABD,2\n", {"vehicle": 2}),
         ("happiness.csv", "Rank,Country,Score\n1,Norland,7.5\n2,Sudland,7.1\n", {"country": 2}),
         ("flights-10k.csv", "delay,distance\n5,100\n6,200\n", {"flight": 2}),
         ("orders.csv", "Order ID,Units,Price\n7,1,5\n7,2,6\n8,1,9\n", {"line": 3, "order": 2}),

@@ -289,6 +289,7 @@ def settle_kind(plan: Plan, taken: set[str]) -> None:
         kind = " ".join(titles.stem_of(words))
         is_noun = len(words) == 1 and kind == titles.singular(words[0]) and titles.is_noun(kind)
         is_vaguer = kind in _VAGUE or (kind in titles.PEOPLE and holds_people(plan))
+        is_vaguer = is_vaguer or _is_code_of_rows(names[0], plan)
         if is_noun and not is_vaguer and not aboutness(names[0], plan) and kind not in taken:
             plan.kind = kind
     elif not names:  # rows that share an Order ID are no orders
@@ -301,6 +302,12 @@ def settle_kind(plan: Plan, taken: set[str]) -> None:
                 column.type, column.label = column.type or "category", column.given.label or plan.kind
                 plan.kind = "line" if "line" not in taken else f"{plan.kind} line"
                 return
+
+
+def _is_code_of_rows(column: Column, plan: Plan) -> bool:
+    """Whether a column only identifies what the table's name says that the rows are, as Plate does in vehicles.csv."""
+    is_of_amounts = plan.kind in titles.AMOUNTS or any(aboutness(other, plan) == 2 for other in plan.columns)
+    return bool(plan.kind) and _is_plural(plan) and not is_of_amounts and column.share(r"[\d@]") > 0.8
 
 
 def row_names(plan: Plan) -> pa.Array | None:
