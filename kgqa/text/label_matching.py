@@ -14,7 +14,7 @@ from cachetools import LRUCache
 from kgqa.graph.arrays import Bools
 from kgqa.graph.edges import Floats, Ints
 from kgqa.text.encoder import Pretrained
-from kgqa.text.word_classes import forms_of, is_dictionary_word, negated_word
+from kgqa.text.word_classes import UNITS, forms_of, is_dictionary_word, negated_word
 from kgqa.text.words import label_words
 
 _SMALL_WORDS = {"a", "an", "the", "of", "in", "on", "at", "to", "by", "for", "from", "with", "and", "or", "that", "it"}
@@ -90,7 +90,8 @@ class LabelMatcher:
         similarity = np.zeros(same.shape, np.float32)
         content = {place: word.lower() for place, word in enumerate(words) if is_content_word(word)}
         for place, word in content.items():
-            for form in known.places.keys() & (forms_of(word) | {negated_word(word)}):
+            short_units = UNITS[word][1].split("/") if word in UNITS and word.endswith("s") else ()  # "h" for "hours"
+            for form in known.places.keys() & {*forms_of(word), negated_word(word), *short_units}:
                 same[place, known.places[form]] = True
             for pattern, places in known.short_forms.get(word[0], ()):
                 abbreviated[place, places] = bool(pattern.match(word))

@@ -16,6 +16,7 @@ from kgqa.answer.reader.sketch_confidence import data_features, network_features
 from kgqa.answer.reader.sketch_data_checks import DataChecks
 from kgqa.answer.reader.sketch_reader_checks import WordEvidence, doubted_places, meaning_key, words_of_steps
 from kgqa.answer.reader.sketch_reader_rules import dropped_places, is_implausible
+from kgqa.answer.reader.sketch_roles import redirected
 from kgqa.answer.reader.taught import label_texts
 from kgqa.model.reader.features import reader_input
 from kgqa.model.reader.inputs import stack
@@ -200,6 +201,7 @@ def _merged(actions: Actions, found: Sequence[Found]) -> list[tuple[Found, Sketc
     for each in found:
         sketch = replay(actions, each.taken, words_of_steps(actions, each))[1]
         assert sketch
+        sketch = redirected([plain(word) for word in actions.words], sketch)
         if (key := meaning_key(sketch)) in by_meaning:
             first, sketch = by_meaning[key]
             each = first._replace(forward=float(np.logaddexp(first.forward, each.forward)))

@@ -7,7 +7,10 @@ of answer that they ask for.
 import re
 from collections.abc import Iterator, Sequence
 
-from kgqa.query.sketch.catalog import Field, Hop
+from kgqa.answer.reader.sketch_order_rules import misordered_places
+from kgqa.answer.reader.sketch_quantifier_rules import unquantified_places
+from kgqa.answer.reader.sketch_roles import doubled_places
+from kgqa.query.sketch.catalog import Field
 from kgqa.query.sketch.grammar import Actions
 from kgqa.query.sketch.mentions import Mention
 from kgqa.query.sketch.tree import (
@@ -25,7 +28,7 @@ from kgqa.query.sketch.tree import (
     labels_in,
     parts_of,
 )
-from kgqa.text.word_classes import COMPARING, GREATEST, LEAST, LIGHT, NEGATION, UNITS, opposites_of
+from kgqa.text.word_classes import COMPARING, LIGHT, NEGATION, UNITS, forms_of, opposites_of
 from kgqa.text.words import label_words, plain
 
 _ASKING = ("who", "where", "when", "how", "what", "which")
@@ -33,7 +36,9 @@ _ASKS_AGAIN = re.compile(r"\band (?:\w\w )?(what|when|where|how|why)\b|\band (wh
 _YEAR = re.compile(r"1[5-9]\d\d|20\d\d")
 _EVERYTHING = frozenset({"all", "everything", "everyone", "everybody"})
 _ID_WORDS = frozenset({"id", "ids", "identifier", "number", "numbers", "numbered", "first", "last"})
-_RANKS = frozenset({"rank", "ranking", "position", "place", "priority"})  # where the highest may be number 1
+_MONEY = frozenset({"value", "worth", "valuable", "revenue", "turnover", "price", "cost"})
+_NO_MONEY = frozenset({"stock", "inventory", "qty", "quantity", "units", "discount"})
+_OTHER_UNITS = frozenset(unit for unit, (measure, _) in UNITS.items() if measure != "money")
 _UNORDERED = ("text", "boolean")
 _AVERAGES = frozenset({"average", "avg"})
 
@@ -57,7 +62,10 @@ def dropped_places(actions: Actions, taken: Sequence[int], sketch: Sketch) -> se
     if not any(map(_can_negate, parts_of(sketch))):
         dropped |= {place for place, word in enumerate(words) if word in NEGATION} - used
     dropped |= {
-        *_other_direction(words, sketch),
+        *misordered_places(words, sketch),
+        *doubled_places(words, sketch),
+        *unquantified_places(words, sketch),
+        *_missing_money(words, sketch),
         *_other_polarity(words, sketch),
         *_missing_average(words, sketch),
         *_second_request(words, sketch),
@@ -94,8 +102,13 @@ def is_implausible(actions: Actions, taken: Sequence[int], sketch: Sketch) -> bo
 
 
 def _misused_years(words: Sequence[str], sketch: Sketch) -> Iterator[int]:
-    """The "1900" of "the area of Peru in 1900", if the sketch keeps that many rows or compares an amount with it."""
+    """The "1900" of "the area of Peru in 1900", if the sketch keeps that many rows or compares an amount with it.
+
+    An age is never compared with a year, as it would be for "older than 2018".
+    """
     values = [part.top for part in parts_of(sketch) if isinstance(part, Sketch)]
+    ages = (part for part in parts_of(sketch) if isinstance(part, Test) and part.field and _is_age(part.field))
+    values += [each for test in ages for each in test.operands if isinstance(each, Value)]
     if _names_one(sketch.conditions) and not sketch.yes_or_no and (COMPARING | {"than"}).isdisjoint(words):
         tests = (each for each in sketch.conditions if isinstance(each, Test))
         amounts = (test for test in tests if test.field and test.field.type == "number" and not _is_year(test.field))
@@ -106,6 +119,10 @@ def _misused_years(words: Sequence[str], sketch: Sketch) -> Iterator[int]:
 
 def _is_year(field: Field) -> bool:
     return not {"year", "yr", "season"}.isdisjoint(label_words(field.label).split())
+
+
+def _is_age(field: Field) -> bool:
+    return label_words(field.label) == "age"
 
 
 def _groups_by_what_it_adds(sketch: Sketch) -> bool:
@@ -130,13 +147,9 @@ def _counts_a_single_partner(sketch: Sketch) -> bool:
     if others or column.aggregate != "count" or column.field:
         return False
     if column.path:
-        return _names_one(sketch.conditions) and all(map(_leads_to_one, column.path))
+        return _names_one(sketch.conditions) and all(hop.leads_to_one for hop in column.path)
     related = (each for each in sketch.conditions if isinstance(each, Related))
-    return any(_names_one(each.conditions) and _leads_to_one(each.hop.opposite) for each in related)
-
-
-def _leads_to_one(hop: Hop) -> bool:
-    return not (hop.reversed or hop.link.many or hop.link.symmetric)
+    return any(_names_one(each.conditions) and each.hop.opposite.leads_to_one for each in related)
 
 
 def _measured_fields(sketch: Sketch) -> Iterator[Field]:
@@ -153,16 +166,16 @@ def _is_id(field: Field) -> bool:
     return label_words(field.label).split()[-1:] == ["id"]
 
 
-def _other_direction(words: Sequence[str], sketch: Sketch) -> Iterator[int]:
-    """The "cheapest" of a question whose sketch keeps the highest price. Two superlatives are left to the network."""
-    column = sketch.sort
-    if not column or not (column.aggregate == "count" or (column.field and column.field.type == "number")):
-        return
-    label = set(label_words(column.field.label).split()) if column.field else set()
-    least, greatest = (LEAST | {"youngest"}, GREATEST | {"oldest"}) if "age" in label else (LEAST, GREATEST)
-    places = [place for place, word in enumerate(words) if word in least | greatest | {"most", "least"}]
-    if len(places) == 1 and sketch.top and _RANKS.isdisjoint(label) and words[places[0]] not in label:
-        yield from (place for place in places if words[place] in (least if sketch.descending else greatest))
+def _missing_money(words: Sequence[str], sketch: Sketch) -> Iterator[int]:
+    """The "value" of "the value of the stock", if the sketch only adds up or ranks how many there are.
+
+    Hours or kilograms are no value either, unless the question names them.
+    """
+    said = {form for word in words for form in forms_of(word)}
+    measured = [set(label_words(field.label).split()) for field in _measured_fields(sketch)]
+    others = [label for label in measured if label & _NO_MONEY or (label & _OTHER_UNITS and not label & said)]
+    if measured and others == measured and not any(label & _MONEY for label in measured):
+        yield from (place for place, word in enumerate(words) if word in _MONEY)
 
 
 def _other_polarity(words: Sequence[str], sketch: Sketch) -> Iterator[int]:

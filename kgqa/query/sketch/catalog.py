@@ -45,6 +45,10 @@ class Hop(NamedTuple):
         return self.link.head if self.reversed else self.link.tail
 
     @property
+    def leads_to_one(self) -> bool:
+        return not (self.reversed or self.link.many or self.link.symmetric)
+
+    @property
     def opposite(self) -> "Hop":
         return self if self.link.symmetric else Hop(self.link, not self.reversed)
 

@@ -27,6 +27,10 @@ _OPERATORS: dict[str, tree.Operator] = {
     "month": "in_month",
 }
 _PERCENT = re.compile(r"%|per ?cent|\bpct\b", re.IGNORECASE)
+_RECORDING = re.compile(
+    r"missing|blanks?|empty|null|(un)?(record|list|stat|specifi|enter|fill|report|logg)(ed)?|(un)?known|given|values?|data|file",
+    re.IGNORECASE,
+)
 
 
 def all_of(conditions: Sequence[tree.Condition]) -> tree.Condition:
@@ -40,6 +44,8 @@ class Comparisons:
     def test(self, test: Test, subject: Subject) -> tree.Condition:
         """Compile a test of `subject`, which is the label of the test's field, a column, or None."""
         held, words = test.field, test.words
+        if test.operator == "has" and self._is_zero_none(held):
+            return tree.Compare(subject, "unequal", 0, words=words)
         if test.operator == "has":
             return tree.Compare(subject, "present", words=words)
         if test.operator == "!=":
@@ -59,7 +65,9 @@ class Comparisons:
         held = test.field
         label = held.label if held else None
         if test.operator == "has":
-            return tree.Compare(label, "absent", words=words + test.words)
+            absent = tree.Compare(label, "absent", words=words + test.words)
+            zero = tree.Compare(label, "equal", 0, words=absent.words)
+            return tree.AnyOf((zero, absent), words=words) if self._is_zero_none(held) else absent
         if held and held.type == "boolean" and isinstance(first := test.operands[0], Value):
             wanted = bool(first.value) == (test.operator == "!=")
             return self.test(Test(held, "=", (Value(wanted),), words=words + test.words), label)
@@ -154,6 +162,12 @@ class Comparisons:
         # A bare 0.2 is a fraction already, unless the field has percentages that small.
         is_fraction = 0 < abs(float(typed.value)) < 1 and numbers[numbers > 0].min() >= 0.01
         return is_scaled and (bool(_PERCENT.search(said)) or not is_fraction)
+
+    def _is_zero_none(self, held: Field | None) -> bool:
+        """A driver with 0 points has "no points", unless the question is about what the table records."""
+        if held is None or held.type != "number" or any(map(_RECORDING.fullmatch, self._words)):
+            return False
+        return bool((self._graph.entities.numbers[self._catalog.nodes_of(held)] == 0).any())
 
     def _has_only_yes(self, held: Field) -> bool:
         """In a column of ticks, a blank means no."""

@@ -35,6 +35,7 @@ _OFTEN_MISTYPED = (QUERY_WORDS | LEAST | GREATEST | OPERATORS | COMPARING).union
 _SPEAKING = frozenset(("speak", "speaks", "speaking", "speaker", "speakers", "spoken", "language", "languages"))
 _QUOTED = re.compile(r"""(?<!\w)(?:"([^"]+)"|“([^”]+)”|'([^']+)'|‘([^’]+)’|\[([^\]]+)\])(?!\w)""")
 _FUNCTION_WORDS = LIGHT | OPERATORS | COMPARING | {"and", "how", "many", "much", "when", "where", "why", "most", "&"}
+_STATUSES = frozenset(("done", "to do", "doing", "full", "current", "present", "correct", "actual", "ok", "check"))
 
 
 class MentionFinder:
@@ -87,7 +88,7 @@ class MentionFinder:
             is_strange = len(word) > 3 and word.isalpha() and not self.is_english(word.lower())
             if is_strange and place not in mentioned and (word.islower() or not place):
                 near = process.extract(word.lower(), self._spellings, scorer=OSA.distance, score_cutoff=1, limit=None)
-                if len({each.removesuffix("s") for each, *_ in near}) == 1:
+                if len({each.removesuffix("s") for each, *_ in near}) == 1 and not _is_other_role(word, near[0][0]):
                     found[place] = near[0][0]
         return found
 
@@ -111,7 +112,7 @@ class MentionFinder:
                     exact or covered.isdisjoint(span) or (look_up == self._misspelled and not covered.issuperset(span))
                 ) and (meanings := look_up(span, keys, lower, capitalised)):
                     is_word = len(span) == 1 and not capitalised[span[0]] and self.is_english(lower[span[0]])
-                    certain = not is_word and not covered.issuperset(span)
+                    certain = (not is_word or lower[span[0]] == "done") and not covered.issuperset(span)
                     covered.update(span)
                     things = {owner: names for owner, names in meanings.items() if isinstance(owner, str)}
                     texts = {owner: names for owner, names in meanings.items() if isinstance(owner, Field)}
@@ -168,6 +169,12 @@ class MentionFinder:
         return all(not self._label_words.isdisjoint(forms_of(lower[place])) for place in span)
 
 
+def _is_other_role(typed: str, near: str) -> bool:
+    """Whether two words differ as "referrer" and "referred" do, or "inviter" and "invitee", which is no typo."""
+    endings = {word.lower().removesuffix("s")[-2:] for word in (typed, near)}
+    return len(endings) == 2 and endings <= {"er", "ee", "ed"}
+
+
 def _spans(keys: list[str], lower: list[str]) -> Iterator[range]:
     """Every run of words that begins and ends with letters or digits, the longest first."""
     for size in range(min(_LONGEST_NAME, len(keys)), 0, -1):
@@ -177,7 +184,9 @@ def _spans(keys: list[str], lower: list[str]) -> Iterator[range]:
 
 
 def _can_be_name(span: range, lower: list[str], capitalised: list[bool]) -> bool:
-    """Small words alone are a name only with a capital: "US", but not "us" or "to go"."""
+    """Small words alone are a name only with a capital: "US", but not "us" or "to go". Some are often a status."""
+    if " ".join(lower[span.start : span.stop]) in _STATUSES:
+        return True
     return any(lower[place] not in _FUNCTION_WORDS or (capitalised[place] and lower[place] != "i") for place in span)
 
 

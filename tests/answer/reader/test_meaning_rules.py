@@ -1,0 +1,81 @@
+"""Questions whose likeliest reading means something else. The shipped reader gives the right answer or none."""
+
+import pandas as pd
+import pytest
+
+import kgqa
+
+DRIVERS = {
+    "Name": ["Ana Brill", "Tom Okra", "Lena Fitch", "Raj Pellam"],
+    "Age": [31, 58, 44, 26],
+    "DOB": ["1995-02-11", "1968-05-21", "1982-07-30", "2000-09-14"],
+    "Joined": ["2014-03-01", "2025-03-02", "2010-03-03", "2021-03-04"],
+    "Points": [0, 3, 6, None],
+    "Referred by": [None, "Ana Brill", "Tom Okra", "Tom Okra"],
+}
+VEHICLES = {
+    "Plate": ["KX10 ABD", "KX11 ABD", "KX12 ABD", "KX13 ABD"],
+    "Year": [2015, 2021, 2017, 2024],
+    "Driver": DRIVERS["Name"],
+    "Purchase price": [30_000, 9_000, 21_000, 15_000],
+}
+REPAIRS = {
+    "Repair ID": [501, 502, 503, 504, 505],
+    "Plate": ["KX10 ABD", "KX10 ABD", "KX11 ABD", "KX12 ABD", "KX12 ABD"],
+    "Garage": ["Quickfix", "Dale Autos", "Quickfix", "Dale Autos", "Dale Autos"],
+    "Cost": [900, 80, 700, 120, 150],
+    "Labour (h)": [5, 1, 4, 2, 2],
+    "Qty": [4, 1, 2, 2, 1],
+    "Status": ["Done", "To do", "Done", "Done", "In progress"],
+    "Priority": ["High", "Low", "Medium", "Low", "Medium"],
+}
+
+
+@pytest.fixture(scope="module")
+def fleet():
+    tables = {"drivers": DRIVERS, "vehicles": VEHICLES, "repairs": REPAIRS}
+    return kgqa.from_graph({name: pd.DataFrame(columns) for name, columns in tables.items()})
+
+
+@pytest.mark.parametrize(
+    ("question", "right"),
+    [
+        ("drivers with no points", {"Ana Brill", "Raj Pellam"}),
+        ("drivers with points", {"Tom Okra", "Lena Fitch"}),
+        ("who referred Tom Okra", {"Ana Brill"}),
+        ("who did Tom Okra refer", {"Lena Fitch", "Raj Pellam"}),
+        ("who was referred by Tom Okra", {"Lena Fitch", "Raj Pellam"}),
+        ("who was not referred", {"Ana Brill"}),
+        ("which repairs are not done", {"repair 502", "repair 505"}),
+        ("total hours of the repairs at Quickfix", {"9"}),
+        ("which vehicle was the most expensive", {"KX10 ABD"}),
+        ("who is the oldest driver", {"Tom Okra"}),
+        ("which vehicles are newer than 2018", {"KX11 ABD", "KX13 ABD"}),
+    ],
+)
+def test_the_answer_is_right(fleet, question, right):
+    assert set(fleet.ask(question).answers) == right
+
+
+@pytest.mark.parametrize(
+    ("question", "right"),
+    [
+        ("which vehicles are older than 2018", {"KX10 ABD", "KX12 ABD"}),
+        ("what is the oldest vehicle", {"KX10 ABD"}),
+        ("which garage is cheapest", {"Dale Autos"}),
+        ("newest driver", {"Tom Okra"}),
+        ("longest serving driver", {"Lena Fitch"}),
+        ("which vehicles were only repaired at Quickfix", {"KX11 ABD"}),
+        ("which drivers have no points recorded", {"Raj Pellam"}),
+        ("who is Tom Okra's referrer", {"Ana Brill"}),
+        ("are all repairs done", {"no"}),
+        ("is every repair high priority", {"no"}),
+        ("repairs with at least medium priority", {"repair 501", "repair 503", "repair 505"}),
+        ("the cheapest repair at each garage", {"repair 502", "repair 503"}),
+        ("total value of the repairs", {"1950"}),
+        ("how many repairs has Dale Autos done", {"1"}),
+    ],
+)
+def test_the_answer_is_right_or_withheld(fleet, question, right):
+    explanation = fleet.ask(question)
+    assert explanation.status == "unsure" or set(explanation.answers) == right
