@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache
 
 from kgqa.errors import KgqaError
@@ -10,11 +11,12 @@ from kgqa.query.executor import run
 from kgqa.query.sketch.catalog import Field
 from kgqa.query.sketch.compile import compile_sketch
 from kgqa.query.sketch.graph_catalog import GraphCatalog
-from kgqa.query.sketch.tree import Sketch, Test, Value, parts_of
+from kgqa.query.sketch.tree import Column, Sketch, Test, Value, parts_of
 from kgqa.text.word_classes import AGENTS, LIGHT, forms_of
 from kgqa.text.words import label_words, plain
 
 _OUT_OF_RANGE, _NO_AGENT = 2.5, 3.0  # in log-probability
+_FLOWS = frozenset({"spend", "spending", "expense", "pay", "payment", "earn", "income", "receive", "purchase"})
 _SAMPLE = 20  # names
 _FULL_NAME = re.compile(r"(?:[^\W\d_][\w'’.-]* ){1,3}[^\W\d_a-z][^\W\d_][^\d\s]*")
 _AGENT_LABEL = re.compile(r"(\w{3}(er|or|ist|ant|ent|ee|ian|man|men)s?|\b(by|staff|people|child|children|guest))$")
@@ -34,6 +36,25 @@ class DataChecks:
         """Return how much less likely the data makes a sketch, in log-probability. It only orders rival readings."""
         out_of_range = any(self._is_out_of_range(part) for part in parts_of(sketch) if isinstance(part, Test))
         return _OUT_OF_RANGE * out_of_range + _NO_AGENT * self.gives_no_agent(sketch, words)
+
+    def unsigned_places(self, sketch: Sketch, words: Sequence[str]) -> set[int]:
+        """Return the place of "spend" or "earn", if the amounts have both signs and the sketch mixes them up.
+
+        Which sign is money going out differs from one statement to the next, so only a total of one sign is safe.
+        """
+        places = {place for place, word in enumerate(words) if not _FLOWS.isdisjoint(forms_of(plain(word)))}
+        for part in parts_of(sketch) if places else ():
+            if not (isinstance(part, Column | Test) and part.field and part.field.type == "number"):
+                continue
+            least, greatest = self._range(part.field)
+            if not least < 0 < greatest or not _FLOWS.isdisjoint(label_words(part.field.label).split()):
+                continue
+            if isinstance(part, Test) or part is sketch.sort or part.aggregate in ("min", "max"):
+                return places
+            listed = replace(sketch, columns=(replace(part, aggregate=None),), having=None, sort=None, top=None)
+            if part.aggregate and len({"-" in text or "(" in text for text in self.outcome(listed, words) or ()}) > 1:
+                return places
+        return set()
 
     def gives_no_agent(self, sketch: Sketch, words: Sequence[str]) -> bool:
         """Say whether "who" gets something other than people or organisations, though the graph has some."""

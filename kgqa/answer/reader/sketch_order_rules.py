@@ -23,6 +23,7 @@ def misordered_places(words: Sequence[str], sketch: Sketch) -> set[int]:
     return {
         *_other_direction(words, sketch),
         *_other_direction_in_time(words, sketch),
+        *_last_time_by_amount(words, sketch),
         *_duration_by_date(words, sketch),
         *_extreme_without_its_thing(words, sketch),
         *_ranked_by_birth(words, sketch),
@@ -59,6 +60,14 @@ def _other_direction_in_time(words: Sequence[str], sketch: Sketch) -> Iterator[i
         field, wants_later = orders[0]
         if field and field.type == "date" and words[places[0]] in (_EARLIER if wants_later else _LATER):
             yield places[0]
+
+
+def _last_time_by_amount(words: Sequence[str], sketch: Sketch) -> Iterator[int]:
+    """The "last" of "when did it last rain", if the sketch gives the date of the most rain."""
+    shown, key = sketch.columns[0].field, sketch.sort and sketch.sort.field
+    if words[0] == "when" and shown and key and shown.type == "date" and key.type == "number":
+        is_ranked = any(word.endswith("est") or word in ("most", "least") for word in words)
+        yield from (place for place, word in enumerate(words) if word in ("first", "last") and not is_ranked)
 
 
 def _duration_by_date(words: Sequence[str], sketch: Sketch) -> Iterator[int]:

@@ -4,15 +4,16 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from kgqa.query.sketch.tree import ORDERINGS, AnyOf, Named, Not, Related, Sketch, Test, parts_of
+from kgqa.query.sketch.tree import ORDERINGS, AnyOf, Named, Not, Related, Sketch, Test, Value, parts_of
 
 _ONLY = frozenset({"only", "solely", "exclusively"})
 _SHOWING = frozenset(
     {"the", "show", "list", "give", "me", "name", "names", "but", "and", ",", "."}
 )  # before a mild "only"
 _EVERY = frozenset({"all", "every", "each", "everyone", "everybody", "everything", "always"})
+_NONE = frozenset({"nobody", "none", "nothing", "noone"})
 _BOUND = re.compile(
-    r"\bat (least|most) (?!(?:one|once|1|an?)\b)\w|\b(?:or|and) (higher|lower|better|worse|above|below)\b"
+    r"\bat (least|most) (?!(?:one|once|1|a single)\b)\w|\b(?:or|and) (higher|lower|better|worse|above|below)\b"
 )
 
 
@@ -22,10 +23,12 @@ def unquantified_places(words: Sequence[str], sketch: Sketch) -> set[int]:
 
 
 def _missing_all(words: Sequence[str], sketch: Sketch) -> Iterator[int]:
-    """The "all" of "are all orders shipped". A yes or no says whether there is one such thing."""
+    """The "all" of "are all orders shipped", and likewise "none". A yes or no says whether there is one such thing."""
     if sketch.yes_or_no:
         has_pair = any(isinstance(part, Named) and len(part.names) > 1 for part in parts_of(sketch))
         for place, (before, word) in enumerate(pairwise(["", *words])):
+            if word in _NONE or (before, word) == ("no", "one"):
+                yield place
             if (word in _EVERY and before not in ("at", "after")) or (word == "both" and has_pair):
                 yield place
 
@@ -46,8 +49,12 @@ def _missing_only(words: Sequence[str], sketch: Sketch) -> Iterator[int]:
 def _missing_bound(words: Sequence[str], sketch: Sketch) -> Iterator[int]:
     """The "least" of "at least medium priority", if the sketch only tests for one value."""
     for part in parts_of(sketch):
-        is_bound = isinstance(part, Test) and (part.operator in ORDERINGS or len(part.operands) > 1)
+        is_bound = isinstance(part, Test) and (_is_said_bound(part) or len(part.operands) > 1)
         if is_bound or isinstance(part, AnyOf) or part is sketch.sort:
             return
     text = " ".join(words)
     yield from (text.count(" ", 0, match.start(match.lastindex or 0)) for match in _BOUND.finditer(text))
+
+
+def _is_said_bound(test: Test) -> bool:
+    return test.operator in ORDERINGS and not any(isinstance(each, Value) and not each.words for each in test.operands)

@@ -172,7 +172,8 @@ class Reader:
         calibrated = float(expit(sum(weight * features[name] for name, weight in self.manifest.calibration.items())))
         suspect = evidence.other_labels() | evidence.surplus(read.tree)
         unexplained = dropped[order[0]] | {p for p in suspect if not check or best.accounted[p] < _SURELY_ACCOUNTED}
-        unexplained |= evidence.foreign(read.words, read.tree)
+        unexplained |= evidence.foreign(read.words, read.tree) | evidence.other_fields(read.tree)
+        unexplained |= asked.data.unsigned_places(sketch, read.words)
         unused = tuple(sorted(unexplained | doubted_places(actions, best) if check else unexplained))
         return replace(
             read,

@@ -15,13 +15,23 @@ from kgqa.query.sketch.grammar import KEY, Actions
 from kgqa.query.sketch.tree import AnyOf, Not, Related, Sketch, labels_in
 from kgqa.text.label_matching import LabelMatcher, is_content_word
 from kgqa.text.parser import Tree
-from kgqa.text.word_classes import COMPARING, LIGHT, OPERATORS, QUERY_WORDS, is_dictionary_word, is_inflected_verb
-from kgqa.text.words import plain
+from kgqa.text.word_classes import (
+    COMPARING,
+    LIGHT,
+    OPERATORS,
+    QUERY_WORDS,
+    UNITS,
+    forms_of,
+    is_dictionary_word,
+    is_inflected_verb,
+)
+from kgqa.text.words import label_words, plain
 
 _ACCOUNTED = 0.35  # the check's chance, below which a word counts as unused
 _UNEXPLAINED = 0.45  # the similarity to every label of the sketch, below which nothing explains a word
 _STANDS_FOR = 0.25  # the similarity from which a label's best word may stand for it
 _REPEATS = 0.55  # the similarity from which another word may only repeat the label
+_SAME_FIELD, _HAS_VALUE = 0.6, 0.4  # the similarities from which a noun may mean a field, by its label or its values
 ANY_QUERY = LIGHT | OPERATORS | COMPARING | QUERY_WORDS
 _MODIFIERS = ("amod", "compound", "acomp", "nmod")
 NOUNS = ("nsubj", "nsubjpass", "dobj", "pobj", "attr")
@@ -80,6 +90,8 @@ class WordEvidence:
         named_kinds = {place for place, kind in enumerate(kinds, len(items)) if kind in named}
         self._surplus = self._surplus_places(used, list(supplied), list(named_kinds))
         self._elsewhere = matcher.match(actions.words, labels_of(actions.catalog))
+        self._sketch, self._matcher = sketch, matcher
+        self._unused_fields = [each for each in actions.catalog.fields if each.kind in own and each not in items]
 
     def _surplus_places(self, mentioned: set[int], supplied: list[int], named_kinds: list[int]) -> set[int]:
         """The words that no label needs. A value supplies its field, and a name its kind, so those need no word."""
@@ -106,6 +118,27 @@ class WordEvidence:
         spelled = self._elsewhere.same[:, self._elsewhere.share == 1].any(1)
         places = np.flatnonzero(self._unexplained & spelled).tolist()
         return {place for place in places if not is_inflected_verb(self._words[place])}
+
+    def other_fields(self, tree: Tree) -> set[int]:
+        """Return the places of the words that ask for a field which the sketch lacks.
+
+        One is the "rain" of "did it rain", beside an unused `rain (mm)`. Another is the noun of "which subject", if the
+        sketch shows a field whose label and values are unlike it.
+        """
+        loose, found = np.flatnonzero(self._free & (self._fit.max(1) < 1)).tolist(), set()
+        for field in self._unused_fields:
+            label = [word for word in label_words(field.label).split() if word not in UNITS]
+            if field.type in ("number", "boolean") and len(label) == 1:
+                spelling = (place for place in loose if label[0] in forms_of(self._words[place]))
+                found.update(place for place in spelling if not is_inflected_verb(self._words[place]))
+        shown = self._sketch.columns[0].field
+        if self._words[0] in ("which", "what") and 1 in loose and tree.labels[1] in NOUNS and shown and shown.values:
+            label_fit, *value_fits = self._matcher.match(self._words[1:2], [shown.label, *shown.values[:8]]).similarity[
+                0
+            ]
+            if len(self._sketch.columns) == 1 and label_fit < _SAME_FIELD and max(value_fits) < _HAS_VALUE:
+                found.add(1)
+        return found
 
     def foreign(self, words: Sequence[str], tree: Tree) -> set[int]:
         """Return the places of the names and the adverbs that resemble no label, such as "OPEC" or "unofficially".

@@ -66,6 +66,7 @@ def dropped_places(actions: Actions, taken: Sequence[int], sketch: Sketch) -> se
         *doubled_places(words, sketch),
         *unquantified_places(words, sketch),
         *_missing_money(words, sketch),
+        *_added_balances(words, sketch),
         *_other_polarity(words, sketch),
         *_missing_average(words, sketch),
         *_second_request(words, sketch),
@@ -83,7 +84,7 @@ def is_implausible(actions: Actions, taken: Sequence[int], sketch: Sketch) -> bo
         return True
     if _names_one(sketch.conditions) and sketch.columns == (Column(),) and not sketch.yes_or_no:
         return True
-    if _groups_by_what_it_adds(sketch):
+    if _groups_by_what_it_adds(sketch) or _gives_back_its_subject(actions.words, sketch):
         return True
     if _counts_a_single_partner(sketch) or any(map(_compares_a_year_with_a_day, parts_of(sketch))):
         return True
@@ -123,6 +124,15 @@ def _is_year(field: Field) -> bool:
 
 def _is_age(field: Field) -> bool:
     return label_words(field.label) == "age"
+
+
+def _gives_back_its_subject(words: Sequence[str], sketch: Sketch) -> bool:
+    """Whether "what did Ben get" is answered with those whose first name is Ben."""
+    if sketch.columns != (Column(),) or not re.match(r"what (do|does|did) ", " ".join(words).lower()):
+        return False
+    tests = (each for each in sketch.conditions if isinstance(each, Test) and each.field)
+    names = (test for test in tests if test.field and label_words(test.field.label).endswith("name"))
+    return any(2 in operand.words for test in names for operand in test.operands)
 
 
 def _groups_by_what_it_adds(sketch: Sketch) -> bool:
@@ -176,6 +186,13 @@ def _missing_money(words: Sequence[str], sketch: Sketch) -> Iterator[int]:
     others = [label for label in measured if label & _NO_MONEY or (label & _OTHER_UNITS and not label & said)]
     if measured and others == measured and not any(label & _MONEY for label in measured):
         yield from (place for place, word in enumerate(words) if word in _MONEY)
+
+
+def _added_balances(words: Sequence[str], sketch: Sketch) -> Iterator[int]:
+    """The "balance" of "what is my balance", if the sketch adds up a statement's running balances unasked."""
+    first = sketch.columns[0]
+    if first.aggregate == "sum" and first.field and label_words(first.field.label) == "balance" and "my" in words:
+        yield from (place for place, word in enumerate(words) if word == "balance" and "total" not in words)
 
 
 def _other_polarity(words: Sequence[str], sketch: Sketch) -> Iterator[int]:

@@ -79,3 +79,35 @@ def test_the_answer_is_right(fleet, question, right):
 def test_the_answer_is_right_or_withheld(fleet, question, right):
     explanation = fleet.ask(question)
     assert explanation.status == "unsure" or set(explanation.answers) == right
+
+
+STATEMENT = {
+    "Date": ["2026-09-01", "2026-09-04", "2026-09-07", "2026-09-10", "2026-09-13"],
+    "Category": ["Food", "Wages", "Housing", "Food", "Housing"],
+    "Amount": [-20, 2000, -800, -35, -40],
+    "Balance": [80, 2080, 1280, 1245, 1205],
+}
+WEATHER = {"date": STATEMENT["Date"], "max_temp": [18, 21, 16, 15, 19], "rain_mm": [14, 0, 3, 2, 0]}
+
+
+@pytest.mark.parametrize(
+    ("table", "question", "right"),
+    [
+        (STATEMENT, "how much did I spend in total", {"-895"}),
+        (STATEMENT, "how much did I earn", {"2000"}),
+        (STATEMENT, "which category did I spend the least on", {"Food"}),
+        (STATEMENT, "what is my balance", {"1205"}),
+        (WEATHER, "did it rain on 4 September 2026", {"no"}),
+        (WEATHER, "when did it last rain", {"2026-09-10"}),
+    ],
+)
+def test_a_question_about_a_log_is_right_or_withheld(table, question, right):
+    explanation = kgqa.from_graph({"transactions" if table is STATEMENT else "weather": pd.DataFrame(table)}).ask(
+        question
+    )
+    assert explanation.status == "unsure" or set(explanation.answers) == right
+
+
+def test_spending_of_one_sign_is_added_up():
+    statement = kgqa.from_graph({"transactions": pd.DataFrame(STATEMENT)})
+    assert statement.ask("how much did I spend on food").answers == ("-55",)
