@@ -5,6 +5,7 @@ import json
 import pyarrow as pa
 import pytest
 
+import kgqa
 from kgqa.formats.values.numbers import Numbers
 from tests.formats.facts import readings, said, tails
 
@@ -130,3 +131,11 @@ def test_a_support_rep_is_an_employee_and_no_customer(read_folder):
 def test_a_second_key_names_its_row_too(read):
     graph = read("Summary,Issue key,Issue id\nLogin fails,AB-1,10001\nAdd a page,AB-2,10002\n").graph
     assert "AB-1" in graph.entities[graph.ids["Login fails"]].aliases
+
+
+def test_a_row_with_a_blank_link_keeps_its_other_cells(tmp_path):
+    (tmp_path / "concerts.csv").write_text("Concert,Town\nSpring Sing,Ely\nSummer Prom,Soham\n")
+    (tmp_path / "singers.csv").write_text("Name,Voice\nIlka Voss,alto\nTam Orrel,bass\n")
+    rows = "Spring Sing,6,Ilka Voss\nSpring Sing,25,Tam Orrel\nSummer Prom,12,Tam Orrel\nSummer Prom,4,\n"
+    (tmp_path / "programme.csv").write_text("Concert,Minutes,Singer\n" + rows)
+    assert kgqa.from_graph(tmp_path).ask("total minutes").answers == ("47",)

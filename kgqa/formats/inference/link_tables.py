@@ -47,7 +47,10 @@ def _settle(plan: Plan, holds_things: bool) -> None:
     for column in borrowed:
         column.role = None
     if not holds_things and not is_named and not any(column.has_lists for column in links):
-        if len(links) == 2 and (key is None or not rest or _is_named_after(plan, links)):
+        would_lose = bool(rest) and any(
+            column.filled < column.size for column in links
+        )  # a row with one end is no edge
+        if len(links) == 2 and not would_lose and (key is None or not rest or _is_named_after(plan, links)):
             _make_edges(plan, links[0], links[1], key)
             return
         if len(links) == 1 and key is None and len(rest) == 1 and not borrowed and guess_type(rest[0]) == "category":
