@@ -11,11 +11,11 @@ from kgqa.query.executor import run
 from kgqa.query.sketch.catalog import Field
 from kgqa.query.sketch.compile import compile_sketch
 from kgqa.query.sketch.graph_catalog import GraphCatalog
-from kgqa.query.sketch.tree import Column, Sketch, Test, Value, parts_of
+from kgqa.query.sketch.tree import Column, Named, Sketch, Test, Value, parts_of
 from kgqa.text.word_classes import AGENTS, LIGHT, forms_of
 from kgqa.text.words import label_words, plain
 
-_OUT_OF_RANGE, _NO_AGENT = 2.5, 3.0  # in log-probability
+_OUT_OF_RANGE, _NO_AGENT, _NO_TOTAL = 2.5, 3.0, 6.0  # in log-probability
 _FLOWS = frozenset({"spend", "spending", "expense", "pay", "payment", "earn", "income", "receive", "purchase"})
 _SAMPLE = 20  # names
 _FULL_NAME = re.compile(r"(?:[^\W\d_][\w'’.-]* ){1,3}[^\W\d_a-z][^\W\d_][^\d\s]*")
@@ -35,7 +35,18 @@ class DataChecks:
     def penalty(self, sketch: Sketch, words: Sequence[str]) -> float:
         """Return how much less likely the data makes a sketch, in log-probability. It only orders rival readings."""
         out_of_range = any(self._is_out_of_range(part) for part in parts_of(sketch) if isinstance(part, Test))
-        return _OUT_OF_RANGE * out_of_range + _NO_AGENT * self.gives_no_agent(sketch, words)
+        no_total = bool(self.untotalled_places(sketch, words))
+        return _OUT_OF_RANGE * out_of_range + _NO_AGENT * self.gives_no_agent(sketch, words) + _NO_TOTAL * no_total
+
+    def untotalled_places(self, sketch: Sketch, words: Sequence[str]) -> set[int]:
+        """Return the place of "many" in "how many jars of honey", if the sketch lists several numbers and no total."""
+        lower, (column, *others) = [plain(word) for word in words], sketch.columns
+        if lower[:2] != ["how", "many"] or others or column.aggregate or not column.field or sketch.top:
+            return set()
+        is_of_each = not {"each", "per", "every"}.isdisjoint(lower) or any(
+            isinstance(c, Named) for c in sketch.conditions
+        )
+        return set() if is_of_each or len(self.outcome(sketch, words) or ()) < 2 else {1}
 
     def unsigned_places(self, sketch: Sketch, words: Sequence[str]) -> set[int]:
         """Return the place of "spend" or "earn", if the amounts have both signs and the sketch mixes them up.

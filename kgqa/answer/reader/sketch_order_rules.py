@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from kgqa.query.sketch.catalog import Field
+from kgqa.query.sketch.catalog import Catalog, Field
 from kgqa.query.sketch.tree import ORDERINGS, Column, Not, Sketch, Test, parts_of
 from kgqa.text.word_classes import GREATEST, LEAST, LIGHT, NEGATION, forms_of
 from kgqa.text.words import label_words
@@ -12,18 +12,21 @@ _RANKS = frozenset({"rank", "ranking", "position", "place", "priority"})  # wher
 _EARLIER = frozenset({"older", "elder", "earlier", "oldest", "eldest", "earliest"})
 _LATER = frozenset({"newer", "younger", "later", "newest", "youngest", "latest"})
 _BIRTH = frozenset({"dob", "birth", "born", "birthday", "birthdate"})
+_BY_TIME = frozenset({"latest", "earliest", "recent"})
+_BY_AMOUNT = frozenset({"least", "max", "maximum", "min", "minimum", "top", "peak", "worst"})
+_RISING = frozenset({"year", "version", "season", "number", "no", "id", "week", "edition", "episode", "hour", "time"})
 _LASTING = frozenset({"take", "takes", "took", "taken", "lasted", "lasts"})
 _OF_A_DURATION = frozenset({"longest", "shortest", "quickest", "fastest", "slowest", "time"})
 _OF_A_THING = frozenset({"oldest", "newest", "youngest", "cheapest", "dearest", "priciest"})
 _OF_MEMBERSHIP = frozenset({"new", "newer", "newest", "serving", "standing", "tenure", "tenured"})
 
 
-def misordered_places(words: Sequence[str], sketch: Sketch) -> set[int]:
+def misordered_places(words: Sequence[str], sketch: Sketch, catalog: Catalog) -> set[int]:
     """Return the places of the comparatives and superlatives that a sketch does not honour."""
     return {
         *_other_direction(words, sketch),
         *_other_direction_in_time(words, sketch),
-        *_last_time_by_amount(words, sketch),
+        *_last_time_by_amount(words, sketch, catalog),
         *_duration_by_date(words, sketch),
         *_extreme_without_its_thing(words, sketch),
         *_ranked_by_birth(words, sketch),
@@ -62,12 +65,16 @@ def _other_direction_in_time(words: Sequence[str], sketch: Sketch) -> Iterator[i
             yield places[0]
 
 
-def _last_time_by_amount(words: Sequence[str], sketch: Sketch) -> Iterator[int]:
-    """The "last" of "when did it last rain", if the sketch gives the date of the most rain."""
-    shown, key = sketch.columns[0].field, sketch.sort and sketch.sort.field
-    if words[0] == "when" and shown and key and shown.type == "date" and key.type == "number":
-        is_ranked = any(word.endswith("est") or word in ("most", "least") for word in words)
-        yield from (place for place, word in enumerate(words) if word in ("first", "last") and not is_ranked)
+def _last_time_by_amount(words: Sequence[str], sketch: Sketch, catalog: Catalog) -> Iterator[int]:
+    """The "last" of "when did it last rain", or the "latest" of "the latest count", if the sketch takes the most."""
+    extremes = (column for column in sketch.all_columns if column is sketch.sort or column.aggregate in ("min", "max"))
+    for key in (column.field for column in extremes if column.field and column.field.type == "number"):
+        is_ranked = any(w not in _BY_TIME and (w.endswith("est") or w in _BY_AMOUNT) for w in words if w != "most")
+        is_ranked = is_ranked or any(a == "most" and not b.startswith("recent") for a, b in pairwise([*words, ""]))
+        has_dates = any(each.type == "date" for each in catalog.fields_of.get(key.kind, ()))
+        if has_dates and not is_ranked and _RISING.isdisjoint(_words_in(key)):
+            asked = _BY_TIME | {"first", "last"} if words[0] == "when" else _BY_TIME
+            yield from (place for place, word in enumerate(words) if word in asked)
 
 
 def _duration_by_date(words: Sequence[str], sketch: Sketch) -> Iterator[int]:

@@ -173,7 +173,7 @@ class Reader:
         suspect = evidence.other_labels() | evidence.surplus(read.tree)
         unexplained = dropped[order[0]] | {p for p in suspect if not check or best.accounted[p] < _SURELY_ACCOUNTED}
         unexplained |= evidence.foreign(read.words, read.tree) | evidence.other_fields(read.tree)
-        unexplained |= asked.data.unsigned_places(sketch, read.words)
+        unexplained |= asked.data.unsigned_places(sketch, read.words) | asked.data.untotalled_places(sketch, read.words)
         unused = tuple(sorted(unexplained | doubted_places(actions, best) if check else unexplained))
         return replace(
             read,

@@ -24,6 +24,7 @@ from kgqa.text.word_classes import (
     forms_of,
     is_dictionary_word,
     is_inflected_verb,
+    opposites_of,
 )
 from kgqa.text.words import label_words, plain
 
@@ -91,6 +92,12 @@ class WordEvidence:
         self._surplus = self._surplus_places(used, list(supplied), list(named_kinds))
         self._elsewhere = matcher.match(actions.words, labels_of(actions.catalog))
         self._sketch, self._matcher = sketch, matcher
+        self._values = {  # the places of the words that spell a value which a kind of the sketch can have
+            mention.words[0]
+            for mention in actions.mentions
+            if len(mention.words) == 1 and any(each.values and each.kind in own for each in mention.texts)
+        }
+        self._flags = [place for place in self._fields if getattr(items[place], "type", "") == "boolean"]
         self._unused_fields = [each for each in actions.catalog.fields if each.kind in own and each not in items]
 
     def _surplus_places(self, mentioned: set[int], supplied: list[int], named_kinds: list[int]) -> set[int]:
@@ -122,8 +129,9 @@ class WordEvidence:
     def other_fields(self, tree: Tree) -> set[int]:
         """Return the places of the words that ask for a field which the sketch lacks.
 
-        One is the "rain" of "did it rain", beside an unused `rain (mm)`. Another is the noun of "which subject", if the
-        sketch shows a field whose label and values are unlike it.
+        They are the "rain" of "did it rain" beside an unused `rain (mm)`, a noun that is an unused category, a word
+        only loosely like the yes-or-no field that it is taken for, and the noun of "which subject" if the sketch shows
+        a field whose label and values are unlike it.
         """
         loose, found = np.flatnonzero(self._free & (self._fit.max(1) < 1)).tolist(), set()
         for field in self._unused_fields:
@@ -131,6 +139,12 @@ class WordEvidence:
             if field.type in ("number", "boolean") and len(label) == 1:
                 spelling = (place for place in loose if label[0] in forms_of(self._words[place]))
                 found.update(place for place in spelling if not is_inflected_verb(self._words[place]))
+        found.update(
+            p for p in self._values.intersection(loose) if tree.labels[p] in NOUNS and self._fit[p].max() < _SAME_FIELD
+        )
+        for fit in self._fit[:, self._flags].T:
+            if fit.max() < _SAME_FIELD and fit.argmax() in loose and not opposites_of(self._words[fit.argmax()]):
+                found.add(int(fit.argmax()))
         shown = self._sketch.columns[0].field
         if self._words[0] in ("which", "what") and 1 in loose and tree.labels[1] in NOUNS and shown and shown.values:
             label_fit, *value_fits = self._matcher.match(self._words[1:2], [shown.label, *shown.values[:8]]).similarity[

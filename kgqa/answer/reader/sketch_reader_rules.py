@@ -62,7 +62,7 @@ def dropped_places(actions: Actions, taken: Sequence[int], sketch: Sketch) -> se
     if not any(map(_can_negate, parts_of(sketch))):
         dropped |= {place for place, word in enumerate(words) if word in NEGATION} - used
     dropped |= {
-        *misordered_places(words, sketch),
+        *misordered_places(words, sketch, actions.catalog),
         *doubled_places(words, sketch),
         *unquantified_places(words, sketch),
         *_missing_money(words, sketch),

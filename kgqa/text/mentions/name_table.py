@@ -12,6 +12,7 @@ from anyascii import anyascii
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from kgqa.formats.inference.titles import PEOPLE, ROLES, singular, words_of
 from kgqa.graph.edges import Ints
 from kgqa.query.sketch.catalog import Field
 from kgqa.text.names import typos_allowed
@@ -21,6 +22,11 @@ Meanings = dict[Owner, tuple[str, ...]]
 """For each kind, the names of the things that some words stand for; and for each field, the texts."""
 
 MAX_NAMESAKES = 2_000
+_PERSONS = PEOPLE.union(
+    ROLES,
+    ("guest", "tenant", "visitor", "donor", "volunteer", "attendee", "borrower", "pupil", "child", "parent", "artist"),
+    ("composer", "speaker", "technician", "engineer", "salesperson", "host", "trainer", "who", "assigned", "name"),
+)
 _PARTS = (r"^(?P<part>\S+)\s", r"\s(?P<part>\S+)$", r"^(?P<part>\S+\s.+)\s\S+$", r"^\S+\s(?P<part>.+\s\S+)$")
 
 
@@ -74,7 +80,7 @@ class NameTable:
         return {owner: names[:1] if _is_singled_out(names) else names for owner, names in meanings.items()}
 
     def partly(self, key: str) -> Meanings:
-        """Return the things whose names begin or end with these words, as a first name or a surname does."""
+        """Return the names that begin or end with these words, as a first name or a surname does."""
         return self._meanings(self._parts.rows(key))
 
     def misspelled(self, key: str) -> Meanings:
@@ -88,8 +94,8 @@ class NameTable:
 
     @cached_property
     def _parts(self) -> _Index:
-        is_thing = np.array([isinstance(owner, str) for owner in self._owners], bool)[self._owner_of]
-        rows = np.flatnonzero(is_thing & pc.match_substring(self._texts, " ").to_numpy(zero_copy_only=False))
+        is_name = np.array(list(map(_has_names, self._owners)), bool)[self._owner_of]
+        rows = np.flatnonzero(is_name & pc.match_substring(self._texts, " ").to_numpy(zero_copy_only=False))
         texts = self._texts.take(rows)
         parts = [pc.struct_field(pc.extract_regex(texts, pattern), "part").fill_null("") for pattern in _PARTS]
         return _Index(keys_of(pa.concat_arrays(parts)), np.tile(rows, len(parts)))
@@ -101,6 +107,11 @@ class NameTable:
         for owner, name in zip(self._owner_of[rows].tolist(), self._names.take(rows).to_pylist(), strict=True):
             found[self._owners[owner]][name] = None
         return {owner: tuple(names) for owner, names in found.items()}
+
+
+def _has_names(owner: Owner) -> bool:
+    """Things have names, and so has a field of texts whose label stands for people, such as `Guest`."""
+    return isinstance(owner, str) or not _PERSONS.isdisjoint(map(singular, words_of(owner.label)[-1:]))
 
 
 def _is_singled_out(names: Sequence[str]) -> bool:

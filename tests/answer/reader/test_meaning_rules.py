@@ -111,3 +111,28 @@ def test_a_question_about_a_log_is_right_or_withheld(table, question, right):
 def test_spending_of_one_sign_is_added_up():
     statement = kgqa.from_graph({"transactions": pd.DataFrame(STATEMENT)})
     assert statement.ask("how much did I spend on food").answers == ("-55",)
+
+
+@pytest.fixture(scope="module")
+def bookings():
+    table = {
+        "Booking ID": [1, 2, 3, 4],
+        "Guest": ["Uma Skerritt", "Theo Garrick", "Uma Skerritt", "Yara Pell"],
+        "Arrive": STATEMENT["Date"][:4],
+        "Room": ["Loft", "Barn", "Loft", "Barn"],
+        "Nights": [9, 2, 3, 4],
+        "Paid": ["no", "yes", "no", "yes"],
+    }
+    return kgqa.from_graph({"bookings": pd.DataFrame(table)})
+
+
+def test_a_first_name_finds_a_person_in_a_column_of_texts(bookings):
+    assert bookings.ask("when does theo arrive").answers == ("2026-09-04",)
+
+
+@pytest.mark.parametrize(
+    ("question", "right"),
+    [("did uma pay", "no"), ("how many nights in the loft", "12"), ("latest nights for the loft", "3")],
+)
+def test_a_question_about_bookings_is_right_or_withheld(bookings, question, right):
+    assert bookings.ask(question).answers in ((right,), ())
