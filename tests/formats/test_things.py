@@ -16,6 +16,7 @@ PRODUCTS = "id,product_name\n1,Desk\n2,Lamp\n"
     [
         ("Last name,First name,Title,x\nVoss,Ilka,Dr,5\n", "Sheet1.csv", "Ilka Voss", "person"),
         ("order_id,customer,x\n1042,Globex,5\n", "export.csv", "order 1042", "order"),
+        ("Invoice,x\n1042,5\n1043,2\n", "invoices.csv", "invoice 1042", "invoice"),
         ("id,first_name,last_name,x\n7,Ilka,Voss,5\n", "bookings.csv", "booking 7", "booking"),
         ("Invoice No,x\nINV-7,5\n", "data.csv", "INV-7", "invoice"),
         ("Kundennr.;Firma;x\n7;Weiß AG;5\n", "kunden.csv", "Weiß AG", "kunden"),

@@ -45,7 +45,7 @@ class Node:
     aliases: set[str] = field(default_factory=set)
     fallbacks: list[str] = field(default_factory=list)
     claim: float = float("inf")
-    values: dict[str, int] = field(default_factory=dict)
+    values: dict[str, float] = field(default_factory=dict)
 
 
 class Atlas:
@@ -71,7 +71,7 @@ class Atlas:
             taken.add(names[node])
         return names
 
-    def value_rows(self) -> list[tuple[str, str, int]]:
+    def value_rows(self) -> list[tuple[str, str, float]]:
         """List the populations and areas that the sources give, as head, relation and number."""
         return sorted((name, *pair) for node, name in self.names().items() for pair in node.values.items() if pair[1])
 
@@ -87,7 +87,7 @@ class Atlas:
 def add_country(atlas: Atlas, code: str, row: Row) -> Node:
     country = atlas.node("country", NAMES["rename"]["countries"].get(code, row["name"]), code)
     country.prominence = row["population"]
-    country.values = {"population": row["population"], "area": row["areakm2"]}
+    country.values = {"population": row["population"], "area": row["areakm2"] or NAMES["small_areas"].get(code, 0)}
     iso = pycountry.countries.get(alpha_2=code)
     known_as = [row["name"].strip(), ENGLISH.territories[code].replace("&", "and")]
     known_as += [getattr(iso, key, "") for key in ("name", "official_name", "common_name")]

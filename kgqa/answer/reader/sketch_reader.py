@@ -12,6 +12,7 @@ import numpy as np
 import torch
 from scipy.special import expit, logsumexp
 
+from kgqa.answer.reader.sketch_best_first import best_first
 from kgqa.answer.reader.sketch_confidence import data_features, network_features
 from kgqa.answer.reader.sketch_data_checks import DataChecks
 from kgqa.answer.reader.sketch_reader_checks import WordEvidence, doubted_places, meaning_key, words_of_steps
@@ -199,10 +200,11 @@ def _respelled(spans: Sequence[Word], mentions: Sequence[Mention], finder: Menti
 def _merged(actions: Actions, found: Sequence[Found]) -> list[tuple[Found, Sketch]]:
     """Sketches that mean the same are one reading, with the sum of their probabilities."""
     by_meaning: dict[object, tuple[Found, Sketch]] = {}
+    words = [plain(word) for word in actions.words]
     for each in found:
         sketch = replay(actions, each.taken, words_of_steps(actions, each))[1]
         assert sketch
-        sketch = redirected([plain(word) for word in actions.words], sketch)
+        sketch = best_first(words, redirected(words, sketch))
         if (key := meaning_key(sketch)) in by_meaning:
             first, sketch = by_meaning[key]
             each = first._replace(forward=float(np.logaddexp(first.forward, each.forward)))

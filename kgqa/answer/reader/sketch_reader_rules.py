@@ -7,6 +7,8 @@ of answer that they ask for.
 import re
 from collections.abc import Iterator, Sequence
 
+from kgqa.answer.reader.sketch_count_rules import miscounted_places
+from kgqa.answer.reader.sketch_money_rules import adds_unit_prices, unvalued_places
 from kgqa.answer.reader.sketch_order_rules import misordered_places
 from kgqa.answer.reader.sketch_quantifier_rules import unquantified_places
 from kgqa.answer.reader.sketch_roles import doubled_places
@@ -26,9 +28,10 @@ from kgqa.query.sketch.tree import (
     Test,
     Value,
     labels_in,
+    measured_fields,
     parts_of,
 )
-from kgqa.text.word_classes import COMPARING, LIGHT, NEGATION, UNITS, forms_of, opposites_of
+from kgqa.text.word_classes import COMPARING, LIGHT, NEGATION, UNITS, opposites_of
 from kgqa.text.words import label_words, plain
 
 _ASKING = ("who", "where", "when", "how", "what", "which")
@@ -36,9 +39,6 @@ _ASKS_AGAIN = re.compile(r"\band (?:\w\w )?(what|when|where|how|why)\b|\band (wh
 _YEAR = re.compile(r"1[5-9]\d\d|20\d\d")
 _EVERYTHING = frozenset({"all", "everything", "everyone", "everybody"})
 _ID_WORDS = frozenset({"id", "ids", "identifier", "number", "numbers", "numbered", "first", "last"})
-_MONEY = frozenset({"value", "worth", "valuable", "revenue", "turnover", "price", "cost"})
-_NO_MONEY = frozenset({"stock", "inventory", "qty", "quantity", "units", "discount"})
-_OTHER_UNITS = frozenset(unit for unit, (measure, _) in UNITS.items() if measure != "money")
 _UNORDERED = ("text", "boolean")
 _AVERAGES = frozenset({"average", "avg"})
 
@@ -63,10 +63,10 @@ def dropped_places(actions: Actions, taken: Sequence[int], sketch: Sketch) -> se
         dropped |= {place for place, word in enumerate(words) if word in NEGATION} - used
     dropped |= {
         *misordered_places(words, sketch, actions.catalog),
+        *miscounted_places(words, sketch, actions.catalog),
         *doubled_places(words, sketch),
         *unquantified_places(words, sketch),
-        *_missing_money(words, sketch),
-        *_added_balances(words, sketch),
+        *unvalued_places(words, sketch),
         *_other_polarity(words, sketch),
         *_missing_average(words, sketch),
         *_second_request(words, sketch),
@@ -80,11 +80,13 @@ def dropped_places(actions: Actions, taken: Sequence[int], sketch: Sketch) -> se
 def is_implausible(actions: Actions, taken: Sequence[int], sketch: Sketch) -> bool:
     """Return whether nobody would mean a sketch: it gives back the thing named, say, or ranks by a text or an id."""
     words = {plain(word) for word in actions.words}
-    if words <= LIGHT - _EVERYTHING or (words.isdisjoint(_ID_WORDS) and any(map(_is_id, _measured_fields(sketch)))):
+    if words <= LIGHT - _EVERYTHING or (words.isdisjoint(_ID_WORDS) and any(map(_is_id, measured_fields(sketch)))):
         return True
     if _names_one(sketch.conditions) and sketch.columns == (Column(),) and not sketch.yes_or_no:
         return True
     if _groups_by_what_it_adds(sketch) or _gives_back_its_subject(actions.words, sketch):
+        return True
+    if adds_unit_prices(words, sketch, actions.catalog):
         return True
     if _counts_a_single_partner(sketch) or any(map(_compares_a_year_with_a_day, parts_of(sketch))):
         return True
@@ -136,7 +138,10 @@ def _gives_back_its_subject(words: Sequence[str], sketch: Sketch) -> bool:
 
 
 def _groups_by_what_it_adds(sketch: Sketch) -> bool:
-    added = (column for column in sketch.all_columns if column.aggregate in ("sum", "avg"))
+    """Whether a sketch sums or averages a field for each of its own values, or for each thing, which has just one."""
+    added = [column for column in sketch.all_columns if column.aggregate in ("sum", "avg")]
+    if any(column.aggregate == "avg" and not column.path for column in added) and sketch.columns[0] == Column():
+        return len(sketch.columns) == 2 and not sketch.sort
     return any(Column(column.path, column.field) in sketch.all_columns for column in added)
 
 
@@ -162,37 +167,9 @@ def _counts_a_single_partner(sketch: Sketch) -> bool:
     return any(_names_one(each.conditions) and each.hop.opposite.leads_to_one for each in related)
 
 
-def _measured_fields(sketch: Sketch) -> Iterator[Field]:
-    """The fields whose values a sketch ranks, bounds, adds up or averages."""
-    for part in parts_of(sketch):
-        is_bound = isinstance(part, Test) and part.operator in ("<", "<=", ">", ">=")
-        is_sum = isinstance(part, Column) and part.aggregate in ("sum", "avg")
-        is_ranked = part is sketch.sort and sketch.sort.aggregate != "count"
-        if isinstance(part, Test | Column) and part.field and (is_bound or is_sum or is_ranked):
-            yield part.field
-
-
 def _is_id(field: Field) -> bool:
-    return label_words(field.label).split()[-1:] == ["id"]
-
-
-def _missing_money(words: Sequence[str], sketch: Sketch) -> Iterator[int]:
-    """The "value" of "the value of the stock", if the sketch only adds up or ranks how many there are.
-
-    Hours or kilograms are no value either, unless the question names them.
-    """
-    said = {form for word in words for form in forms_of(word)}
-    measured = [set(label_words(field.label).split()) for field in _measured_fields(sketch)]
-    others = [label for label in measured if label & _NO_MONEY or (label & _OTHER_UNITS and not label & said)]
-    if measured and others == measured and not any(label & _MONEY for label in measured):
-        yield from (place for place, word in enumerate(words) if word in _MONEY)
-
-
-def _added_balances(words: Sequence[str], sketch: Sketch) -> Iterator[int]:
-    """The "balance" of "what is my balance", if the sketch adds up a statement's running balances unasked."""
-    first = sketch.columns[0]
-    if first.aggregate == "sum" and first.field and label_words(first.field.label) == "balance" and "my" in words:
-        yield from (place for place, word in enumerate(words) if word == "balance" and "total" not in words)
+    *owner, last = label_words(field.label).split() or [""]
+    return last == "id" or (last in ("no", "number") and owner == label_words(field.kind).split())
 
 
 def _other_polarity(words: Sequence[str], sketch: Sketch) -> Iterator[int]:

@@ -90,6 +90,8 @@ def guess_identity(plan: Plan, others: list[Plan]) -> None:
         is_titled = aboutness(key, plan) > 0 or plain(key.title).endswith(("name", "title"))
         is_name = is_name and is_titled
         key.role = "name" if is_name else "key"
+        if _numbers_the_events(key, plan):
+            key.label = key.given.label or f"{plan.kind} number"
     if not plan.having("name"):
         for column in _names(plan, others):
             column.role = "name"
@@ -123,7 +125,19 @@ def _key(plan: Plan) -> Column | None:
         likelihood = (about + 1) * (fits and (about > 0 or is_early))
         return likelihood, plain(column.title) == "id", plain(column.title).endswith("id")
 
-    return best if columns and rank(best := max(columns, key=rank))[0] else None
+    if columns and rank(best := max(columns, key=rank))[0]:
+        return best
+    return next((column for column in columns[:1] if _numbers_the_events(column, plan)), None)
+
+
+def _numbers_the_events(column: Column, plan: Plan) -> bool:
+    """Whether a column such as `Invoice` in invoices.csv holds serial numbers, and no amounts."""
+    if plan.kind not in titles.EVENTS or plain(column.title) != plan.kind or column.size < 2:
+        return False
+    if not column.is_integer or column.distinct_share < 1 or column.filled < column.size:
+        return False
+    numbers = pc.min_max(column.texts.cast(pa.float64())).as_py()
+    return bool(numbers["max"] - numbers["min"] < 2 * column.size)
 
 
 def _names(plan: Plan, others: list[Plan]) -> list[Column]:

@@ -146,6 +146,16 @@ def labels_in(sketch: Sketch) -> list[str | Field | Link]:
     return list(dict.fromkeys(found))
 
 
+def measured_fields(sketch: Sketch) -> Iterator[Field]:
+    """Yield the fields whose values a sketch ranks, bounds, adds up or averages."""
+    for part in parts_of(sketch):
+        is_bound = isinstance(part, Test) and part.operator in ORDERINGS
+        is_sum = isinstance(part, Column) and part.aggregate in ("sum", "avg")
+        is_ranked = part is sketch.sort and sketch.sort.aggregate != "count"
+        if isinstance(part, Test | Column) and part.field and (is_bound or is_sum or is_ranked):
+            yield part.field
+
+
 def edge_along(conditions: tuple[Condition, ...], hop: Hop) -> Related | None:
     """Return the condition that a column's hop refers to, if there is one."""
     return next((c for c in conditions if isinstance(c, Related) and c.hop == hop and not c.count), None)

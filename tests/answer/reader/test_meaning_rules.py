@@ -136,3 +136,77 @@ def test_a_first_name_finds_a_person_in_a_column_of_texts(bookings):
 )
 def test_a_question_about_bookings_is_right_or_withheld(bookings, question, right):
     assert bookings.ask(question).answers in ((right,), ())
+
+
+PLAYERS = {
+    "Player": DRIVERS["Name"],
+    "Handicap": [32, 5, 14, 20],
+    "Rank": [3, 4, 1, 2],
+    "Time (s)": [78, 64, 90, 70],
+    "Wins": [0, 1, 5, 2],
+}
+
+
+@pytest.fixture(scope="module")
+def players():
+    return kgqa.from_graph({"players": pd.DataFrame(PLAYERS)})
+
+
+@pytest.mark.parametrize(
+    ("question", "right"),
+    [
+        ("who is top ranked", {"Lena Fitch"}),
+        ("who has the highest rank", {"Lena Fitch"}),
+        ("who is ranked lowest", {"Tom Okra"}),
+        ("who is ranked higher than Ana Brill", {"Lena Fitch", "Raj Pellam"}),
+        ("who has the worst handicap", {"Ana Brill"}),
+        ("who has the highest handicap", {"Ana Brill"}),
+        ("who has a better handicap than Lena Fitch", {"Tom Okra"}),
+        ("who has the worst time", {"Lena Fitch"}),
+    ],
+)
+def test_the_best_is_the_lowest_where_less_is_better(players, question, right):
+    assert set(players.ask(question).answers) == right
+
+
+STAFF = {"Name": DRIVERS["Name"], "Manager": DRIVERS["Referred by"], "Salary": [90, 70, 30, 40]}
+ORDERS = {
+    "Order": [1001, 1002, 1003, 1004],
+    "Product": ["Mug", "Print", "Mug", "Print"],
+    "Qty": [9, 1, 8, 2],
+    "Price": [8, 30, 8, 30],
+}
+HARVESTS = {"Plot": ["North", "North", "North", "South", "South"], "Kg": [1, 2, 1, 30, 25]}
+
+
+@pytest.mark.parametrize(
+    ("name", "table", "question", "right"),
+    [
+        ("players", PLAYERS, "who won", {"Tom Okra", "Lena Fitch", "Raj Pellam"}),
+        ("employees", STAFF, "how many managers are there", {"2"}),
+        ("employees", STAFF, "average salary of managers", {"80"}),
+        ("employees", STAFF, "average salary per employee", {"57.5"}),
+        ("orders", ORDERS, "which product sold the most", {"Mug"}),
+        ("orders", ORDERS, "biggest order", {"order 1001"}),
+        ("orders", ORDERS, "average order value", {"56.5"}),
+        ("orders", ORDERS, "total sales", {"226"}),
+        ("harvests", HARVESTS, "which plot produced the most", {"South"}),
+    ],
+)
+def test_the_right_things_are_counted_or_the_answer_is_withheld(name, table, question, right):
+    explanation = kgqa.from_graph({name: pd.DataFrame(table)}).ask(question)
+    assert explanation.status == "unsure" or set(explanation.answers) == right
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        ("what is the smallest country in europe", "Vatican City"),
+        ("second largest country in africa", "Democratic Republic of the Congo"),
+    ],
+)
+def test_a_vague_size_is_answered_and_the_other_size_is_offered(question, answer):
+    explanation = kgqa.load("atlas").ask(question)
+    assert explanation.answers == (answer,)
+    assert "area" in explanation.readings[0].text
+    assert "population" in explanation.readings[1].text
