@@ -11,6 +11,7 @@ RESULTS = {path.stem: json.loads(path.read_bytes()) for path in (RECIPES / "bsem
 HALF = {"1 hop": "metaqa-half-1hop", "2 hops": "metaqa-half-2hop", "3 hops": "metaqa-half-3hop"}
 WHOLE = {title: name.replace("-half", "") for title, name in HALF.items()}
 WEBQSP = {"half graph": "webqsp-half", "full graph": "webqsp"}
+SEEDS = {"seed 0": "metaqa-half-1hop", "seed 1": "metaqa-half-1hop-seed1", "seed 2": "metaqa-half-1hop-seed2"}
 MODELS = {
     "embedkgqa": "EmbedKGQA",
     "full": "BSEM",
@@ -66,6 +67,8 @@ def main() -> None:
     claims = [[title, *(gain(name, claim) for name in names)] for claim, title in CLAIMS.items()]
     alphas = ["BSEM's α, from dev", *(str(RESULTS[name]["models"]["full"]["alpha"]) for name in names)]
     show("Each claimed gain in points, with its p-value:", [["", *titles], *claims, alphas])
+    seeds = [[title, *(gain(name, claim) for name in SEEDS.values())] for claim, title in CLAIMS.items()]
+    show("The same at 1 hop on the half graph, with three seeds:", [["", *SEEDS], *seeds])
     models = {"full": "`full`", "full, no learned edges": "with predicted edges in place of learned ones"}
     rows = [[title, *(ours(f"full-{name}", model) for name in HALF.values())] for model, title in models.items()]
     show("The project's own model on MetaQA's half graph, one for each hop count:", [["", *HALF], *rows])

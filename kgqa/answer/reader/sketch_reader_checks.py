@@ -133,7 +133,7 @@ class WordEvidence:
         only loosely like the yes-or-no field that it is taken for, and the noun of "which subject" if the sketch shows
         a field whose label and values are unlike it.
         """
-        loose, found = np.flatnonzero(self._free & (self._fit.max(1) < 1)).tolist(), set()
+        loose, found = np.flatnonzero(self._free & (self._fit.max(1) < 1)).tolist(), set[int]()
         for field in self._unused_fields:
             label = [word for word in label_words(field.label).split() if word not in UNITS]
             if field.type in ("number", "boolean") and len(label) == 1:
