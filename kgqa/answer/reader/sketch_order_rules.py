@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from kgqa.query.sketch.catalog import Catalog, Field
-from kgqa.query.sketch.tree import ORDERINGS, Column, Not, Sketch, Test, parts_of
+from kgqa.query.sketch.tree import ORDERINGS, Column, Not, Related, Sketch, Test, parts_of
 from kgqa.text.word_classes import GREATEST, LEAST, LIGHT, NEGATION, forms_of
 from kgqa.text.words import label_words
 
@@ -31,6 +31,7 @@ def misordered_places(words: Sequence[str], sketch: Sketch, catalog: Catalog) ->
         *_extreme_without_its_thing(words, sketch),
         *_ranked_by_birth(words, sketch),
         *_ranked_by_another_thing(words, sketch),
+        *_ranked_by_what_is_shown(words, sketch),
     }
 
 
@@ -113,3 +114,17 @@ def _ranked_by_another_thing(words: Sequence[str], sketch: Sketch) -> Iterator[i
     naming = set(label_words(f"{hop.link.label} {hop.end} {column.field.label}").split()) - LIGHT
     if all(naming.isdisjoint(forms_of(word)) for word in words):
         yield from (place for place, word in enumerate(words) if word in _OF_A_THING)
+
+
+def _ranked_by_what_is_shown(words: Sequence[str], sketch: Sketch) -> Iterator[int]:
+    """The "most" of "the capital of Peru's most populous neighbour", if the sketch ranks the capitals."""
+    column, shown = sketch.sort, sketch.columns[0]
+    if not column or not column.field or column.aggregate or shown.field or shown.path != column.path:
+        return
+    hops = column.path[-1:] or [each.hop for each in sketch.conditions if isinstance(each, Related)]
+    roles = {label_words(hop.link.label) for hop in hops}
+    start = next(
+        (place for place, (word, after) in enumerate(pairwise(words)) if word in roles and after == "of"), None
+    )
+    if start is not None and {"with", "has", "have", "by", "is", "are"}.isdisjoint(words[start:]):
+        yield from (p for p in range(start + 2, len(words) - 1) if words[p] in GREATEST | LEAST | {"most", "least"})

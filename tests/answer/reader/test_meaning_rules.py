@@ -198,6 +198,10 @@ def test_the_right_things_are_counted_or_the_answer_is_withheld(name, table, que
     assert explanation.status == "unsure" or set(explanation.answers) == right
 
 
+def test_a_superlative_ranks_the_noun_after_it():
+    assert kgqa.load("atlas").ask("the capital of Peru's most populous neighbour").answers == ("Brasília",)
+
+
 @pytest.mark.parametrize(
     ("question", "answer"),
     [
