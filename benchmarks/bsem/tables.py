@@ -55,7 +55,7 @@ def accuracy(caption: str, columns: dict[str, str]) -> None:
 def gain(name: str, claim: str) -> str:
     test = RESULTS[name]["paired"][claim]
     chance = "<0.001" if test["p"] < 0.001 else f"{test['p']:.3f}"
-    return f"{100 * test['gain']:+.1f} ({chance})".replace("-", "−")
+    return f"{100 * test['gain']:+z.1f} ({chance})".replace("-", "−")
 
 
 def main() -> None:
