@@ -317,6 +317,11 @@ class Explanation:
     deciding_fact: str = ""  # of a yes or a no
     corrections: tuple[int, ...] = ()  # the numbers of those that the answer rests on
     guessed: tuple[str, ...] = ()  # those of `answers` that neither the stated facts nor the added edges give
+    ranking: Table | None = None  # the table with the numbers that order its rows, where it does not hold them itself
+
+    @property
+    def shown_table(self) -> Table | None:
+        return self.ranking or self.table
 
     @property
     def first_guesses(self) -> tuple[Edge, ...]:

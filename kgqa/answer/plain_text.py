@@ -69,7 +69,7 @@ def _guesses(explanation: Explanation) -> Iterator[str]:
 
 def _rows(explanation: Explanation) -> Iterator[str]:
     """Lay out a table of several columns. A single column is the answer itself."""
-    table = explanation.table
+    table = explanation.shown_table
     if not table or len(table.columns) < 2 or not table.rows:
         return
     shown = (table.texts or table.rows)[:ROWS_SHOWN]

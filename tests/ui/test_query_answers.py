@@ -113,6 +113,15 @@ def test_a_grouping_has_bars_from_zero_and_a_year_keeps_its_digits(shop, reader)
     assert [(round(bar.left), round(bar.width)) for bar in result.bars] == [(0, 25), (25, 75), (25, 0)]
 
 
+def test_a_ranking_of_names_is_shown_with_the_numbers_that_order_it(shop, reader):
+    explanation = shop.ask(reader.teach("the 2 dearest", "product sort price desc top 2"))
+    with_prices = shop.ask(reader.teach("the 2 dearest, priced", "product show self, price sort price desc top 2"))
+    assert len(explanation.table.columns) == 1
+    assert explanation.ranking == with_prices.table
+    assert len(shown_result(explanation).bars) == len(explanation.answers)
+    assert with_prices.ranking is None
+
+
 def test_near_misses_keep_their_room_among_many_rows_and_show_the_failed_condition(shop, reader):
     def candidate(name, failed=""):
         path = Path(None, (Edge(name, "colour", "red", "stated", True, 1.0, None),))

@@ -7,6 +7,7 @@ from kgqa.answer.explanation import Explanation, QueryPart, Reading, ShownQuery,
 from kgqa.answer.reader.query_evidence import with_evidence
 from kgqa.answer.reader.query_prediction import QueryPrediction
 from kgqa.answer.reader.sketch_reader import ReadQuestion
+from kgqa.answer.switches import Switches
 from kgqa.graph.graph import Graph
 from kgqa.query.english import STATED_ONLY, column_titles, describe
 from kgqa.query.executor import run
@@ -49,7 +50,20 @@ def explain_query(graph: Graph, prediction: QueryPrediction, top: int) -> Explan
     if not answered or not query or result is None:
         return explanation
     shown, table = shown_query(graph, query, _caveat(graph, prediction)), table_of(column_titles(query, graph), result)
-    return with_evidence(replace(explanation, query=shown, table=table), graph, query, top, prediction.guesses)
+    ranking = _with_ranked_numbers(graph, query, result, prediction.switches) if prediction.form == "ranking" else None
+    explanation = replace(explanation, query=shown, table=table, ranking=ranking)
+    return with_evidence(explanation, graph, query, top, prediction.guesses)
+
+
+def _with_ranked_numbers(graph: Graph, query: Query, result: Result, switches: Switches) -> Table | None:
+    """The rows of "the top 5 by population" with their populations. None if showing those would change the rows."""
+    if (key := query.order[0].column) in query.columns:
+        return None
+    wider = replace(query, columns=(*query.columns, key))
+    widened = run(wider, graph, switches.cut, switches.added)
+    is_same = tuple(row[:-1] for row in widened.rows) == result.rows
+    has_numbers = any(type(row[-1]) in (int, float) for row in widened.rows)
+    return table_of(column_titles(wider, graph), widened) if is_same and has_numbers else None
 
 
 def shown_query(graph: Graph, query: Query, caveat: str = "") -> ShownQuery:

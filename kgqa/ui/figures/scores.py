@@ -54,7 +54,7 @@ def _draw_readings(drawing: Drawing, explanation: Explanation) -> None:
 
 def answer_chart(drawing: Drawing, explanation: Explanation) -> None:
     """Draw the bar chart of a ranking, a grouping or a comparison."""
-    result, table = shown_result(explanation), explanation.table
+    result, table = shown_result(explanation), explanation.shown_table
     if not (result and result.bars and table):
         raise KgqaError("Only a ranking, a grouping or a comparison of numbers has a bar chart. Save this as a table.")
     charted, shown = result.numeric[-1], result.rows[:MAX_BARS]

@@ -36,7 +36,7 @@ class PaperTable(NamedTuple):
 
 
 def answers_table(explanation: Explanation) -> PaperTable:
-    if not (table := explanation.table):
+    if not (table := explanation.shown_table):
         raise KgqaError("The question has no answer, so there is no table to save.")
 
     def cell(value: str | float | bool | None, text: str) -> Cell:

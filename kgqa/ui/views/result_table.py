@@ -29,7 +29,7 @@ class ShownResult:
 
 def shown_result(explanation: Explanation) -> ShownResult | None:
     """Format the first rows of the table. A ranking or a grouping gets a bar for its last column of numbers."""
-    if not (table := explanation.table):
+    if not (table := explanation.shown_table):
         return None
     rows = shown_cells(table, MAX_ROWS)
     columns = [[cell for cell in column if cell.sort_key is not None] for column in zip(*rows, strict=True)]
