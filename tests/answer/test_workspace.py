@@ -161,7 +161,8 @@ def test_examples_show_what_their_notes_say(atlas, half):
         if example.note.startswith("The backward score"):
             assert on.leaders.forward != on.leaders.backward in on.answers
         else:
-            assert on.answers[0] != off.candidates[0].name
+            assert on.answers[0] in on.guessed
+            assert on.answers[0] not in off.answers
 
 
 def test_a_toggle_or_another_topic_reuses_the_encoding(atlas, monkeypatch):

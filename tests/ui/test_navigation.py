@@ -135,6 +135,6 @@ def test_it_works_by_keyboard_alone(page):
     for key in ("Tab", "ArrowRight"):
         page.keyboard.press(key)
     expect(page.locator("nav [data-workspace=atlas-half]")).to_be_focused()
-    for key in ("Tab", "Tab"):
+    for key in ("Tab", "Tab", "Tab"):  # past the tour and the theme
         page.keyboard.press(key)
     expect(page.locator("#question")).to_be_focused()
