@@ -8,7 +8,7 @@ run: .venv/.run
 	$(BIN)/kgqa serve --local --open
 
 test: .venv/.dev
-	OMP_NUM_THREADS=1 $(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile
+	OMP_NUM_THREADS=1 $(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
 setup: .venv/.dev
 

@@ -26,6 +26,15 @@ hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, 
 hypothesis.settings.load_profile("seeded")
 
 REAL_DATA = os.environ.get("KGQA_DATA")
+SLOW_FILES = (
+    *("test_upload_tab", "test_walkthrough", "test_training", "test_train_recipe", "test_public", "test_errors_tab"),
+    *("test_choice", "test_benchmark", "test_source_rows", "test_package", "test_hosting", "test_fetching"),
+)
+
+
+def pytest_collection_modifyitems(items):
+    """The slow files and the other browser tests go first, so that no worker is left alone with one at the end."""
+    items.sort(key=lambda item: (item.path.stem not in SLOW_FILES, item.path.parent.name != "ui"))
 
 
 @pytest.fixture(autouse=True, scope="session")

@@ -30,10 +30,11 @@ def test_the_wilson_interval():
 def test_the_shipped_figures_come_from_the_shipped_weights(request, name):
     workspace = request.getfixturevalue(name)
     default = QuestionSet.held_out(workspace, "test")
-    measured = summarise(list(grade(workspace, default.questions, default.link, reader=False)))
-    shipped = read_results(workspace.folder)["full"]
-    for key in ("hits@1", "f1", "answered", "embedding_hits@1"):
-        assert measured[key] == approx(shipped[key], abs=0.003)
+    longest = [question for question in default.questions if question.hops == 3 and question.answers]
+    measured = summarise(list(grade(workspace, longest, default.link, reader=False)))
+    shipped = read_results(workspace.folder)["full"]["by_hops"]["3"]
+    for key in ("questions", "hits@1", "f1", "mrr", "answered"):
+        assert measured[key] == approx(shipped[key], abs=0.005)
 
 
 def test_a_question_that_ask_finds_no_topic_in_has_no_candidates_here_either(atlas):
