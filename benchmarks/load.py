@@ -117,9 +117,9 @@ def main() -> None:
             memory.append(f"{process.memory_info().rss / 1e9:.2f}")
         for thread in threads:
             thread.join()
-    with served("--local") as (address, _):
-        post, sample = poster(address, VIEW), crowd.seen[:: len(crowd.seen) // CHECKED + 1]
-        differing = sum(sha256(post(**state)).digest() != digest for state, digest in sample)
+    with served(KGQA_PROXIES="127.0.0.1") as (address, _):
+        sample = enumerate(crowd.seen[:: len(crowd.seen) // CHECKED + 1], 1)
+        same = [sha256(visitor(address, VIEW, number)(**state)).digest() == seen for number, (state, seen) in sample]
     print("| | a second | median, ms | 95th percentile, ms |\n|---|--:|--:|--:|")
     for kind, values in crowd.times.items():
         median, slow = np.percentile(values, [50, 95])
@@ -127,7 +127,7 @@ def main() -> None:
     print(f"\n{len(crowd.errors)} errors in {len(crowd.seen):,} requests.", *crowd.errors[:1])
     asked = [state["question"] for state, _ in crowd.seen if len(state) == 2]
     print(f"{len(set(asked)) / len(asked):.0%} of the questions were distinct, from {len(QUESTIONS)} wordings.")
-    print(f"{differing} of {len(sample):,} replies differ from those given alone. Memory, GB: {', '.join(memory)}.")
+    print(f"{same.count(False)} of {len(same):,} replies differ from those given alone. Memory, GB: {', '.join(memory)}.")
 
 
 if __name__ == "__main__":
