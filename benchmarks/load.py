@@ -127,7 +127,9 @@ def main() -> None:
     print(f"\n{len(crowd.errors)} errors in {len(crowd.seen):,} requests.", *crowd.errors[:1])
     asked = [state["question"] for state, _ in crowd.seen if len(state) == 2]
     print(f"{len(set(asked)) / len(asked):.0%} of the questions were distinct, from {len(QUESTIONS)} wordings.")
-    print(f"{same.count(False)} of {len(same):,} replies differ from those given alone. Memory, GB: {', '.join(memory)}.")
+    print(
+        f"{same.count(False)} of {len(same):,} replies differ from those given alone. Memory, GB: {', '.join(memory)}."
+    )
 
 
 if __name__ == "__main__":
